@@ -1,0 +1,4 @@
+//! Number text, Unicode and date arithmetic. Nothing here touches the heap.
+
+pub mod stack;
+pub mod text;

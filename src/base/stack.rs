@@ -1,0 +1,36 @@
+//! The guard that turns deep recursion into an error before the native stack runs out.
+
+/// Room kept below the limit for the frames between two checks, and for reporting the error.
+const RESERVE: usize = if cfg!(debug_assertions) { 256 << 10 } else { 96 << 10 };
+/// Assumed to be left where the platform cannot tell.
+const ASSUMED_REMAINING: usize = 512 << 10;
+
+/// The lowest address that recursion on the current stack may reach.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct StackLimit(usize);
+
+impl StackLimit {
+    /// The limit for the stack that the caller is running on.
+    pub fn current() -> Self {
+        let remaining = stacker::remaining_stack().unwrap_or(ASSUMED_REMAINING);
+        Self(position().saturating_sub(remaining) + RESERVE)
+    }
+
+    /// This limit, or the one `bytes` below the caller if that comes sooner.
+    pub fn at_most(self, bytes: usize) -> Self {
+        Self(self.0.max(position().saturating_sub(bytes)))
+    }
+
+    #[inline]
+    pub fn is_reached(self) -> bool {
+        position() < self.0
+    }
+}
+
+/// An address in the caller's frame.
+#[inline(always)]
+pub fn position() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(&marker).addr()
+}

@@ -1,0 +1,261 @@
+//! JavaScript text: sequences of UTF-16 code units, stored as Latin-1 where they fit.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
+
+/// The most code units that a string may hold.
+pub const MAX_LENGTH: usize = (1 << 29) - 24;
+
+/// Borrowed text. `Utf16` may hold lone surrogates, or only units that would fit in Latin-1.
+#[derive(Clone, Copy, Debug)]
+pub enum Text<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+impl<'a> Text<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            Self::Latin1(units) => units.len(),
+            Self::Utf16(units) => units.len(),
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<u16> {
+        match self {
+            Self::Latin1(units) => units.get(index).copied().map(u16::from),
+            Self::Utf16(units) => units.get(index).copied(),
+        }
+    }
+
+    #[inline]
+    pub fn slice(self, range: Range<usize>) -> Self {
+        match self {
+            Self::Latin1(units) => Self::Latin1(&units[range]),
+            Self::Utf16(units) => Self::Utf16(&units[range]),
+        }
+    }
+
+    pub fn units(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| match self {
+            Self::Latin1(units) => u16::from(units[index]),
+            Self::Utf16(units) => units[index],
+        })
+    }
+
+    /// The code point at `index` and how many units it takes. A lone surrogate stands for itself.
+    #[inline]
+    pub fn code_point_at(self, index: usize) -> Option<(u32, usize)> {
+        let first = u32::from(self.get(index)?);
+        if (0xD800..0xDC00).contains(&first)
+            && let Some(second @ 0xDC00..0xE000) = self.get(index + 1).map(u32::from)
+        {
+            return Some((0x10000 + ((first - 0xD800) << 10) + (second - 0xDC00), 2));
+        }
+        Some((first, 1))
+    }
+
+    /// The text as a `str` without copying, if it is stored as Latin-1 and is all ASCII.
+    pub fn as_ascii(self) -> Option<&'a str> {
+        match self {
+            Self::Latin1(units) if units.is_ascii() => str::from_utf8(units).ok(),
+            _ => None,
+        }
+    }
+
+    pub fn fits_latin1(self) -> bool {
+        match self {
+            Self::Latin1(_) => true,
+            Self::Utf16(units) => units.iter().all(|&unit| unit <= 0xFF),
+        }
+    }
+
+    /// The array index that this text spells canonically, if any.
+    #[inline]
+    pub fn to_array_index(self) -> Option<u32> {
+        let first = self.get(0)?.wrapping_sub(u16::from(b'0'));
+        if first > 9 || self.len() > 10 || (first == 0 && self.len() > 1) {
+            return None;
+        }
+        let index = self.units().try_fold(0u32, |index, unit| {
+            let digit = char::from_u32(unit.into())?.to_digit(10)?;
+            index.checked_mul(10)?.checked_add(digit)
+        })?;
+        (index != u32::MAX).then_some(index)
+    }
+}
+
+impl PartialEq for Text<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Text::Latin1(left), Text::Latin1(right)) => left == right,
+            (Text::Utf16(left), Text::Utf16(right)) => left == right,
+            (left, right) => left.len() == right.len() && left.units().eq(right.units()),
+        }
+    }
+}
+
+impl Eq for Text<'_> {}
+
+impl PartialEq<&str> for Text<'_> {
+    fn eq(&self, other: &&str) -> bool {
+        self.units().eq(other.encode_utf16())
+    }
+}
+
+impl Ord for Text<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (*self, *other) {
+            (Text::Latin1(left), Text::Latin1(right)) => left.cmp(right),
+            (Text::Utf16(left), Text::Utf16(right)) => left.cmp(right),
+            (left, right) => left.units().cmp(right.units()),
+        }
+    }
+}
+
+impl PartialOrd for Text<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Lone surrogates are shown as U+FFFD.
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(ascii) = self.as_ascii() {
+            return formatter.write_str(ascii);
+        }
+        let characters = char::decode_utf16(self.units());
+        let text: String = characters.map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
+        formatter.write_str(&text)
+    }
+}
+
+/// Owned, growable text. It stays Latin-1 until a unit needs more, so equal texts are stored alike.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TextBuffer {
+    Latin1(Vec<u8>),
+    Utf16(Vec<u16>),
+}
+
+impl Default for TextBuffer {
+    fn default() -> Self {
+        Self::Latin1(Vec::new())
+    }
+}
+
+impl TextBuffer {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self::Latin1(Vec::with_capacity(capacity))
+    }
+
+    #[inline]
+    pub fn as_text(&self) -> Text<'_> {
+        match self {
+            Self::Latin1(units) => Text::Latin1(units),
+            Self::Utf16(units) => Text::Utf16(units),
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.as_text().len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn push_unit(&mut self, unit: u16) {
+        match (&mut *self, u8::try_from(unit)) {
+            (Self::Latin1(units), Ok(byte)) => units.push(byte),
+            _ => self.widen().push(unit),
+        }
+    }
+
+    /// Appends a code point, or a lone surrogate as it is.
+    pub fn push_code_point(&mut self, code_point: u32) {
+        match code_point.checked_sub(0x10000) {
+            None => self.push_unit(code_point as u16),
+            Some(rest) => {
+                self.push_unit(0xD800 + (rest >> 10) as u16);
+                self.push_unit(0xDC00 + (rest & 0x3FF) as u16);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn push_text(&mut self, text: Text<'_>) {
+        match (&mut *self, text) {
+            (Self::Latin1(units), Text::Latin1(more)) => units.extend_from_slice(more),
+            (Self::Latin1(units), Text::Utf16(more)) if text.fits_latin1() => {
+                units.extend(more.iter().map(|&unit| unit as u8));
+            }
+            (Self::Utf16(units), Text::Latin1(more)) => {
+                units.extend(more.iter().copied().map(u16::from));
+            }
+            (_, Text::Utf16(more)) => self.widen().extend_from_slice(more),
+        }
+    }
+
+    #[inline]
+    pub fn push_str(&mut self, text: &str) {
+        if text.is_ascii() {
+            self.push_text(Text::Latin1(text.as_bytes()));
+        } else {
+            text.encode_utf16().for_each(|unit| self.push_unit(unit));
+        }
+    }
+
+    fn widen(&mut self) -> &mut Vec<u16> {
+        if let Self::Latin1(narrow) = self {
+            let mut wide = Vec::with_capacity(narrow.capacity());
+            wide.extend(narrow.iter().copied().map(u16::from));
+            *self = Self::Utf16(wide);
+        }
+        match self {
+            Self::Utf16(units) => units,
+            Self::Latin1(_) => unreachable!("just widened"),
+        }
+    }
+}
+
+impl From<&str> for TextBuffer {
+    fn from(text: &str) -> Self {
+        let mut buffer = Self::with_capacity(text.len());
+        buffer.push_str(text);
+        buffer
+    }
+}
+
+impl From<Text<'_>> for TextBuffer {
+    fn from(text: Text<'_>) -> Self {
+        let mut buffer = Self::with_capacity(text.len());
+        buffer.push_text(text);
+        buffer
+    }
+}
+
+impl fmt::Write for TextBuffer {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push_str(text);
+        Ok(())
+    }
+}
+
+impl fmt::Display for TextBuffer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_text().fmt(formatter)
+    }
+}

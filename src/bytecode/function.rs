@@ -1,0 +1,221 @@
+//! One assembled function. Scripts, modules and `eval` code are functions too.
+
+use super::table::{read_number, write_number};
+use super::{CaptureIndex, Encode, Instruction, Label, LocalIndex, Location, Source};
+use crate::base::text::TextBuffer;
+use num_bigint::BigInt;
+use std::any::Any;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A name or string, shared by all the functions of one source that use it.
+pub type Name = Arc<TextBuffer>;
+
+#[derive(Debug)]
+pub struct Function {
+    /// The initial `name` property; empty for an anonymous function.
+    pub name: Name,
+    pub kind: FunctionKind,
+    pub flags: FunctionFlags,
+    /// The `length` property.
+    pub length: u32,
+    /// How many locals receive arguments: all parameters but a rest parameter.
+    pub parameter_count: u32,
+    /// How many locals there are, parameters included.
+    pub local_count: u32,
+    /// The deepest that the operand stack gets.
+    pub temporary_count: u32,
+    pub code: Box<[u8]>,
+    pub locations: LocationTable,
+    pub constants: Box<[Constant]>,
+    pub labels: Box<[LabelTarget]>,
+    /// Innermost first: the first whose range holds the throwing instruction catches.
+    pub handlers: Box<[Handler]>,
+    pub switches: Box<[SwitchTable]>,
+    pub captures: Box<[Capture]>,
+    pub functions: Box<[Arc<Function>]>,
+    pub eval_sites: Box<[EvalSite]>,
+    /// What each local is called, for listings and debuggers.
+    pub variables: Box<[Variable]>,
+    pub source: Arc<Source>,
+    /// The text that `toString` gives: for a constructor, its whole class.
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    Script,
+    Eval,
+    Module,
+    /// Written with the `function` keyword.
+    Ordinary,
+    Arrow,
+    /// Also a getter, a setter, or the initialiser of a class's fields.
+    Method,
+    BaseConstructor,
+    DerivedConstructor,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FunctionFlags: u8 {
+        const STRICT = 1;
+        const ASYNC = 1 << 1;
+        const GENERATOR = 1 << 2;
+        /// Reads its arguments as passed, with `LOAD_ARGUMENTS`, `MAKE_REST` or their like. They
+        /// are gone once the frame has suspended.
+        const VARIADIC = 1 << 3;
+        /// Sloppy, with simple parameters: `arguments.callee` is the function.
+        const SLOPPY_ARGUMENTS = 1 << 4;
+    }
+}
+
+#[derive(Debug)]
+pub enum Constant {
+    Number(f64),
+    String(Name),
+    BigInt(Box<BigInt>),
+    Regexp { pattern: Name, flags: Name },
+    Template(Box<[TemplateString]>),
+    Declarations(Box<GlobalDeclarations>),
+}
+
+#[derive(Debug)]
+pub struct TemplateString {
+    /// Absent after an invalid escape.
+    pub cooked: Option<Name>,
+    pub raw: Name,
+}
+
+/// What a script, or a sloppy `eval` outside any function, adds to the global scope.
+#[derive(Debug, Default)]
+pub struct GlobalDeclarations {
+    pub functions: Vec<Name>,
+    pub variables: Vec<Name>,
+    /// Functions in sloppy blocks, which get a global variable only where nothing is in its way.
+    pub block_functions: Vec<Name>,
+    /// `let` and `class`.
+    pub mutable: Vec<Name>,
+    pub constant: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LabelTarget {
+    pub offset: u32,
+    /// The depth of the operand stack on arrival.
+    pub depth: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Handler {
+    pub range: Range<u32>,
+    /// Reached with the stack cut back, and the exception pushed, to this label's depth.
+    pub target: Label,
+}
+
+#[derive(Debug)]
+pub struct SwitchTable {
+    pub first: i32,
+    pub targets: Box<[Label]>,
+    pub otherwise: Label,
+}
+
+#[derive(Clone, Debug)]
+pub struct Capture {
+    pub name: Name,
+    pub source: CaptureSource,
+}
+
+/// What a new closure copies from the frame that makes it: a value or a cell, as it lies there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaptureSource {
+    Local(LocalIndex),
+    Capture(CaptureIndex),
+    /// The frame's `this`, which never changes outside a derived constructor.
+    This,
+    /// The running closure.
+    Callee,
+    /// The cell of a module's variable, by its index in `Module::variables`.
+    Module(u32),
+}
+
+/// A call that may be a direct `eval`. Its code is compiled as a function nested here, whose
+/// captures name this frame's locals and captures.
+#[derive(Debug)]
+pub struct EvalSite {
+    /// The compiler's own description of the scopes around the call.
+    pub scope: Arc<dyn Any + Send + Sync>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Name,
+    pub local: LocalIndex,
+    /// The code over which the local holds this variable.
+    pub range: Range<u32>,
+}
+
+impl Function {
+    /// Each instruction with its offset.
+    pub fn instructions(&self) -> impl Iterator<Item = (u32, Instruction)> {
+        let mut rest = &*self.code;
+        std::iter::from_fn(move || {
+            let offset = (self.code.len() - rest.len()) as u32;
+            Some((offset, Instruction::decode(&mut rest)?))
+        })
+    }
+
+    pub fn instruction_at(&self, offset: u32) -> Option<Instruction> {
+        Instruction::decode(&mut self.code.get(offset as usize..)?)
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.is_class() || (self.kind == FunctionKind::Ordinary && !self.can_suspend())
+    }
+
+    pub fn is_class(&self) -> bool {
+        matches!(self.kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
+    }
+
+    pub fn can_suspend(&self) -> bool {
+        self.flags.intersects(FunctionFlags::ASYNC | FunctionFlags::GENERATOR)
+    }
+}
+
+/// The location of each instruction, stored as differences wherever it changes.
+#[derive(Debug, Default)]
+pub struct LocationTable(Box<[u8]>);
+
+impl LocationTable {
+    /// `entries` gives the offsets at which the location changes, in order.
+    pub fn new(entries: &[(u32, Location)]) -> Self {
+        let mut bytes = Vec::with_capacity(entries.len() * 4);
+        let (mut last_offset, mut last_start) = (0, 0);
+        for &(offset, Location { start, end, point }) in entries {
+            write_number(&mut bytes, offset - last_offset);
+            for (to, from) in [(start, last_start), (end, start), (point, start)] {
+                write_number(&mut bytes, (to.wrapping_sub(from) as i32).to_bits());
+            }
+            (last_offset, last_start) = (offset, start);
+        }
+        Self(bytes.into())
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (u32, Location)> {
+        let mut bytes = &*self.0;
+        let (mut offset, mut start) = (0, 0u32);
+        std::iter::from_fn(move || {
+            offset += read_number(&mut bytes)?;
+            let mut difference = || i32::from_bits(read_number(&mut bytes)?);
+            start = start.wrapping_add_signed(difference()?);
+            let end = start.wrapping_add_signed(difference()?);
+            let point = start.wrapping_add_signed(difference()?);
+            Some((offset, Location { start, end, point }))
+        })
+    }
+
+    pub fn at(&self, offset: u32) -> Location {
+        let reached = self.entries().take_while(|&(from, _)| from <= offset);
+        reached.last().map(|(_, location)| location).unwrap_or_default()
+    }
+}

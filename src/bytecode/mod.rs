@@ -1,0 +1,18 @@
+//! Stack bytecode: what the assembler writes and the VM runs.
+//!
+//! Nothing here touches the heap, and all of it is `Send + Sync`, so one compiled script can run in
+//! many contexts.
+
+mod function;
+mod instruction;
+mod operand;
+mod source;
+mod table;
+mod unit;
+
+pub use function::*;
+pub use instruction::Instruction;
+pub use operand::*;
+pub use source::{LineColumn, Location, Source};
+pub use table::{Description, Flow};
+pub use unit::*;

@@ -1,0 +1,3 @@
+//! Source text to bytecode: parse, check early errors, resolve scopes, assemble.
+//!
+//! This is the only folder that names swc.

@@ -1,0 +1,1 @@
+//! The regular expression parser and matcher. Nothing here touches the heap.
