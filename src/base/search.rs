@@ -1,0 +1,97 @@
+//! Substring search in time linear in the input.
+
+use memchr::memmem;
+
+use super::text::Text;
+
+/// Below this many units, preparing a searcher costs more than trying each candidate.
+const SHORT: usize = 16;
+
+/// The first position at or after `from` where the needle occurs.
+pub fn find(haystack: Text<'_>, needle: Text<'_>, from: usize) -> Option<usize> {
+    if needle.len() > haystack.len().checked_sub(from)? {
+        return None;
+    }
+    let found = match (haystack.slice(from..haystack.len()), needle) {
+        (Text::Latin1(rest), Text::Latin1(&[byte])) => memchr::memchr(byte, rest),
+        (Text::Latin1(rest), Text::Latin1(needle)) => find_bytes(rest, needle),
+        (Text::Latin1(rest), Text::Utf16(needle)) => find_units(rest, needle),
+        (Text::Utf16(rest), Text::Latin1(needle)) => find_units(rest, needle),
+        (Text::Utf16(rest), Text::Utf16(needle)) => find_units(rest, needle),
+    };
+    Some(from + found?)
+}
+
+/// The last position at or before `from` where the needle occurs.
+pub fn find_last(haystack: Text<'_>, needle: Text<'_>, from: usize) -> Option<usize> {
+    let last_start = haystack.len().checked_sub(needle.len())?.min(from);
+    match (haystack.slice(0..last_start + needle.len()), needle) {
+        (Text::Latin1(head), Text::Latin1(needle)) => memmem::rfind(head, needle),
+        (head, _) => {
+            let backwards = |text: Text<'_>, index| text.get(text.len() - 1 - index);
+            let found = scan(
+                (head.len(), |index| backwards(head, index)),
+                (needle.len(), |index| backwards(needle, index)),
+            );
+            Some(last_start - found?)
+        }
+    }
+}
+
+/// Most searches end at one of the first few candidates, so try those before preparing a searcher.
+fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    let Some(&first) = needle.first() else { return Some(0) };
+    for (tried, start) in memchr::memchr_iter(first, haystack).enumerate() {
+        if tried == SHORT {
+            return Some(start + memmem::find(&haystack[start..], needle)?);
+        }
+        if haystack[start..].starts_with(needle) {
+            return Some(start);
+        }
+    }
+    None
+}
+
+fn find_units(
+    haystack: &[impl Copy + Into<u16>],
+    needle: &[impl Copy + Into<u16>],
+) -> Option<usize> {
+    scan::<u16>(
+        (haystack.len(), |index| haystack[index].into()),
+        (needle.len(), |index| needle[index].into()),
+    )
+}
+
+/// Searches sequences given as a length and a reader. The needle must be no longer than the haystack.
+fn scan<Unit: PartialEq>(
+    (haystack_length, haystack): (usize, impl Fn(usize) -> Unit),
+    (needle_length, needle): (usize, impl Fn(usize) -> Unit),
+) -> Option<usize> {
+    if needle_length == 0 {
+        return Some(0);
+    }
+    if needle_length <= SHORT {
+        let first = needle(0);
+        return (0..=haystack_length - needle_length).find(|&start| {
+            haystack(start) == first
+                && (1..needle_length).all(|index| haystack(start + index) == needle(index))
+        });
+    }
+    // Knuth-Morris-Pratt: `borders[i]` is how much still matches after a mismatch at `i + 1`.
+    let advance = |borders: &[u32], mut matched: usize, unit: Unit| {
+        while matched > 0 && needle(matched) != unit {
+            matched = borders[matched - 1] as usize;
+        }
+        matched + usize::from(needle(matched) == unit)
+    };
+    let mut borders = vec![0; needle_length];
+    for index in 1..needle_length {
+        borders[index] = advance(&borders, borders[index - 1] as usize, needle(index)) as u32;
+    }
+    let mut matched = 0;
+    let last = (0..haystack_length).find(|&index| {
+        matched = advance(&borders, matched, haystack(index));
+        matched == needle_length
+    })?;
+    Some(last + 1 - needle_length)
+}

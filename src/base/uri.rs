@@ -1,0 +1,148 @@
+//! Percent-encoding: the URI functions, `escape` and `unescape`.
+
+use std::fmt;
+
+use super::text::{MAX_LENGTH, Text, TextBuffer};
+
+const MARKS: &[u8] = b"-_.!~*'()";
+const RESERVED: &[u8] = b";/?:@&=+$,#";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// A `URIError`.
+    Malformed,
+    /// A `RangeError`: the result would be longer than a string may be.
+    TooLong,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Malformed => "URI malformed",
+            Self::TooLong => "Invalid string length",
+        })
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub fn encode_uri(text: Text<'_>) -> Result<TextBuffer, Error> {
+    encode(text, RESERVED)
+}
+
+pub fn encode_uri_component(text: Text<'_>) -> Result<TextBuffer, Error> {
+    encode(text, &[])
+}
+
+pub fn decode_uri(text: Text<'_>) -> Result<TextBuffer, Error> {
+    decode(text, RESERVED).ok_or(Error::Malformed)
+}
+
+pub fn decode_uri_component(text: Text<'_>) -> Result<TextBuffer, Error> {
+    decode(text, &[]).ok_or(Error::Malformed)
+}
+
+/// <https://tc39.es/ecma262/#sec-encode>
+fn encode(text: Text<'_>, kept: &[u8]) -> Result<TextBuffer, Error> {
+    let mut output = Vec::with_capacity(text.len());
+    for character in char::decode_utf16(text.units()) {
+        let character = character.map_err(|_| Error::Malformed)?;
+        for byte in character.encode_utf8(&mut [0; 4]).bytes() {
+            if byte.is_ascii_alphanumeric() || MARKS.contains(&byte) || kept.contains(&byte) {
+                append(&mut output, &[byte])?;
+            } else {
+                append(&mut output, &percent(byte))?;
+            }
+        }
+    }
+    Ok(TextBuffer::Latin1(output))
+}
+
+/// <https://tc39.es/ecma262/#sec-decode>
+fn decode(text: Text<'_>, kept: &[u8]) -> Option<TextBuffer> {
+    let mut output = TextBuffer::with_capacity(text.len());
+    let mut index = 0;
+    while let Some(unit) = text.get(index) {
+        if unit != u16::from(b'%') || kept.contains(&escaped_byte(text, index)?) {
+            output.push_unit(unit);
+            index += 1;
+            continue;
+        }
+        let mut space = [0; 4];
+        let length = escaped_byte(text, index)?.leading_ones().max(1) as usize;
+        let bytes = space.get_mut(..length)?;
+        for byte in &mut *bytes {
+            *byte = escaped_byte(text, index)?;
+            index += 3;
+        }
+        output.push_str(str::from_utf8(bytes).ok()?);
+    }
+    Some(output)
+}
+
+/// <https://tc39.es/ecma262/#sec-escape-string>
+pub fn escape(text: Text<'_>) -> Result<TextBuffer, Error> {
+    let mut output = Vec::with_capacity(text.len());
+    for unit in text.units() {
+        match unit.to_be_bytes() {
+            [0, byte] if byte.is_ascii_alphanumeric() || b"@*_+-./".contains(&byte) => {
+                append(&mut output, &[byte])?;
+            }
+            [0, byte] => append(&mut output, &percent(byte))?,
+            bytes => {
+                append(&mut output, b"%u")?;
+                append(&mut output, bytes.map(hexadecimal).as_flattened())?;
+            }
+        }
+    }
+    Ok(TextBuffer::Latin1(output))
+}
+
+/// <https://tc39.es/ecma262/#sec-unescape-string>
+pub fn unescape(text: Text<'_>) -> TextBuffer {
+    let mut output = TextBuffer::with_capacity(text.len());
+    let mut index = 0;
+    while let Some(unit) = text.get(index) {
+        let (unit, length) = match escaped_byte(text, index) {
+            Some(byte) => (byte.into(), 3),
+            None => read_escape(text, index, "%u", 4).map_or((unit, 1), |wide| (wide, 6)),
+        };
+        output.push_unit(unit);
+        index += length;
+    }
+    output
+}
+
+#[inline]
+fn append(output: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Error> {
+    if output.len() + bytes.len() > MAX_LENGTH {
+        return Err(Error::TooLong);
+    }
+    output.extend_from_slice(bytes);
+    Ok(())
+}
+
+fn hexadecimal(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 0xF].map(|digit| b"0123456789ABCDEF"[usize::from(digit)])
+}
+
+fn percent(byte: u8) -> [u8; 3] {
+    let [high, low] = hexadecimal(byte);
+    [b'%', high, low]
+}
+
+fn escaped_byte(text: Text<'_>, index: usize) -> Option<u8> {
+    read_escape(text, index, "%", 2)?.try_into().ok()
+}
+
+/// The value of the hexadecimal digits after `prefix`, if both are at `index`.
+#[inline]
+fn read_escape(text: Text<'_>, index: usize, prefix: &str, digits: usize) -> Option<u16> {
+    let mut units = (index..).map_while(|index| text.get(index));
+    if !prefix.bytes().all(|byte| units.next() == Some(byte.into())) {
+        return None;
+    }
+    (0..digits).try_fold(0, |value, _| {
+        Some(value << 4 | char::from_u32(units.next()?.into())?.to_digit(16)? as u16)
+    })
+}
