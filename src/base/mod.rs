@@ -8,3 +8,6 @@ pub mod stack;
 pub mod text;
 pub mod unicode;
 pub mod uri;
+
+#[cfg(test)]
+mod tests;
