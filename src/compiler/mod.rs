@@ -1,3 +1,7 @@
 //! Source text to bytecode: parse, check early errors, resolve scopes, assemble.
 //!
 //! This is the only folder that names swc.
+
+mod early;
+pub mod error;
+pub mod parse;

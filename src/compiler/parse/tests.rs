@@ -1,0 +1,1 @@
+//! Which programs parse, and what is said about those that do not.

@@ -1,0 +1,257 @@
+//! The token source between swc's lexer and its parser. It enforces limits by ending the input
+//! early, and adjusts the few tokens that swc would get wrong.
+
+use super::{MAX_ELSE_IF_CHAIN, location, messages, scan};
+use crate::base::stack::StackLimit;
+use crate::compiler::error::SyntaxError;
+use std::cell::Cell;
+use swc_atoms::Atom;
+use swc_common::{BytePos, Span};
+use swc_ecma_ast::EsVersion;
+use swc_ecma_parser::error::{Error, SyntaxError as Kind};
+use swc_ecma_parser::input::Tokens;
+use swc_ecma_parser::unstable::{Token, TokenAndSpan, TokenFlags, TokenValue};
+use swc_ecma_parser::{Context, Lexer, SyntaxFlags};
+
+/// Why the input was ended early. Whatever the parser makes of that is to be ignored.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    TooDeep(Span),
+    LongChain(Span),
+}
+
+impl From<Refusal> for SyntaxError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::TooDeep(span) => Self::too_deep(location(span)),
+            Refusal::LongChain(span) => Self::new(
+                format!("Too many 'else if' branches: the limit is {MAX_ELSE_IF_CHAIN}"),
+                location(span),
+            ),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct TokenSource<'a> {
+    lexer: Lexer<'a>,
+    stack: StackLimit,
+    refusal: &'a Cell<Option<Refusal>>,
+    history: History,
+    /// The `else if` chains that may still be open, outermost first.
+    chains: Vec<Chain>,
+}
+
+/// What is remembered of the tokens so far, and rewound when the parser backtracks.
+#[derive(Clone, Copy)]
+pub struct History {
+    previous: Token,
+    before_previous: Token,
+    open_braces: u32,
+}
+
+#[derive(Clone)]
+struct Chain {
+    open_braces: u32,
+    branches: u32,
+}
+
+impl<'a> TokenSource<'a> {
+    pub fn new(lexer: Lexer<'a>, stack: StackLimit, refusal: &'a Cell<Option<Refusal>>) -> Self {
+        let history = History { previous: Token::Eof, before_previous: Token::Eof, open_braces: 0 };
+        Self { lexer, stack, refusal, history, chains: Vec::new() }
+    }
+
+    #[inline]
+    fn inspect(&mut self, mut next: TokenAndSpan) -> TokenAndSpan {
+        match next.token {
+            Token::LBrace => self.history.open_braces += 1,
+            Token::RBrace => self.history.open_braces = self.history.open_braces.saturating_sub(1),
+            Token::TemplateHead | Token::TemplateMiddle => {
+                self.history.open_braces += 1;
+                self.check_template(next.span);
+            }
+            Token::NoSubstitutionTemplateLiteral | Token::TemplateTail => {
+                self.check_template(next.span);
+            }
+            Token::If => self.count_branch(next.span),
+            Token::Using | Token::Await
+                if self.history.previous == Token::LParen
+                    && self.history.before_previous == Token::For =>
+            {
+                next = self.start_loop_head(next);
+            }
+            _ => {}
+        }
+        self.history.before_previous = std::mem::replace(&mut self.history.previous, next.token);
+        next
+    }
+
+    /// Takes the cooked value from a part of a template whose escapes give it none.
+    fn check_template(&mut self, span: Span) {
+        if scan::doubtful_escapes(self.lexer.read_string(span)).next().is_some() {
+            let error = Error::new(span, Kind::InvalidStrEscape);
+            self.lexer.set_token_value(Some(TokenValue::Template(Err(error))));
+        }
+    }
+
+    fn count_branch(&mut self, span: Span) {
+        let open_braces = self.history.open_braces;
+        while self.chains.pop_if(|chain| chain.open_braces > open_braces).is_some() {}
+        let current = self.chains.last_mut().filter(|chain| chain.open_braces == open_braces);
+        match (self.history.previous, current) {
+            (Token::Else, Some(chain)) => {
+                chain.branches += 1;
+                if chain.branches > MAX_ELSE_IF_CHAIN {
+                    self.refusal.set(Some(Refusal::LongChain(span)));
+                }
+            }
+            (Token::Else, None) => self.chains.push(Chain { open_braces, branches: 1 }),
+            // This `if` may be inside a branch, and then the chain goes on after it.
+            (Token::RParen | Token::Colon | Token::Do, _) | (_, None) => {}
+            (_, Some(chain)) => chain.branches = 0,
+        }
+    }
+
+    /// Presents the `using` or `await using` of `for (using name = …; …; …)` as `const`.
+    #[cold]
+    fn start_loop_head(&mut self, first: TokenAndSpan) -> TokenAndSpan {
+        if self.lexer.read_string(first.span).contains('\\') {
+            return first;
+        }
+        let mut ahead = self.lexer.checkpoint_save();
+        let (diagnostics, flags) = (self.diagnostic_checkpoint_save(), self.token_flags());
+        let mut result = first;
+        let using = if first.token == Token::Await { self.lexer.next_token() } else { first };
+        let after_using = self.lexer.checkpoint_save();
+        if self.lexer.read_string(using.span) == "using"
+            && (first.token == Token::Using || !using.had_line_break)
+            && self.reads_initialized_name()
+        {
+            ahead = after_using;
+            result = TokenAndSpan { token: Token::Const, span: first.span.to(using.span), ..first };
+        }
+        self.lexer.checkpoint_load(ahead);
+        self.diagnostic_checkpoint_load(diagnostics);
+        self.update_token_flags(|current| *current = flags);
+        result
+    }
+
+    fn reads_initialized_name(&mut self) -> bool {
+        let name = self.lexer.next_token();
+        name.token.is_word()
+            && !name.had_line_break
+            && matches!(self.lexer.next_token().token, Token::Eq | Token::Colon)
+    }
+
+    #[cold]
+    fn end_early(&mut self) -> TokenAndSpan {
+        if self.refusal.get().is_none() {
+            self.refusal.set(Some(Refusal::TooDeep(self.lexer.next_token().span)));
+        }
+        let end = self.lexer.end_pos();
+        TokenAndSpan { token: Token::Eof, had_line_break: true, span: Span::new(end, end) }
+    }
+}
+
+/// Passes methods on to the lexer.
+macro_rules! forward {
+    (&self: $(fn $name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)?;)*) => {$(
+        #[inline]
+        fn $name(&self $(, $argument: $kind)*) $(-> $result)? {
+            self.lexer.$name($($argument),*)
+        }
+    )*};
+    (&mut self: $(fn $name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)?;)*) => {$(
+        #[inline]
+        fn $name(&mut self $(, $argument: $kind)*) $(-> $result)? {
+            Tokens::$name(&mut self.lexer $(, $argument)*)
+        }
+    )*};
+}
+
+impl<'a> Tokens for TokenSource<'a> {
+    type Checkpoint = (<Lexer<'a> as Tokens>::Checkpoint, History);
+
+    fn first_token(&mut self) -> TokenAndSpan {
+        let first = self.lexer.first_token();
+        self.inspect(first)
+    }
+
+    /// Every level of the parser's recursion reads a token, so this is where to guard the stack.
+    #[inline]
+    fn next_token(&mut self) -> TokenAndSpan {
+        if self.stack.is_reached() || self.refusal.get().is_some() {
+            return self.end_early();
+        }
+        let next = self.lexer.next_token();
+        self.inspect(next)
+    }
+
+    fn rescan_template_token(&mut self, start: BytePos, at_backtick: bool) -> TokenAndSpan {
+        if at_backtick && self.history.previous == Token::TemplateHead {
+            self.history.open_braces = self.history.open_braces.saturating_sub(1);
+        }
+        let next = self.lexer.rescan_template_token(start, at_backtick);
+        self.inspect(next)
+    }
+
+    fn add_error(&mut self, error: Error) {
+        if !messages::is_checked_later(error.kind()) {
+            self.lexer.add_error(error);
+        }
+    }
+
+    fn checkpoint_save(&self) -> Self::Checkpoint {
+        (self.lexer.checkpoint_save(), self.history)
+    }
+
+    fn checkpoint_load(&mut self, (checkpoint, history): Self::Checkpoint) {
+        self.history = history;
+        self.lexer.checkpoint_load(checkpoint);
+    }
+
+    fn try_load_lookahead(&mut self, (checkpoint, history): Self::Checkpoint) -> bool {
+        let loaded = self.lexer.try_load_lookahead(checkpoint);
+        if loaded {
+            self.history = history;
+        }
+        loaded
+    }
+
+    forward! { &self:
+        fn ctx() -> Context;
+        fn syntax() -> SyntaxFlags;
+        fn target() -> EsVersion;
+        fn read_string(span: Span) -> &str;
+        fn read_atom(span: Span) -> Atom;
+        fn start_pos() -> BytePos;
+        fn end_pos() -> BytePos;
+        fn has_errors() -> bool;
+        fn diagnostic_checkpoint_save() -> (usize, usize);
+        fn token_flags() -> TokenFlags;
+        fn clone_token_value() -> Option<TokenValue>;
+        fn get_token_value() -> Option<&TokenValue>;
+    }
+
+    forward! { &mut self:
+        fn set_ctx(context: Context);
+        fn ctx_mut() -> &mut Context;
+        fn set_expr_allowed(allowed: bool);
+        fn set_next_regexp(start: Option<BytePos>);
+        fn add_module_mode_error(error: Error);
+        fn take_errors() -> Vec<Error>;
+        fn take_script_module_errors() -> Vec<Error>;
+        fn diagnostic_checkpoint_load(checkpoint: (usize, usize));
+        fn update_token_flags(update: impl FnOnce(&mut TokenFlags));
+        fn take_token_value() -> Option<TokenValue>;
+        fn set_token_value(value: Option<TokenValue>);
+        fn scan_jsx_token() -> TokenAndSpan;
+        fn scan_jsx_open_el_terminal_token() -> TokenAndSpan;
+        fn scan_jsx_identifier(start: BytePos) -> TokenAndSpan;
+        fn scan_jsx_attribute_value() -> TokenAndSpan;
+        fn rescan_jsx_token(start: BytePos) -> TokenAndSpan;
+        fn rescan_jsx_open_el_terminal_token(start: BytePos) -> TokenAndSpan;
+        fn rescan_type_gt(span: Span) -> TokenAndSpan;
+    }
+}
