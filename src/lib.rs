@@ -1,6 +1,10 @@
 //! A fast, safe and readable JavaScript engine.
 
 pub mod base;
+pub mod builtins;
 pub mod bytecode;
 pub mod compiler;
+pub mod heap;
 pub mod regexp;
+pub mod runtime;
+pub mod vm;

@@ -1,0 +1,247 @@
+//! Interned strings, which let property names be compared by address.
+
+use super::{Heap, PropertyKey, StringData, StringRef};
+use crate::base::text::{Text, TextBuffer};
+use foldhash::fast::RandomState;
+use gc_arena::collect::Trace;
+use gc_arena::{Finalization, Gc};
+use hashbrown::HashTable;
+use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, Hasher};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// A name written in Rust source, by [`name!`](crate::name). Each heap interns it once.
+pub struct StaticName {
+    pub text: &'static str,
+    position: Position,
+}
+
+impl StaticName {
+    pub const fn new(text: &'static str) -> Self {
+        Self { text, position: Position::new() }
+    }
+}
+
+/// A `&'static StaticName` for a literal that is not an array index.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! name {
+    ($text:expr) => {{
+        static NAME: $crate::heap::StaticName = $crate::heap::StaticName::new($text);
+        &NAME
+    }};
+}
+
+/// Where a static keeps its entry in the table of each heap or realm. Positions are handed out on
+/// first use, so no central list has to name every static.
+pub struct Position(AtomicUsize);
+
+impl Default for Position {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Position {
+    const UNASSIGNED: usize = usize::MAX;
+
+    pub const fn new() -> Self {
+        Self(AtomicUsize::new(Self::UNASSIGNED))
+    }
+
+    /// The position, or one past the end of any table if there is none yet.
+    #[inline(always)]
+    pub(super) fn peek(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Stores an entry, first drawing a position from `next` if there is none.
+    pub(super) fn store<T: Copy>(&self, next: &AtomicUsize, table: &mut Vec<Option<T>>, entry: T) {
+        if self.peek() == Self::UNASSIGNED {
+            let fresh = next.fetch_add(1, Ordering::Relaxed);
+            // Losing a race to another thread only wastes the fresh position.
+            let _ = self.0.compare_exchange(
+                Self::UNASSIGNED,
+                fresh,
+                Ordering::Relaxed,
+                Ordering::Relaxed,
+            );
+        }
+        let position = self.peek();
+        if table.len() <= position {
+            table.resize(position + 1, None);
+        }
+        table[position] = Some(entry);
+    }
+}
+
+pub(super) struct Atoms<'gc> {
+    /// Weak: an atom that nothing else holds is dropped.
+    table: RefCell<HashTable<StringRef<'gc>>>,
+    seed: RandomState,
+    names: RefCell<Vec<Option<StringRef<'gc>>>>,
+    single_units: [Cell<Option<StringRef<'gc>>>; 256],
+}
+
+impl Default for Atoms<'_> {
+    fn default() -> Self {
+        Self {
+            table: RefCell::default(),
+            seed: RandomState::default(),
+            names: RefCell::default(),
+            single_units: [const { Cell::new(None) }; 256],
+        }
+    }
+}
+
+impl<'gc> Atoms<'gc> {
+    pub(super) fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&*self.names.borrow());
+        self.single_units.iter().for_each(|string| tracer.trace(&string.get()));
+    }
+
+    pub(super) fn forget_dead(&self, finalization: &Finalization<'gc>) {
+        self.table.borrow_mut().retain(|atom| !Gc::is_dead(finalization, atom.0));
+    }
+
+    /// A hash that is never zero, fits above a string's flags, and ignores how text is stored.
+    #[inline]
+    fn hash(&self, text: Text<'_>) -> u32 {
+        let mut hasher = self.seed.build_hasher();
+        match text {
+            Text::Latin1(units) => hasher.write(units),
+            _ if text.fits_latin1() => return self.hash(TextBuffer::from(text).as_text()),
+            Text::Utf16(units) => std::hash::Hash::hash_slice(units, &mut hasher),
+        }
+        ((hasher.finish() >> 32) as u32 >> StringData::FLAG_BITS).max(1)
+    }
+
+    #[inline]
+    fn find(&self, hash: u32, text: Text<'_>) -> Option<StringRef<'gc>> {
+        let matches = |atom: &StringRef<'gc>| atom.flat_text() == Some(text);
+        self.table.borrow().find(spread(hash), matches).copied()
+    }
+
+    fn insert(&self, hash: u32, atom: StringRef<'gc>) -> StringRef<'gc> {
+        atom.summary.update(|flags| flags | StringData::ATOM | hash << StringData::FLAG_BITS);
+        let rehash = |atom: &StringRef<'gc>| spread(atom.summary.get() >> StringData::FLAG_BITS);
+        self.table.borrow_mut().insert_unique(spread(hash), atom, rehash);
+        atom
+    }
+}
+
+/// The table reads both ends of a 64-bit hash.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+impl<'gc> StringRef<'gc> {
+    /// A seeded hash of the text, computed once.
+    #[inline]
+    pub fn hash(self, heap: &Heap<'gc>) -> u32 {
+        match self.summary.get() >> StringData::FLAG_BITS {
+            0 => {
+                let hash = heap.atoms.hash(self.text(heap));
+                self.summary.update(|flags| flags | hash << StringData::FLAG_BITS);
+                hash
+            }
+            hash => hash,
+        }
+    }
+
+    #[inline]
+    pub fn to_key(self, heap: &Heap<'gc>) -> PropertyKey<'gc> {
+        if self.is_atom() { PropertyKey::atom(self) } else { self.intern(heap) }
+    }
+
+    fn intern(self, heap: &Heap<'gc>) -> PropertyKey<'gc> {
+        let text = self.text(heap);
+        let backing = self.backing();
+        let owns_exactly = backing.has_same_units(self);
+        if owns_exactly && backing.is_atom() {
+            return PropertyKey::atom(backing);
+        }
+        if let Some(index) = text.to_array_index() {
+            return index.into();
+        }
+        let hash = self.hash(heap);
+        let atom = heap.atoms.find(hash, text).unwrap_or_else(|| {
+            // A slice is copied, or a short name could keep a whole file alive.
+            heap.atoms.insert(hash, if owns_exactly { backing } else { heap.copy_string(text) })
+        });
+        if atom != self {
+            // The next use of this string as a key then needs no search.
+            self.share(atom, atom.text(heap));
+        }
+        PropertyKey::atom(atom)
+    }
+}
+
+impl<'gc> Heap<'gc> {
+    pub fn key_for_text(&self, text: Text<'_>) -> PropertyKey<'gc> {
+        match text.to_array_index() {
+            Some(index) => index.into(),
+            None => PropertyKey::atom(self.literal_string(text)),
+        }
+    }
+
+    pub fn key_for_str(&self, text: &str) -> PropertyKey<'gc> {
+        match text.is_ascii() {
+            true => self.key_for_text(Text::Latin1(text.as_bytes())),
+            false => self.key_for_text(TextBuffer::from(text).as_text()),
+        }
+    }
+
+    /// A string that will be compared or used as a key often: interned, unless it spells an index.
+    pub fn literal_string(&self, text: Text<'_>) -> StringRef<'gc> {
+        if text.to_array_index().is_some() {
+            return self.copy_string(text);
+        }
+        let hash = self.atoms.hash(text);
+        self.atoms
+            .find(hash, text)
+            .unwrap_or_else(|| self.atoms.insert(hash, self.copy_string(text)))
+    }
+
+    #[inline]
+    pub fn static_string(&self, name: &'static StaticName) -> StringRef<'gc> {
+        let known = self.atoms.names.borrow().get(name.position.peek()).copied().flatten();
+        known.unwrap_or_else(|| self.intern_static(name))
+    }
+
+    #[inline]
+    pub fn static_key(&self, name: &'static StaticName) -> PropertyKey<'gc> {
+        PropertyKey::atom(self.static_string(name))
+    }
+
+    #[cold]
+    fn intern_static(&self, name: &'static StaticName) -> StringRef<'gc> {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        let atom = self.key_for_str(name.text).as_string().expect("a static name is not an index");
+        name.position.store(&NEXT, &mut self.atoms.names.borrow_mut(), atom);
+        atom
+    }
+
+    #[inline]
+    pub fn empty_string(&self) -> StringRef<'gc> {
+        self.static_string(crate::name!(""))
+    }
+
+    /// The string of one code unit.
+    #[inline]
+    pub fn unit_string(&self, unit: u16) -> StringRef<'gc> {
+        let known = self.atoms.single_units.get(usize::from(unit)).and_then(Cell::get);
+        known.unwrap_or_else(|| self.new_unit_string(unit))
+    }
+
+    #[inline(never)]
+    fn new_unit_string(&self, unit: u16) -> StringRef<'gc> {
+        let Ok(byte) = u8::try_from(unit) else {
+            return self.copy_string(Text::Utf16(&[unit]));
+        };
+        let string = self.literal_string(Text::Latin1(&[byte]));
+        self.atoms.single_units[usize::from(byte)].set(Some(string));
+        string
+    }
+}

@@ -1,0 +1,342 @@
+//! Dense elements, which any object can have, and arrays, which add a length.
+//!
+//! The elements follow a header that moves with them, so that taking from the front or adding to it
+//! moves nothing else.
+
+use super::object::{allocate_values, free_values};
+use super::{Class, Heap, ObjectData, ObjectFlags, ObjectRef, Payload, Shape, Traced, Value};
+use gc_arena::collect::Trace;
+use std::cell::Cell;
+use std::ops::Range;
+use std::ptr::NonNull;
+
+/// No object keeps more dense elements than this. Further ones are sparse.
+pub const MAX_DENSE_LENGTH: usize = 1 << 28;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+pub struct ElementsHeader {
+    /// Room from the first element on.
+    pub capacity: u32,
+    /// Unused words before this header.
+    head: u32,
+}
+
+pub(super) static NO_ELEMENTS: ElementsHeader = ElementsHeader { capacity: 0, head: 0 };
+
+impl ElementsHeader {
+    #[inline(always)]
+    pub(super) fn elements<'gc>(header: NonNull<Self>) -> NonNull<Value<'gc>> {
+        // SAFETY: one past a header is in its allocation or just at the end of it.
+        unsafe { header.add(1).cast() }
+    }
+}
+
+#[repr(C)]
+pub struct ArrayData {
+    /// At least the dense length. Indexes between the two are holes or sparse.
+    pub(super) length: Cell<u32>,
+    pub(super) is_length_writable: Cell<bool>,
+}
+
+impl ArrayData {
+    pub(super) fn new(length: u32) -> Self {
+        Self { length: Cell::new(length), is_length_writable: Cell::new(true) }
+    }
+
+    #[inline(always)]
+    pub fn length(&self) -> u32 {
+        self.length.get()
+    }
+
+    pub fn is_length_writable(&self) -> bool {
+        self.is_length_writable.get()
+    }
+}
+
+// SAFETY: there are no pointers.
+unsafe impl<'gc> Traced<'gc> for ArrayData {
+    fn trace(&self, _: &mut impl Trace<'gc>) {}
+}
+
+// SAFETY: no other payload claims this class.
+unsafe impl Payload<'_> for ArrayData {
+    #[inline(always)]
+    fn belongs_to(class: Class) -> bool {
+        class == Class::Array
+    }
+}
+
+impl<'gc> ObjectData<'gc> {
+    #[inline(always)]
+    fn header(&self) -> ElementsHeader {
+        // SAFETY: `elements` always follows a header.
+        unsafe { self.elements.get().cast::<ElementsHeader>().sub(1).read() }
+    }
+
+    /// # Safety
+    /// `first` must lie in this object's element storage, as `header` describes.
+    #[inline(always)]
+    unsafe fn place_elements(&self, first: NonNull<Value<'gc>>, header: ElementsHeader) {
+        // SAFETY: the caller's promise.
+        unsafe { first.cast::<ElementsHeader>().sub(1).write(header) };
+        self.elements.set(first);
+    }
+
+    /// Growing or shifting the elements invalidates these, so the borrow must end before that.
+    #[inline(always)]
+    pub(super) fn dense_cells(&self) -> &[Cell<Value<'gc>>] {
+        let length = self.dense_length.get() as usize;
+        // SAFETY: an element is written before `dense_length` counts it.
+        unsafe { NonNull::slice_from_raw_parts(self.elements.get().cast(), length).as_ref() }
+    }
+
+    #[inline]
+    pub(super) fn owned_element_words(&self) -> usize {
+        if !self.has_flag(ObjectFlags::OWNS_ELEMENTS) {
+            return 0;
+        }
+        let ElementsHeader { capacity, head } = self.header();
+        head as usize + 1 + capacity as usize
+    }
+
+    /// # Safety
+    /// The elements must be replaced, or the object dropped, straight away.
+    #[inline]
+    pub(super) unsafe fn free_elements(&self) {
+        if self.has_flag(ObjectFlags::OWNS_ELEMENTS) {
+            let before = self.header().head as usize + 1;
+            // SAFETY: `resize_elements` allocated them, and the header tracks where that was.
+            unsafe { free_values(self.elements.get().sub(before), self.owned_element_words()) }
+        }
+    }
+
+    /// Moves the elements to storage of their own, with `head` unused words in front.
+    #[inline(never)]
+    fn resize_elements(&self, heap: &Heap<'gc>, head: usize, capacity: usize) {
+        assert!(self.dense_len() <= capacity && head + capacity <= 4 * MAX_DENSE_LENGTH);
+        heap.memory.charge((head + 1 + capacity) * size_of::<Value<'gc>>());
+        let storage = allocate_values(head + 1 + capacity);
+        // SAFETY: the new storage has the head, a header, and room for the elements.
+        unsafe {
+            let first = storage.add(head + 1);
+            first.copy_from_nonoverlapping(self.elements.get(), self.dense_len());
+            self.free_elements();
+            self.place_elements(
+                first,
+                ElementsHeader { capacity: capacity as u32, head: head as u32 },
+            );
+        }
+        self.insert_flags(ObjectFlags::OWNS_ELEMENTS);
+    }
+
+    /// Makes room for `length` elements in all, which must be at most `MAX_DENSE_LENGTH`.
+    #[inline(always)]
+    pub fn reserve_dense(&self, heap: &Heap<'gc>, length: usize) {
+        if length > self.header().capacity as usize {
+            let used = self.dense_len();
+            let roomy = if used < 4096 { used * 2 + 3 } else { used + used / 2 };
+            self.resize_elements(heap, 0, length.max(roomy.min(MAX_DENSE_LENGTH)));
+        }
+    }
+
+    #[inline(always)]
+    pub fn dense_len(&self) -> usize {
+        self.dense_length.get() as usize
+    }
+
+    /// A dense element, unless it is a hole.
+    #[inline(always)]
+    pub fn dense_element(&self, index: usize) -> Option<Value<'gc>> {
+        self.dense_cells().get(index)?.get().present()
+    }
+
+    /// Overwrites a dense element if there is one and it is writable.
+    #[inline(always)]
+    pub fn replace_element(&self, index: usize, value: Value<'gc>) -> bool {
+        match self.dense_cells().get(index) {
+            Some(cell) if !cell.get().is_hole() && !self.has_flag(ObjectFlags::FROZEN) => {
+                cell.set(value);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// The dense elements, with `Value::HOLE` for holes.
+    pub fn dense_values(&self) -> impl DoubleEndedIterator<Item = Value<'gc>> + ExactSizeIterator {
+        let element = |index| self.dense_cells().get(index).map_or(Value::HOLE, Cell::get);
+        (0..self.dense_len()).map(element)
+    }
+
+    #[inline(always)]
+    pub fn has_spare_element(&self) -> bool {
+        self.dense_length.get() < self.header().capacity
+    }
+}
+
+/// These change storage without asking whether the language allows it: see `is_plain_array`.
+impl<'gc> ObjectRef<'gc> {
+    #[inline(always)]
+    pub fn array_length(self) -> Option<u32> {
+        self.payload::<ArrayData>().map(ArrayData::length)
+    }
+
+    /// Whether this is an array that can be treated as a vector: all of its length is dense, it can
+    /// be changed freely, and a hole in it reads as `undefined`.
+    #[inline]
+    pub fn is_plain_array(self, heap: &Heap<'gc>) -> bool {
+        self.array_length() == Some(self.dense_length.get()) && self.can_add_elements(heap)
+    }
+
+    /// Whether assigning to a missing element just adds it, and reading one gives `undefined`.
+    #[inline(always)]
+    pub fn can_add_elements(self, heap: &Heap<'gc>) -> bool {
+        !self.has_flag(ObjectFlags::GUARDED) && !self.inherits_elements(heap)
+    }
+
+    #[inline(always)]
+    fn set_dense_length(self, length: usize) {
+        self.dense_length.set(length as u32);
+        if let Some(array) = self.payload::<ArrayData>() {
+            array.length.update(|old| old.max(length as u32));
+        }
+    }
+
+    /// Appends after the last dense element.
+    #[inline(always)]
+    pub fn push_dense(self, heap: &Heap<'gc>, value: Value<'gc>) {
+        let length = self.dense_len();
+        self.reserve_dense(heap, length + 1);
+        // SAFETY: there is now room for one more.
+        unsafe { self.elements.get().add(length).write(value) };
+        self.set_dense_length(length + 1);
+    }
+
+    /// Appends after the last dense element. The total must be at most `MAX_DENSE_LENGTH`.
+    #[inline]
+    pub fn extend_dense(self, heap: &Heap<'gc>, values: impl ExactSizeIterator<Item = Value<'gc>>) {
+        self.reserve_dense(heap, self.dense_len() + values.len());
+        values.for_each(|value| self.push_dense(heap, value));
+    }
+
+    /// Appends a range of another object's dense elements, or of this one's.
+    pub fn extend_dense_from(self, heap: &Heap<'gc>, source: Self, range: Range<usize>) {
+        let length = self.dense_len();
+        self.reserve_dense(heap, length + range.len());
+        let values = &source.dense_cells()[range];
+        // SAFETY: there is room after the last element, which the source's elements do not overlap.
+        unsafe {
+            let end = self.elements.get().add(length).as_ptr();
+            end.copy_from_nonoverlapping(values.as_ptr().cast(), values.len());
+        }
+        self.set_dense_length(length + values.len());
+    }
+
+    /// Stores a value or a hole, padding with holes up to it.
+    #[inline]
+    pub fn set_dense(self, heap: &Heap<'gc>, index: usize, value: Value<'gc>) {
+        if index >= self.dense_len() {
+            self.grow_dense(heap, index + 1);
+        }
+        self.dense_cells()[index].set(value);
+    }
+
+    /// Pads with holes up to `length`.
+    pub fn grow_dense(self, heap: &Heap<'gc>, length: usize) {
+        self.reserve_dense(heap, length);
+        for index in self.dense_len()..length {
+            // SAFETY: there is now room for `length`.
+            unsafe { self.elements.get().add(index).write(Value::HOLE) };
+        }
+        self.set_dense_length(length.max(self.dense_len()));
+    }
+
+    /// Drops the dense elements from `length` on, and makes that an array's length.
+    #[inline]
+    pub fn truncate_dense(self, heap: &Heap<'gc>, length: usize) {
+        self.dense_length.set(length.min(self.dense_len()) as u32);
+        if let Some(array) = self.payload::<ArrayData>() {
+            array.length.set(length as u32);
+        }
+        if self.owned_element_words() > 1024 + self.dense_len() * 4 {
+            self.resize_elements(heap, 0, self.dense_len() * 2);
+        }
+    }
+
+    /// Copies dense elements, holes too, to `destination`, which may overlap them.
+    pub fn copy_dense_within(self, source: Range<usize>, destination: usize) {
+        let cells = self.dense_cells();
+        let (from, to) = (&cells[source.clone()], &cells[destination..][..source.len()]);
+        // SAFETY: both ranges were just bounds-checked, and cells may be written.
+        unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) };
+    }
+
+    /// Removes the first `count` elements of a plain array.
+    pub fn remove_front(self, heap: &Heap<'gc>, count: usize) {
+        let remaining = self.dense_len().checked_sub(count).expect("there are that many");
+        if count > 0 {
+            let (old, count) = (self.header(), count as u32);
+            let header = ElementsHeader { capacity: old.capacity - count, head: old.head + count };
+            // SAFETY: the header takes the place of the last element removed.
+            unsafe { self.place_elements(self.elements.get().add(count as usize), header) };
+            self.dense_length.set(remaining as u32);
+        }
+        self.truncate_dense(heap, remaining);
+    }
+
+    /// Inserts `count` holes at the front of a plain array.
+    pub fn insert_front(self, heap: &Heap<'gc>, count: usize) {
+        let length = self.dense_len();
+        if count == 0 {
+            return;
+        } else if count > self.header().head as usize {
+            self.resize_elements(heap, count + length / 2, length + length / 2);
+        }
+        let (old, added) = (self.header(), count as u32);
+        let header = ElementsHeader { capacity: old.capacity + added, head: old.head - added };
+        // SAFETY: the head has room for `count` more.
+        unsafe {
+            let first = self.elements.get().sub(count);
+            (0..count).for_each(|index| first.add(index).write(Value::HOLE));
+            self.place_elements(first, header);
+        }
+        self.set_dense_length(length + count);
+    }
+}
+
+impl<'gc> Heap<'gc> {
+    /// An empty array of a root shape, with room for `capacity` elements.
+    #[inline]
+    pub fn new_array(&self, root: Shape<'gc>, capacity: usize) -> ObjectRef<'gc> {
+        assert!(root.slot_count() == 0);
+        match capacity {
+            1..=2 => self.new_inline_array::<3>(root),
+            0 | 3..=4 => self.new_inline_array::<5>(root),
+            5..=8 => self.new_inline_array::<9>(root),
+            _ => {
+                let array = self.allocate_object::<_, 0>(root, Class::Array, ArrayData::new(0)).0;
+                array.resize_elements(self, 0, capacity.min(MAX_DENSE_LENGTH));
+                array
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn new_inline_array<const WORDS: usize>(&self, root: Shape<'gc>) -> ObjectRef<'gc> {
+        let (array, inline) =
+            self.allocate_object::<_, WORDS>(root, Class::Array, ArrayData::new(0));
+        let header = ElementsHeader { capacity: WORDS as u32 - 1, head: 0 };
+        // SAFETY: the inline words are a header and its elements.
+        unsafe { array.place_elements(inline.add(1), header) };
+        array
+    }
+
+    /// An array of these values in the current realm.
+    #[inline]
+    pub fn array_of(&self, values: impl ExactSizeIterator<Item = Value<'gc>>) -> ObjectRef<'gc> {
+        let array = self.new_array(self.realm().array_shape(self), values.len());
+        array.extend_dense(self, values);
+        array
+    }
+}

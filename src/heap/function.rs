@@ -1,0 +1,417 @@
+//! Callable objects: closures, builtins, bound functions and proxies.
+//!
+//! A function's `length`, `name` and `prototype` are not made until something asks for them.
+
+use super::shape::ShapeFlags;
+use super::{
+    Attributes, Class, Code, Core, Heap, ObjectRef, Payload, PropertyKey, Realm, Shape, Traced,
+    Value,
+};
+use crate::bytecode::{FunctionFlags, FunctionKind};
+use crate::name;
+use gc_arena::collect::Trace;
+use std::cell::Cell;
+use std::mem::offset_of;
+use std::ptr::NonNull;
+
+/// The values that a function carries: inline when they are few.
+#[repr(C)]
+struct Captures<'gc> {
+    first: Cell<NonNull<Cell<Value<'gc>>>>,
+    count: u32,
+}
+
+const MAX_INLINE_CAPTURES: usize = 15;
+
+impl<'gc> Captures<'gc> {
+    fn unplaced(count: usize) -> Self {
+        Self { first: Cell::new(NonNull::dangling()), count: count as u32 }
+    }
+
+    #[inline(always)]
+    fn as_slice(&self) -> &[Cell<Value<'gc>>] {
+        // SAFETY: `allocate_function` places and fills this many before anything can read them.
+        unsafe { NonNull::slice_from_raw_parts(self.first.get(), self.count as usize).as_ref() }
+    }
+
+    fn owned_bytes(&self) -> usize {
+        if self.count as usize > MAX_INLINE_CAPTURES { size_of_val(self.as_slice()) } else { 0 }
+    }
+}
+
+impl Drop for Captures<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.count as usize > MAX_INLINE_CAPTURES {
+            // SAFETY: `allocate_function` allocated this many apart.
+            unsafe { super::object::free_values(self.first.get().cast(), self.count as usize) }
+        }
+    }
+}
+
+#[repr(C)]
+pub struct ClosureData<'gc> {
+    pub code: Code<'gc>,
+    captures: Captures<'gc>,
+}
+
+impl<'gc> ClosureData<'gc> {
+    pub const CODE_OFFSET: usize = offset_of!(Self, code);
+    pub const CAPTURES_OFFSET: usize = offset_of!(Self, captures.first);
+
+    #[inline(always)]
+    pub fn captures(&self) -> &[Cell<Value<'gc>>] {
+        self.captures.as_slice()
+    }
+}
+
+// SAFETY: the code and the captures are the only pointers.
+unsafe impl<'gc> Traced<'gc> for ClosureData<'gc> {
+    #[inline]
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&self.code);
+        self.captures().iter().for_each(|value| tracer.trace(&value.get()));
+    }
+
+    fn owned_bytes(&self) -> usize {
+        self.captures.owned_bytes()
+    }
+}
+
+// SAFETY: no other payload claims this class.
+unsafe impl<'gc> Payload<'gc> for ClosureData<'gc> {
+    #[inline(always)]
+    fn belongs_to(class: Class) -> bool {
+        class == Class::Closure
+    }
+}
+
+/// A Rust function whose type only the driver knows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct NativeEntry(NonNull<()>);
+
+impl NativeEntry {
+    /// # Safety
+    /// The function must have the type that the driver will call it with.
+    pub unsafe fn new(function: NonNull<()>) -> Self {
+        Self(function)
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> NonNull<()> {
+        self.0
+    }
+}
+
+/// The builtins that the engine recognises, mostly to run their common case without leaving the VM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Leaf {
+    None,
+    FunctionCall,
+    FunctionApply,
+    FunctionHasInstance,
+    Eval,
+    ArrayConstructor,
+    ArrayIsArray,
+    ArrayPush,
+    ArrayPop,
+    ArrayValues,
+    ArrayIteratorNext,
+    GeneratorNext,
+    HasOwnProperty,
+    MapGet,
+    MapHas,
+    SetHas,
+    MathAbs,
+    MathCeil,
+    MathFloor,
+    MathImul,
+    MathMax,
+    MathMin,
+    MathRound,
+    MathSqrt,
+    MathTrunc,
+    StringCharAt,
+    StringCharCodeAt,
+    StringFromCharCode,
+    TypedArrayLength,
+    /// `document.all`, which passes for `undefined`. It needs a heap without fast paths.
+    ImitatesUndefined,
+}
+
+#[repr(C)]
+pub struct NativeData<'gc> {
+    pub entry: NativeEntry,
+    pub realm: Realm<'gc>,
+    pub leaf: Leaf,
+    pub is_constructor: bool,
+    pub length: u32,
+    /// The initial `name`: a string.
+    pub name: Value<'gc>,
+    /// For an iterator's `next`: the same step without its result object.
+    pub step: Option<NativeEntry>,
+    captures: Captures<'gc>,
+}
+
+impl<'gc> NativeData<'gc> {
+    pub fn new(entry: NativeEntry, realm: Realm<'gc>, name: Value<'gc>, length: u32) -> Self {
+        let captures = Captures::unplaced(0);
+        Self {
+            entry,
+            realm,
+            leaf: Leaf::None,
+            is_constructor: false,
+            length,
+            name,
+            step: None,
+            captures,
+        }
+    }
+
+    #[inline]
+    pub fn captures(&self) -> &[Cell<Value<'gc>>] {
+        self.captures.as_slice()
+    }
+}
+
+// SAFETY: the realm, the name and the captures are the only pointers.
+unsafe impl<'gc> Traced<'gc> for NativeData<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&self.realm);
+        tracer.trace(&self.name);
+        self.captures().iter().for_each(|value| tracer.trace(&value.get()));
+    }
+}
+
+// SAFETY: no other payload claims this class.
+unsafe impl<'gc> Payload<'gc> for NativeData<'gc> {
+    #[inline(always)]
+    fn belongs_to(class: Class) -> bool {
+        class == Class::Native
+    }
+}
+
+pub struct BoundData<'gc> {
+    pub target: ObjectRef<'gc>,
+    pub this: Value<'gc>,
+    pub arguments: Box<[Value<'gc>]>,
+    pub is_constructor: bool,
+}
+
+// SAFETY: every pointer is traced.
+unsafe impl<'gc> Traced<'gc> for BoundData<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&self.target);
+        tracer.trace(&self.this);
+        tracer.trace(&self.arguments);
+    }
+
+    fn owned_bytes(&self) -> usize {
+        size_of_val(&*self.arguments)
+    }
+}
+
+// SAFETY: no other payload claims this class.
+unsafe impl<'gc> Payload<'gc> for BoundData<'gc> {
+    fn belongs_to(class: Class) -> bool {
+        class == Class::Bound
+    }
+}
+
+pub struct ProxyData<'gc> {
+    /// The target and the handler, until the proxy is revoked.
+    pub parts: Cell<Option<(ObjectRef<'gc>, ObjectRef<'gc>)>>,
+    pub is_constructor: bool,
+}
+
+// SAFETY: the parts are the only pointers.
+unsafe impl<'gc> Traced<'gc> for ProxyData<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&self.parts.get());
+    }
+}
+
+// SAFETY: no other payload claims these classes.
+unsafe impl<'gc> Payload<'gc> for ProxyData<'gc> {
+    fn belongs_to(class: Class) -> bool {
+        matches!(class, Class::Proxy | Class::CallableProxy)
+    }
+}
+
+impl<'gc> ObjectRef<'gc> {
+    #[inline(always)]
+    pub fn closure(self) -> Option<&'gc ClosureData<'gc>> {
+        self.payload()
+    }
+
+    #[inline(always)]
+    pub fn native(self) -> Option<&'gc NativeData<'gc>> {
+        self.payload()
+    }
+
+    #[inline(always)]
+    pub fn leaf(self) -> Leaf {
+        self.native().map_or(Leaf::None, |native| native.leaf)
+    }
+
+    #[inline]
+    pub fn imitates_undefined(self) -> bool {
+        self.leaf() == Leaf::ImitatesUndefined
+    }
+
+    /// The realm of a closure or a builtin.
+    #[inline]
+    pub fn function_realm(self) -> Option<Realm<'gc>> {
+        self.closure()
+            .map(|closure| closure.code.realm)
+            .or(self.native().map(|native| native.realm))
+    }
+
+    pub fn is_constructor(self) -> bool {
+        self.closure().is_some_and(|closure| closure.code.function.is_constructor())
+            || self.native().is_some_and(|native| native.is_constructor)
+            || self.payload::<BoundData<'gc>>().is_some_and(|bound| bound.is_constructor)
+            || self.payload::<ProxyData<'gc>>().is_some_and(|proxy| proxy.is_constructor)
+    }
+
+    /// Makes the properties of an untouched function or builtin.
+    #[inline]
+    pub fn materialize(self, heap: &Heap<'gc>) {
+        if self.shape().is_lazy() {
+            self.make_lazy_properties(heap);
+        }
+    }
+
+    /// `materialize`, if `key` could be among the properties.
+    pub(super) fn materialize_for(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) {
+        let names = [name!("prototype"), name!("length"), name!("name")];
+        if self.is_prototype() || names.into_iter().any(|name| heap.static_key(name) == key) {
+            self.make_lazy_properties(heap);
+        }
+    }
+
+    #[inline(never)]
+    fn make_lazy_properties(self, heap: &Heap<'gc>) {
+        let recipe = self.shape().family.get().and_then(|family| family.recipe.take());
+        if recipe.is_some() {
+            self.replace_unique(heap, self.prototype(), self.shape().table);
+        } else {
+            // SAFETY: a root shape of the same class has no slots.
+            unsafe { self.set_shape(heap.root_shape(self.prototype(), self.class())) };
+        }
+        let identity = match (self.closure(), self.native()) {
+            (Some(closure), _) => {
+                let function = &closure.code.function;
+                Some((function.length, heap.literal_string(function.name.as_text()).into()))
+            }
+            (_, native) => native.map(|native| (native.length, native.name)),
+        };
+        if let Some((length, name)) = identity {
+            self.add_property(heap, heap.length_key(), length.into(), Attributes::CONFIGURABLE);
+            self.add_property(heap, heap.static_key(name!("name")), name, Attributes::CONFIGURABLE);
+        }
+        if let Some(closure) = self.closure() {
+            self.add_prototype_property(heap, closure.code);
+        }
+        if let Some((realm, recipe)) = recipe {
+            recipe.fill(heap, realm, self);
+        }
+    }
+
+    fn add_prototype_property(self, heap: &Heap<'gc>, code: Code<'gc>) {
+        let function = &code.function;
+        let parent = match (
+            function.flags.contains(FunctionFlags::GENERATOR),
+            function.flags.contains(FunctionFlags::ASYNC),
+        ) {
+            (true, true) => Core::AsyncGeneratorPrototype,
+            (true, false) => Core::GeneratorPrototype,
+            _ if function.is_constructor() => Core::ObjectPrototype,
+            _ => return,
+        };
+        let root = heap.root_shape(Some(code.realm.core(heap, parent)), Class::Ordinary);
+        let prototype = heap.new_object(root, 1);
+        if function.is_constructor() {
+            let key = heap.static_key(name!("constructor"));
+            prototype.add_property(heap, key, self.into(), Attributes::HIDDEN);
+        }
+        let is_writable = !matches!(
+            function.kind,
+            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor
+        );
+        let attributes = if is_writable { Attributes::WRITABLE } else { Attributes::empty() };
+        self.add_property(heap, heap.static_key(name!("prototype")), prototype.into(), attributes);
+    }
+}
+
+impl<'gc> Heap<'gc> {
+    /// The shape of a function whose properties have not been made.
+    pub fn lazy_function_shape(&self, prototype: ObjectRef<'gc>, class: Class) -> Shape<'gc> {
+        self.find_root(Some(prototype), class, ShapeFlags::LAZY)
+    }
+
+    /// Allocates a function with room for its captures, and fills them.
+    #[inline(always)]
+    fn allocate_function<P: Payload<'gc>>(
+        &self,
+        shape: Shape<'gc>,
+        class: Class,
+        payload: P,
+        captures: impl Fn(&P) -> &Captures<'gc>,
+        mut value_at: impl FnMut(usize) -> Value<'gc>,
+    ) -> ObjectRef<'gc> {
+        let count = captures(&payload).count as usize;
+        let (function, first) = match count {
+            0..=1 => self.allocate_object::<P, 1>(shape, class, payload),
+            2..=3 => self.allocate_object::<P, 3>(shape, class, payload),
+            4..=7 => self.allocate_object::<P, 7>(shape, class, payload),
+            8..=MAX_INLINE_CAPTURES => {
+                self.allocate_object::<P, MAX_INLINE_CAPTURES>(shape, class, payload)
+            }
+            _ => {
+                self.memory.charge(count * size_of::<Value<'gc>>());
+                let function = self.allocate_object::<P, 0>(shape, class, payload).0;
+                (function, super::object::allocate_values(count))
+            }
+        };
+        for index in 0..count {
+            // SAFETY: there is room for `count`.
+            unsafe { first.add(index).write(value_at(index)) };
+        }
+        if let Some(payload) = function.payload::<P>() {
+            captures(payload).first.set(first.cast());
+        }
+        function
+    }
+
+    /// A closure whose captures `value_at` supplies, by index.
+    #[inline]
+    pub fn new_closure(
+        &self,
+        code: Code<'gc>,
+        value_at: impl FnMut(usize) -> Value<'gc>,
+    ) -> ObjectRef<'gc> {
+        let data = ClosureData { code, captures: Captures::unplaced(code.capture_count as usize) };
+        self.allocate_function(
+            code.closure_shape,
+            Class::Closure,
+            data,
+            |data| &data.captures,
+            value_at,
+        )
+    }
+
+    pub fn new_native(&self, mut data: NativeData<'gc>, captures: &[Value<'gc>]) -> ObjectRef<'gc> {
+        data.captures = Captures::unplaced(captures.len());
+        let shape = data.realm.native_shape(self);
+        self.allocate_function(
+            shape,
+            Class::Native,
+            data,
+            |data| &data.captures,
+            |index| captures[index],
+        )
+    }
+}

@@ -1,0 +1,202 @@
+//! Finding a name along the prototype chain, through one shared table from (shape, name) to slot.
+
+use super::{
+    Attributes, Class, Core, Heap, Leaf, ObjectFlags, ObjectRef, PropertyKey, Realm, Value,
+    WellKnown,
+};
+use crate::base::number;
+use crate::name;
+use std::cell::{Cell, OnceCell};
+
+const ENTRIES: usize = 2048;
+/// The table is not worth its memory until this many lookups have missed.
+const WARM_UP: u32 = 200;
+
+#[derive(Clone, Copy)]
+pub struct Found<'gc> {
+    pub holder: ObjectRef<'gc>,
+    pub slot: u32,
+    pub attributes: Attributes,
+}
+
+#[derive(Clone, Copy)]
+pub enum Lookup<'gc> {
+    Found(Found<'gc>),
+    Absent,
+    /// The search reached an object that answers for this key itself.
+    Exotic(ObjectRef<'gc>),
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Entry<'gc> {
+    shape: usize,
+    key: u64,
+    /// Absent for an own property.
+    holder: Option<ObjectRef<'gc>>,
+    epoch: u32,
+    slot: u16,
+    attributes: u8,
+    is_found: bool,
+}
+
+/// Its pointers are not traced: every collection clears it.
+#[derive(Default)]
+pub(super) struct LookupCache<'gc> {
+    entries: OnceCell<Box<[Cell<Entry<'gc>>; ENTRIES]>>,
+    /// Entries count only while they carry this.
+    epoch: Cell<u32>,
+    misses: Cell<u32>,
+    /// Whether any prototype has ever had elements. Until then a hole reads as `undefined`.
+    inherited_elements: Cell<bool>,
+}
+
+impl<'gc> LookupCache<'gc> {
+    pub(super) fn clear(&self) {
+        self.epoch.update(|epoch| epoch.wrapping_add(1));
+        if self.epoch.get() == 0 {
+            self.entries.get().into_iter().flat_map(|entries| &**entries).for_each(|entry| {
+                entry.take();
+            });
+        }
+    }
+
+    pub(super) fn note_inherited_elements(&self) {
+        self.inherited_elements.set(true);
+    }
+
+    #[inline(always)]
+    fn entry(&self, shape: usize, key: u64) -> Option<&Cell<Entry<'gc>>> {
+        let mixed = (shape as u64 ^ key.rotate_left(17)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        Some(&self.entries.get()?[(mixed >> (64 - ENTRIES.ilog2())) as usize])
+    }
+
+    fn warm_up(&self) {
+        self.misses.update(|misses| misses + 1);
+        if self.misses.get() == WARM_UP {
+            let entries = vec![Cell::default(); ENTRIES].into_boxed_slice();
+            self.entries.get_or_init(|| entries.try_into().ok().expect("that many were made"));
+        }
+    }
+}
+
+impl<'gc> Heap<'gc> {
+    /// Where the flag lies that says whether any prototype has ever had elements.
+    pub fn inherited_elements_flag(&self) -> &Cell<bool> {
+        &self.lookups.inherited_elements
+    }
+}
+
+impl<'gc> ObjectRef<'gc> {
+    /// Finds a key that is neither an index nor private.
+    #[inline]
+    pub fn lookup(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Lookup<'gc> {
+        self.cached_lookup(heap, key).unwrap_or_else(|| self.lookup_and_remember(heap, key))
+    }
+
+    /// `lookup`, if the shared table has the answer.
+    #[inline(always)]
+    pub fn cached_lookup(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Option<Lookup<'gc>> {
+        let shape = self.shape().address();
+        let entry = heap.lookups.entry(shape, key.bits())?.get();
+        if entry.shape != shape
+            || entry.key != key.bits()
+            || entry.epoch != heap.lookups.epoch.get()
+        {
+            return None;
+        }
+        let found = Found {
+            holder: entry.holder.unwrap_or(self),
+            slot: entry.slot.into(),
+            attributes: Attributes::from_bits_retain(entry.attributes),
+        };
+        Some(if entry.is_found { Lookup::Found(found) } else { Lookup::Absent })
+    }
+
+    #[inline(never)]
+    fn lookup_and_remember(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Lookup<'gc> {
+        let result = self.search_chain(heap, key);
+        let shape = self.shape();
+        let mut entry = Entry { shape: shape.address(), key: key.bits(), ..Entry::default() };
+        match result {
+            Lookup::Found(Found { holder, slot, attributes }) => {
+                let Ok(slot) = u16::try_from(slot) else { return result };
+                entry.holder = (holder != self).then_some(holder);
+                (entry.slot, entry.attributes, entry.is_found) = (slot, attributes.bits(), true);
+            }
+            // A dictionary that lacks a key is about to gain it.
+            Lookup::Absent if !shape.is_unique() || self.is_prototype() => {}
+            _ => return result,
+        }
+        match heap.lookups.entry(entry.shape, entry.key) {
+            Some(place) => {
+                let is_own = entry.is_found && entry.holder.is_none();
+                shape.note_cached(!is_own);
+                if !is_own {
+                    // While the chain has a validity cell, a change to it clears this table.
+                    shape.chain_validity(heap);
+                }
+                place.set(Entry { epoch: heap.lookups.epoch.get(), ..entry });
+            }
+            None if heap.fast_paths => heap.lookups.warm_up(),
+            None => {}
+        }
+        result
+    }
+
+    /// `lookup` without the shared table.
+    #[inline]
+    pub fn search_chain(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Lookup<'gc> {
+        for holder in std::iter::successors(Some(self), |object| object.prototype()) {
+            let is_exotic = match holder.class() {
+                Class::Proxy | Class::CallableProxy => true,
+                Class::Array => key == heap.length_key(),
+                Class::TypedArray => key
+                    .as_string()
+                    .is_some_and(|name| number::canonical_numeric(name.text(heap)).is_some()),
+                _ => false,
+            };
+            if is_exotic {
+                return Lookup::Exotic(holder);
+            }
+            if let Some((slot, attributes)) = holder.find_slot(heap, key) {
+                return Lookup::Found(Found { holder, slot, attributes });
+            }
+        }
+        Lookup::Absent
+    }
+
+    /// Whether iterating over this is just reading an array's elements in order.
+    #[inline]
+    pub fn iterates_plainly(self, heap: &Heap<'gc>, realm: Realm<'gc>) -> bool {
+        let data = |object: Self, key| object.read_data(heap, key).and_then(Value::as_object);
+        let iterators = || realm.core(heap, Core::ArrayIteratorPrototype);
+        self.class() == Class::Array
+            && heap.fast_paths
+            && data(self, heap.symbol_key(WellKnown::Iterator))
+                == Some(realm.core(heap, Core::ArrayValues))
+            && data(iterators(), heap.static_key(name!("next")))
+                .is_some_and(|next| next.leaf() == Leaf::ArrayIteratorNext)
+    }
+
+    /// Whether this object itself could answer for an index.
+    pub fn may_have_elements(self) -> bool {
+        let is_empty_string =
+            |wrapper: &super::WrapperData<'gc>| wrapper.0.as_string().is_some_and(|s| s.is_empty());
+        let is_exotic = (Class::String..=Class::CallableProxy).contains(&self.class())
+            && !self.payload().is_some_and(is_empty_string);
+        is_exotic || self.dense_len() > 0 || self.has_flag(ObjectFlags::SPARSE)
+    }
+
+    /// Whether anything up the prototype chain could answer for an index.
+    #[inline(always)]
+    pub fn inherits_elements(self, heap: &Heap<'gc>) -> bool {
+        heap.lookups.inherited_elements.get() && self.search_for_elements()
+    }
+
+    #[inline(never)]
+    fn search_for_elements(self) -> bool {
+        std::iter::successors(self.prototype(), |object| object.prototype())
+            .any(Self::may_have_elements)
+    }
+}

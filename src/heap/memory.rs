@@ -1,0 +1,143 @@
+//! Allocation, and the byte counts that decide when to collect.
+
+use super::Heap;
+use gc_arena::collect::Trace;
+use gc_arena::{Collect, Gc};
+use std::cell::Cell;
+
+/// gc-arena's header before each value.
+const HEADER_BYTES: usize = 16;
+/// The least that may be allocated between two collections.
+const MINIMUM_ALLOWANCE: usize = 2 << 20;
+/// How many calls and back edges pass between two polls.
+const POLL_INTERVAL: i64 = 1000;
+
+thread_local! {
+    /// What the collection under way has reached. Tracing has no other way to report it.
+    static MARKED_BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+/// A type that lives on the heap.
+///
+/// # Safety
+/// `trace` must visit every pointer that will be read again, unless the heap's `forget_dead` clears
+/// it. `Drop` must not follow any pointer into the heap.
+pub unsafe trait Traced<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>);
+
+    /// Memory that this owns beyond its own size.
+    #[inline(always)]
+    fn owned_bytes(&self) -> usize {
+        0
+    }
+}
+
+#[repr(transparent)]
+struct Counted<T>(T);
+
+// SAFETY: `Traced` makes the same promises.
+unsafe impl<'gc, T: Traced<'gc>> Collect<'gc> for Counted<T> {
+    #[inline]
+    fn trace<C: Trace<'gc>>(&self, tracer: &mut C) {
+        let bytes = HEADER_BYTES + size_of::<T>() + self.0.owned_bytes();
+        MARKED_BYTES.set(MARKED_BYTES.get() + bytes);
+        self.0.trace(tracer);
+    }
+}
+
+pub struct Memory {
+    /// Work left before the next poll, which is due once this is negative.
+    pub countdown: Cell<i64>,
+    /// Bytes left before a collection, which is due once this is negative.
+    allowance: Cell<isize>,
+    /// What `countdown` would be if no work had been done since it was last reset.
+    countdown_start: Cell<i64>,
+    /// What `live` and `allowance` add up to when the allowance is spent.
+    threshold: Cell<usize>,
+    live: Cell<usize>,
+    pub limit: Cell<usize>,
+    /// For testing: a collection is due at every safepoint.
+    always_collect: Cell<bool>,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self {
+            countdown: Cell::new(POLL_INTERVAL),
+            allowance: Cell::new(MINIMUM_ALLOWANCE as isize),
+            countdown_start: Cell::new(POLL_INTERVAL),
+            threshold: Cell::new(MINIMUM_ALLOWANCE),
+            live: Cell::new(0),
+            limit: Cell::new(usize::MAX),
+            always_collect: Cell::new(false),
+        }
+    }
+}
+
+impl Memory {
+    /// Counts memory that was allocated on behalf of a heap value.
+    #[inline]
+    pub fn charge(&self, bytes: usize) {
+        self.allowance.set(self.allowance.get().saturating_sub_unsigned(bytes));
+        if self.is_collection_due() {
+            self.request_poll();
+        }
+    }
+
+    /// Makes the next call or back edge poll, without counting as work.
+    pub fn request_poll(&self) {
+        self.countdown_start.update(|start| start - self.countdown.replace(-1) - 1);
+    }
+
+    /// Restarts the countdown, and gives the work done since it last started.
+    pub fn restart_countdown(&self) -> u64 {
+        let interval = if self.always_collect.get() { -1 } else { POLL_INTERVAL };
+        (self.countdown_start.replace(interval) - self.countdown.replace(interval)) as u64
+    }
+
+    #[inline(always)]
+    pub fn is_collection_due(&self) -> bool {
+        self.allowance.get() < 0
+    }
+
+    /// The bytes that survived the last collection.
+    pub fn live(&self) -> usize {
+        self.live.get()
+    }
+
+    /// Live bytes, and all that has been allocated since they were counted.
+    pub fn in_use(&self) -> usize {
+        self.threshold.get().saturating_add_signed(self.allowance.get().saturating_neg())
+    }
+
+    pub fn collect_at_every_safepoint(&self) {
+        self.always_collect.set(true);
+        self.allowance.set(-1);
+        self.request_poll();
+    }
+
+    /// Sets the next collection for when as much has been allocated again as is live now.
+    pub(super) fn finish_marking(&self) {
+        let live = MARKED_BYTES.replace(0);
+        let limit = self.limit.get();
+        let room = limit.saturating_sub(live).max(limit / 8);
+        let allowance = match self.always_collect.get() {
+            true => -1,
+            false => live.max(MINIMUM_ALLOWANCE).min(room) as isize,
+        };
+        self.live.set(live);
+        self.threshold.set(live.saturating_add_signed(allowance));
+        self.allowance.set(allowance);
+    }
+}
+
+impl<'gc> Heap<'gc> {
+    /// Moves a value to the heap. The caller charges for whatever the value owns.
+    #[inline(always)]
+    pub fn allocate<T: Traced<'gc> + 'gc>(&self, value: T) -> Gc<'gc, T> {
+        // Too small to bring the next poll forward: it comes soon enough.
+        self.memory.allowance.update(|left| left - (HEADER_BYTES + size_of::<T>()) as isize);
+        // SAFETY: `Counted` is transparent.
+        unsafe { Gc::cast(Gc::new(self.mutation, Counted(value))) }
+    }
+}

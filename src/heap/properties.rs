@@ -1,0 +1,505 @@
+//! Own properties: finding, storing and removing them, with no checks that the language allows it.
+//!
+//! Proxies and the elements of typed arrays are left to the runtime.
+
+use super::object::MAX_INLINE_SLOTS;
+use super::shape::ShapeFlags;
+use super::table::Table;
+use super::{
+    ArrayData, Attributes, Class, Heap, MAX_DENSE_LENGTH, ObjectFlags, ObjectRef, PropertyKey,
+    Shape, StringRef, Value, WrapperData,
+};
+
+/// An object with more properties than this gets a shape of its own.
+const MAX_SHARED_PROPERTIES: u32 = 256;
+/// The same, when a property is added under a computed key: the object is probably a dictionary.
+const MAX_SHARED_COMPUTED_PROPERTIES: u32 = 48;
+/// Storing an element may leave this many holes before it, beyond doubling the length.
+const MAX_DENSE_GAP: usize = 1024;
+/// Sparse elements become dense again once they would fill one in this many places.
+const MIN_DENSITY: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Property<'gc> {
+    /// The value, or the accessor pair. An export that is not yet initialised is a hole.
+    pub value: Value<'gc>,
+    pub attributes: Attributes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Integrity {
+    NotExtensible,
+    Sealed,
+    Frozen,
+}
+
+impl Integrity {
+    pub(super) fn restrict(self, key: PropertyKey<'_>, attributes: Attributes) -> Attributes {
+        match self {
+            _ if key.is_private() => attributes,
+            Self::NotExtensible => attributes,
+            Self::Sealed => attributes - Attributes::CONFIGURABLE,
+            Self::Frozen => attributes - Attributes::CONFIGURABLE - Attributes::WRITABLE,
+        }
+    }
+}
+
+impl<'gc> ObjectRef<'gc> {
+    pub fn get_own(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Option<Property<'gc>> {
+        if let Some(index) = key.as_index() {
+            if let Some(value) = self.dense_element(index as usize) {
+                return Some(Property { value, attributes: self.dense_attributes() });
+            }
+            if let Some(unit) = self.wrapped_string().and_then(|s| s.text(heap).get(index as usize))
+            {
+                let value = heap.unit_string(unit).into();
+                return Some(Property { value, attributes: Attributes::ENUMERABLE });
+            }
+            if !self.has_flag(ObjectFlags::SPARSE) {
+                return None;
+            }
+        } else if let Some(array) = self.payload::<ArrayData>()
+            && key == heap.length_key()
+        {
+            let writable = Attributes::from_bits_retain(array.is_length_writable().into());
+            return Some(Property { value: array.length().into(), attributes: writable });
+        }
+        let (slot, attributes) = self.find_slot(heap, key)?;
+        Some(Property { value: self.slot_value(slot), attributes: attributes - Attributes::CELL })
+    }
+
+    /// Finds a property that is stored in a slot.
+    #[inline]
+    pub fn find_slot(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Option<(u32, Attributes)> {
+        if self.shape().is_lazy() {
+            self.materialize_for(heap, key);
+        }
+        self.shape().find(key)
+    }
+
+    /// What a slot holds, looking through a cell.
+    #[inline]
+    pub fn slot_value(self, slot: u32) -> Value<'gc> {
+        let value = self.slot(slot);
+        value.as_cell().map_or(value, |cell| cell.get())
+    }
+
+    /// How many elements a string object or a typed array has.
+    pub fn virtual_element_count(self) -> usize {
+        let typed = self.payload::<super::TypedArrayData<'gc>>().map(|typed| typed.len());
+        typed.or(self.wrapped_string().map(StringRef::len)).unwrap_or(0)
+    }
+
+    fn wrapped_string(self) -> Option<StringRef<'gc>> {
+        self.payload::<WrapperData<'gc>>()?.0.as_string()
+    }
+
+    fn dense_attributes(self) -> Attributes {
+        match (self.has_flag(ObjectFlags::FROZEN), self.has_flag(ObjectFlags::SEALED)) {
+            (true, _) => Attributes::ENUMERABLE,
+            (false, true) => Attributes::ENUMERABLE | Attributes::WRITABLE,
+            (false, false) => Attributes::PLAIN,
+        }
+    }
+
+    /// Creates or replaces a property, other than an array's length. An array grows to include it.
+    ///
+    /// A cell stays shared while its property stays a writable value, or while it is a global's.
+    pub fn put_own(
+        self,
+        heap: &Heap<'gc>,
+        key: PropertyKey<'gc>,
+        value: Value<'gc>,
+        attributes: Attributes,
+    ) {
+        self.materialize(heap);
+        let is_sparse = self.has_flag(ObjectFlags::SPARSE);
+        let existing =
+            if key.as_index().is_none() || is_sparse { self.shape().find(key) } else { None };
+        match (existing, key.as_index()) {
+            (Some((slot, old)), _) => self.replace_slot(heap, slot, old, value, attributes),
+            (None, Some(index)) => self.put_element(heap, index, value, attributes),
+            (None, None) => self.add_property(heap, key, value, attributes),
+        }
+    }
+
+    fn replace_slot(
+        self,
+        heap: &Heap<'gc>,
+        slot: u32,
+        old: Attributes,
+        value: Value<'gc>,
+        new: Attributes,
+    ) {
+        if let Some(cell) = self.slot(slot).as_cell() {
+            let is_data = !new.contains(Attributes::ACCESSOR) && !new.contains(Attributes::CELL);
+            if is_data {
+                cell.set(value);
+            }
+            let is_same = old - Attributes::CELL == new;
+            if is_data && (is_same || new.contains(Attributes::WRITABLE)) {
+                return self.change_attributes(heap, slot, old, new | Attributes::CELL);
+            }
+            self.release_global_cell(slot);
+        }
+        self.change_attributes(heap, slot, old, new);
+        self.set_slot(slot, value);
+    }
+
+    /// Leaves a hole in a global's cell, which sends the code that cached it to look again.
+    pub(super) fn release_global_cell(self, slot: u32) {
+        if let (Class::Global, Some(cell)) = (self.class(), self.slot(slot).as_cell()) {
+            cell.set(Value::HOLE);
+        }
+    }
+
+    fn put_element(self, heap: &Heap<'gc>, index: u32, value: Value<'gc>, attributes: Attributes) {
+        if self.is_prototype() {
+            heap.lookups.note_inherited_elements();
+        }
+        let position = index as usize;
+        let array_length = self.array_length().unwrap_or(0) as usize;
+        // `new Array(n)` says how far the elements will go.
+        let reach = (self.dense_len() * 2 + MAX_DENSE_GAP).max(array_length.min(1 << 20));
+        if attributes == self.dense_attributes() && position < reach.min(MAX_DENSE_LENGTH) {
+            return self.set_dense(heap, position, value);
+        }
+        if position < self.dense_len() {
+            self.set_dense(heap, position, Value::HOLE);
+        }
+        self.insert_flags(ObjectFlags::SPARSE | ObjectFlags::GUARDED);
+        self.add_computed_property(heap, index.into(), value, attributes);
+        if let Some(array) = self.payload::<ArrayData>() {
+            array.length.update(|length| length.max(index + 1));
+        }
+        let count = self.shape().slot_count();
+        if count > MAX_SHARED_COMPUTED_PROPERTIES && count.is_power_of_two() {
+            self.try_to_densify(heap);
+        }
+    }
+
+    /// Moves the sparse elements to dense storage if they are all plain and close together.
+    fn try_to_densify(self, heap: &Heap<'gc>) {
+        let elements = || self.shape().properties().filter(|(_, key, _)| key.as_index().is_some());
+        let end =
+            elements().filter_map(|(_, key, _)| key.as_index()).max().unwrap_or(0) as usize + 1;
+        let is_close =
+            end <= ((elements().count() + self.dense_len()) * MIN_DENSITY).min(MAX_DENSE_LENGTH);
+        if !is_close || elements().any(|(_, _, attributes)| attributes != self.dense_attributes()) {
+            return;
+        }
+        self.grow_dense(heap, end);
+        for (slot, key, _) in elements() {
+            self.set_dense(heap, key.as_index().unwrap_or(0) as usize, self.slot(slot));
+        }
+        self.rebuild_unique(heap, |key| key.as_index().is_none());
+        self.remove_flags(ObjectFlags::SPARSE);
+        let is_length_fixed = self.payload::<ArrayData>().is_some_and(|a| !a.is_length_writable());
+        if !self.is_prototype() && self.shape().is_extensible() && !is_length_fixed {
+            self.remove_flags(ObjectFlags::GUARDED);
+        }
+    }
+
+    /// Adds a named property that the object does not have. It must not be lazy.
+    #[inline]
+    pub fn add_property(
+        self,
+        heap: &Heap<'gc>,
+        key: PropertyKey<'gc>,
+        value: Value<'gc>,
+        attributes: Attributes,
+    ) {
+        if self.shape().slot_count() >= MAX_SHARED_PROPERTIES {
+            self.make_unique(heap);
+        }
+        if self.shape().is_unique() {
+            self.prepare_change(heap, ShapeFlags::ABSENCE_CACHED);
+            let shape = self.shape();
+            self.write_next_slot(heap, value);
+            shape.table.push(heap, key, attributes);
+            shape.count.set(shape.table.len());
+        } else {
+            self.advance(heap, self.shape().with_property(heap, key, attributes), value);
+        }
+    }
+
+    /// `add_property` under a key that was computed.
+    #[inline]
+    pub fn add_computed_property(
+        self,
+        heap: &Heap<'gc>,
+        key: PropertyKey<'gc>,
+        value: Value<'gc>,
+        attributes: Attributes,
+    ) {
+        if self.shape().slot_count() >= MAX_SHARED_COMPUTED_PROPERTIES {
+            self.make_unique(heap);
+        }
+        self.add_property(heap, key, value, attributes);
+    }
+
+    /// Makes an empty object a copy of `source` in one step, if copying each of `keys`, which are
+    /// the source's, would arrive at the source's shape.
+    pub fn adopt_layout(self, heap: &Heap<'gc>, source: Self, keys: super::KeyList<'gc>) -> bool {
+        let (own, wanted) = (self.shape(), source.shape());
+        let count = wanted.slot_count() as usize;
+        let is_plain = |shape: Shape<'gc>| !shape.is_unique() && shape.is_extensible();
+        let is_same_root =
+            own.slot_count() == 0 && own.prototype == wanted.prototype && own.class == wanted.class;
+        if !(is_same_root
+            && is_plain(own)
+            && is_plain(wanted)
+            && keys.is_all_plain
+            && keys.keys.len() == count)
+        {
+            return false;
+        }
+        if self.slot_capacity() < count {
+            self.resize_slots(heap, count + 2);
+        }
+        // SAFETY: there is now room for the source's slots, and its shape is shared and of this class.
+        unsafe {
+            self.slot_address(0).copy_from(source.slot_address(0), count);
+            self.set_shape(wanted);
+        }
+        true
+    }
+
+    /// Follows a transition that adds one property.
+    #[inline]
+    pub fn advance(self, heap: &Heap<'gc>, next: Shape<'gc>, value: Value<'gc>) {
+        assert!(next.parent() == Some(self.shape()));
+        self.write_next_slot(heap, value);
+        // SAFETY: a child has its parent's class and at most one more slot, which was just written.
+        unsafe { self.set_shape(next) };
+    }
+
+    #[inline]
+    fn write_next_slot(self, heap: &Heap<'gc>, value: Value<'gc>) {
+        let count = self.shape().slot_count();
+        if count as usize == self.slot_capacity() {
+            self.grow_slots(heap, count as usize);
+        }
+        // SAFETY: there is now room for one more.
+        unsafe { self.slot_address(count).write(value) };
+    }
+
+    #[inline(never)]
+    fn grow_slots(self, heap: &Heap<'gc>, count: usize) {
+        if self.class() == Class::Ordinary && count < MAX_INLINE_SLOTS && !self.shape().is_unique()
+        {
+            // The next objects with this prototype start one size larger.
+            let root = heap.root_shape(self.prototype(), Class::Ordinary);
+            root.expected_slots.update(|expected| expected.max(count as u8 + 1));
+        }
+        self.resize_slots(heap, count * 2 + 3);
+    }
+
+    /// Deletes a property, if the object has it.
+    pub fn remove_own(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) {
+        if let Some(index) =
+            key.as_index().filter(|&index| self.dense_element(index as usize).is_some())
+        {
+            return self.set_dense(heap, index as usize, Value::HOLE);
+        }
+        let Some((slot, _)) = self.find_slot(heap, key) else { return };
+        let shape = self.shape();
+        if let Some(parent) = shape.parent().filter(|parent| parent.slot_count() == slot) {
+            // SAFETY: the parent has the same class, and all these slots but the last.
+            return unsafe { self.set_shape(parent) };
+        }
+        self.release_global_cell(slot);
+        self.make_unique(heap);
+        self.prepare_change(heap, ShapeFlags::LAYOUT_CACHED);
+        self.set_slot(slot, Value::UNDEFINED);
+        if self.shape().table.bury(slot) {
+            self.rebuild_unique(heap, |_| true);
+        }
+    }
+
+    /// Indexes in order, then names and then symbols, each oldest first. No private names.
+    pub fn own_keys(self, heap: &Heap<'gc>) -> Vec<PropertyKey<'gc>> {
+        self.materialize(heap);
+        let stored = || self.shape().properties().map(|(_, key, _)| key);
+        let characters = 0..self.virtual_element_count();
+        let dense = (0..self.dense_len()).filter(|&index| self.dense_element(index).is_some());
+        let mut keys = Vec::with_capacity(self.shape().slot_count() as usize);
+        keys.extend(characters.chain(dense).map(|index| PropertyKey::from(index as u32)));
+        if self.has_flag(ObjectFlags::SPARSE) {
+            keys.extend(stored().filter(|key| key.as_index().is_some()));
+            keys.sort_unstable_by_key(|key| key.as_index());
+        }
+        keys.extend((self.class() == Class::Array).then(|| heap.length_key()));
+        keys.extend(stored().filter(|key| key.as_string().is_some()));
+        keys.extend(stored().filter(|key| key.as_symbol().is_some() && !key.is_private()));
+        keys
+    }
+
+    /// Sets an array's length, deleting the elements past it. If one of those cannot be deleted,
+    /// the length ends just after it and the result is false.
+    pub fn set_array_length(self, heap: &Heap<'gc>, wanted: u32) -> bool {
+        let old = self.array_length().expect("only arrays have a length to set");
+        let mut length = wanted;
+        if self.has_flag(ObjectFlags::SEALED) {
+            let last = self.dense_values().rposition(|value| !value.is_hole());
+            length = length.max(last.map_or(0, |last| last as u32 + 1));
+        }
+        if self.has_flag(ObjectFlags::SPARSE) && length < old {
+            let shape = self.shape();
+            let doomed: Vec<(u32, Attributes)> = if old - length < shape.slot_count() {
+                (length..old)
+                    .filter_map(|index| Some((index, shape.find(index.into())?.1)))
+                    .collect()
+            } else {
+                let elements =
+                    shape.properties().filter_map(|(_, key, how)| Some((key.as_index()?, how)));
+                elements.filter(|&(index, _)| index >= length).collect()
+            };
+            let fixed = doomed.iter().filter(|(_, how)| !how.contains(Attributes::CONFIGURABLE));
+            length = fixed.fold(length, |length, &(index, _)| length.max(index + 1));
+            for &(index, _) in doomed.iter().filter(|&&(index, _)| index >= length) {
+                self.remove_own(heap, index.into());
+            }
+        }
+        self.truncate_dense(heap, length as usize);
+        length == wanted
+    }
+
+    pub fn make_length_read_only(self) {
+        if let Some(array) = self.payload::<ArrayData>() {
+            array.is_length_writable.set(false);
+            self.insert_flags(ObjectFlags::GUARDED);
+        }
+    }
+
+    /// Closes the object to additions, and for the higher levels restricts all its properties.
+    pub fn restrict(self, heap: &Heap<'gc>, level: Integrity) {
+        self.materialize(heap);
+        self.insert_flags(ObjectFlags::GUARDED);
+        if level >= Integrity::Sealed {
+            self.insert_flags(ObjectFlags::SEALED);
+        }
+        if level == Integrity::Frozen {
+            self.insert_flags(ObjectFlags::FROZEN);
+            self.make_length_read_only();
+        }
+        let shape = self.shape();
+        let is_unchanged = |(key, attributes)| level.restrict(key, attributes) == attributes;
+        if !shape.is_extensible() && shape.entries().all(is_unchanged) {
+            return;
+        }
+        if !shape.is_unique() && self.class() != Class::Arguments {
+            // SAFETY: restricting keeps the class and the slots.
+            return unsafe { self.set_shape(shape.restricted(heap, level)) };
+        }
+        self.make_unique(heap);
+        self.prepare_change(heap, ShapeFlags::LAYOUT_CACHED);
+        self.shape().flags.update(|flags| flags | ShapeFlags::NOT_EXTENSIBLE);
+        for (slot, key, old) in self.shape().properties() {
+            let new = level.restrict(key, old) - Attributes::CELL;
+            self.replace_slot(heap, slot, old, self.slot_value(slot), new);
+        }
+    }
+
+    pub fn set_prototype(self, heap: &Heap<'gc>, prototype: Option<ObjectRef<'gc>>) {
+        self.materialize(heap);
+        let root = heap.root_shape(prototype, self.class());
+        if !self.shape().is_unique() && self.shape().is_extensible() {
+            return self.replay(heap, root, |_, attributes| attributes);
+        }
+        self.make_unique(heap);
+        self.prepare_change(heap, ShapeFlags::empty());
+        self.replace_unique(heap, prototype, self.shape().table);
+    }
+
+    pub(super) fn change_attributes(
+        self,
+        heap: &Heap<'gc>,
+        slot: u32,
+        old: Attributes,
+        new: Attributes,
+    ) {
+        let shape = self.shape();
+        if old == new {
+            return;
+        }
+        if !shape.is_unique()
+            && shape.is_extensible()
+            && shape.slot_count() <= MAX_SHARED_COMPUTED_PROPERTIES
+        {
+            let root = heap.root_shape(shape.prototype, shape.class);
+            return self.replay(
+                heap,
+                root,
+                |at, attributes| if at == slot { new } else { attributes },
+            );
+        }
+        self.make_unique(heap);
+        self.prepare_change(heap, ShapeFlags::LAYOUT_CACHED);
+        self.shape().table.set_attributes(slot, new);
+    }
+
+    /// Finds the shared shape with the same keys under another root or with other attributes.
+    fn replay(
+        self,
+        heap: &Heap<'gc>,
+        root: Shape<'gc>,
+        adjust: impl Fn(u32, Attributes) -> Attributes,
+    ) {
+        let shape = self.shape().properties().fold(root, |shape, (slot, key, attributes)| {
+            shape.with_property(heap, key, adjust(slot, attributes))
+        });
+        // SAFETY: the root is of this class, and the slots are the same.
+        unsafe { self.set_shape(shape) };
+    }
+
+    /// Gives the object a shape and a table of its own.
+    pub fn make_unique(self, heap: &Heap<'gc>) {
+        let shape = self.shape();
+        if !shape.is_unique() {
+            self.replace_unique(heap, shape.prototype, Table::new(heap, shape.entries()));
+        }
+    }
+
+    /// Called before a unique shape changes in place. `misled` names the caches that would not notice.
+    #[inline]
+    fn prepare_change(self, heap: &Heap<'gc>, misled: ShapeFlags) {
+        let shape = self.shape();
+        shape.keys.set(None);
+        if let Some(family) = shape.family.get() {
+            family.invalidate(heap);
+        }
+        if shape.flags.get().intersects(misled) {
+            self.replace_unique(heap, shape.prototype, shape.table);
+        }
+    }
+
+    /// Installs a new unique shape, whose table must have no more entries than there are slots.
+    pub(super) fn replace_unique(
+        self,
+        heap: &Heap<'gc>,
+        prototype: Option<ObjectRef<'gc>>,
+        table: Table<'gc>,
+    ) {
+        let old = self.shape();
+        assert!(table.len() <= old.slot_count());
+        let flags = old.flags.get() & ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::UNIQUE;
+        let shape = Shape::new(heap, old.class, prototype, table, flags);
+        shape.family.set(old.family.get());
+        // SAFETY: the class is the same, and there are no more slots than before.
+        unsafe { self.set_shape(shape) };
+    }
+
+    /// Closes up the slots of a unique shape, without deleted entries and those not to `keep`.
+    fn rebuild_unique(self, heap: &Heap<'gc>, keep: impl Fn(PropertyKey<'gc>) -> bool) {
+        self.prepare_change(heap, ShapeFlags::empty());
+        let old = self.shape();
+        let kept = || old.properties().filter(|&(_, key, _)| keep(key));
+        for (to, (from, _, _)) in (0..).zip(kept()) {
+            self.set_slot(to, self.slot(from));
+        }
+        let table = Table::new(heap, kept().map(|(_, key, attributes)| (key, attributes)));
+        self.replace_unique(heap, old.prototype, table);
+        self.resize_slots(heap, table.len() as usize * 2 + 1);
+    }
+}

@@ -1,0 +1,403 @@
+//! Strings: flat Latin-1 or UTF-16, slices of those, and ropes that flatten when first read.
+
+use super::{Heap, Traced, pointer};
+use crate::base::number;
+use crate::base::text::{MAX_LENGTH, Text, TextBuffer};
+use gc_arena::Gc;
+use gc_arena::collect::Trace;
+use smallvec::SmallVec;
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+/// Text up to this size is stored in the string's own allocation.
+const MAX_INLINE_BYTES: usize = 152;
+/// A concatenation up to this length is copied, which costs no more than a rope's node.
+const MAX_COPIED_CONCATENATION: usize = 24;
+/// A slice up to this length is copied, so that it cannot keep a large string alive.
+const MAX_COPIED_SLICE: usize = 40;
+/// Text this small is not worth copying a slice to free.
+const MAX_CHEAP_BACKING: usize = 4096;
+
+/// The start of every string. What follows it is inline text, a rope's right half or a buffer.
+#[repr(C)]
+pub struct StringData<'gc> {
+    /// The first unit, or null for a rope.
+    units: Cell<*const u8>,
+    length: u32,
+    /// The flags below, under a hash that is zero until it is computed.
+    pub(super) summary: Cell<u32>,
+    /// A rope's left half, or the string that owns these units.
+    link: Cell<Option<StringRef<'gc>>>,
+}
+
+impl StringData<'_> {
+    pub const WIDE: u32 = 1;
+    /// The one interned string with this text. Array indexes are never interned.
+    pub const ATOM: u32 = 2;
+    const BUFFERED: u32 = 4;
+    pub(super) const FLAG_BITS: u32 = 3;
+
+    pub const UNITS_OFFSET: usize = std::mem::offset_of!(Self, units);
+    pub const LENGTH_OFFSET: usize = std::mem::offset_of!(Self, length);
+    pub const SUMMARY_OFFSET: usize = std::mem::offset_of!(Self, summary);
+}
+
+pointer!(StringRef => StringData<'gc>);
+
+#[repr(C)]
+struct StringCell<'gc, Tail> {
+    data: StringData<'gc>,
+    tail: Tail,
+}
+
+type Inline<const WORDS: usize> = UnsafeCell<MaybeUninit<[u64; WORDS]>>;
+type RightHalf<'gc> = Cell<Option<StringRef<'gc>>>;
+/// Appending within its capacity leaves the strings that already point into it untouched.
+type Buffer = RefCell<TextBuffer>;
+
+// SAFETY: inline text has no pointers.
+unsafe impl<'gc, const WORDS: usize> Traced<'gc> for Inline<WORDS> {
+    fn trace(&self, _: &mut impl Trace<'gc>) {}
+}
+
+// SAFETY: the half is the only pointer.
+unsafe impl<'gc> Traced<'gc> for RightHalf<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&self.get());
+    }
+}
+
+// SAFETY: a buffer has no pointers.
+unsafe impl<'gc> Traced<'gc> for Buffer {
+    fn trace(&self, _: &mut impl Trace<'gc>) {}
+
+    fn owned_bytes(&self) -> usize {
+        match &*self.borrow() {
+            TextBuffer::Latin1(units) => units.capacity(),
+            TextBuffer::Utf16(units) => units.capacity() * 2,
+        }
+    }
+}
+
+// SAFETY: `units` points into this string or into `link`, which is traced with the tail.
+unsafe impl<'gc, Tail: Traced<'gc>> Traced<'gc> for StringCell<'gc, Tail> {
+    #[inline]
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&self.data.link.get());
+        self.tail.trace(tracer);
+    }
+
+    #[inline]
+    fn owned_bytes(&self) -> usize {
+        self.tail.owned_bytes()
+    }
+}
+
+/// The address, size in bytes and flags of some text.
+#[inline]
+fn raw_parts(text: Text<'_>) -> (*const u8, usize, u32) {
+    match text {
+        Text::Latin1(units) => (units.as_ptr(), units.len(), 0),
+        Text::Utf16(units) => (units.as_ptr().cast(), units.len() * 2, StringData::WIDE),
+    }
+}
+
+impl<'gc> StringRef<'gc> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.length as usize
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.length == 0
+    }
+
+    #[inline(always)]
+    pub fn is_atom(self) -> bool {
+        self.summary.get() & StringData::ATOM != 0
+    }
+
+    #[inline(always)]
+    fn width(self) -> u32 {
+        self.summary.get() & StringData::WIDE
+    }
+
+    /// The text, unless this is a rope.
+    #[inline(always)]
+    pub fn flat_text(self) -> Option<Text<'gc>> {
+        let units = self.units.get();
+        // SAFETY: a flat string's `units` has `length` units of its width, which never change and
+        // are freed only by a collection.
+        (!units.is_null()).then(|| unsafe {
+            match self.width() {
+                0 => Text::Latin1(std::slice::from_raw_parts(units, self.len())),
+                _ => Text::Utf16(std::slice::from_raw_parts(units.cast(), self.len())),
+            }
+        })
+    }
+
+    #[inline]
+    pub fn text(self, heap: &Heap<'gc>) -> Text<'gc> {
+        self.flat_text().unwrap_or_else(|| self.flatten(heap))
+    }
+
+    #[inline]
+    pub fn equals(self, other: Self, heap: &Heap<'gc>) -> bool {
+        self == other
+            || (self.length == other.length
+                && !(self.is_atom() && other.is_atom())
+                && self.text(heap) == other.text(heap))
+    }
+
+    /// The string that owns a flat string's units.
+    #[inline]
+    pub(super) fn backing(self) -> Self {
+        self.link.get().unwrap_or(self)
+    }
+
+    /// Whether two flat strings read the very same memory.
+    #[inline]
+    pub(super) fn has_same_units(self, other: Self) -> bool {
+        self.units == other.units && self.length == other.length
+    }
+
+    /// Makes this flat string read its units from an equal one that owns them.
+    pub(super) fn share(self, owner: Self, text: Text<'gc>) {
+        let (units, _, width) = raw_parts(text);
+        self.units.set(units);
+        self.summary.update(|summary| summary & !StringData::WIDE | width);
+        self.link.set(Some(owner));
+    }
+
+    /// # Safety
+    /// The string must have been allocated with this tail.
+    #[inline(always)]
+    unsafe fn tail<Tail: 'gc>(self) -> &'gc Tail {
+        // SAFETY: the caller's promise.
+        &Gc::as_ref(unsafe { Gc::cast::<StringCell<'gc, Tail>>(self.0) }).tail
+    }
+
+    #[inline]
+    fn halves(self) -> Option<(Self, &'gc RightHalf<'gc>)> {
+        // SAFETY: only `concatenate` leaves `units` null, and it allocates a right half.
+        self.units.get().is_null().then(|| (self.backing(), unsafe { self.tail() }))
+    }
+
+    /// The buffer that this flat string ends at the very end of, with its owner.
+    #[inline]
+    fn buffer_at_end(self) -> Option<(Self, &'gc Buffer)> {
+        let (units, bytes, _) = raw_parts(self.flat_text()?);
+        let owner = self.backing();
+        // SAFETY: only `new_buffered` sets the flag, and it allocates a buffer.
+        let buffer: &Buffer =
+            (owner.summary.get() & StringData::BUFFERED != 0).then(|| unsafe { owner.tail() })?;
+        let (start, used, _) = raw_parts(buffer.borrow().as_text());
+        (units.wrapping_add(bytes) == start.wrapping_add(used)).then_some((owner, buffer))
+    }
+
+    /// The owner of a buffer that `more` units of this width can follow this string in.
+    #[inline]
+    fn room_to_extend(self, more: usize, width: u32) -> Option<(Self, &'gc Buffer)> {
+        self.buffer_at_end().filter(|(_, buffer)| match &*buffer.borrow() {
+            TextBuffer::Latin1(units) => width == 0 && units.capacity() - units.len() >= more,
+            TextBuffer::Utf16(units) => units.capacity() - units.len() >= more,
+        })
+    }
+
+    #[inline(never)]
+    fn flatten(self, heap: &Heap<'gc>) -> Text<'gc> {
+        let mut pending = SmallVec::<[Self; 32]>::new();
+        let leftmost = |mut string: Self, pending: &mut SmallVec<_>| {
+            while let Some((left, right)) = string.halves() {
+                pending.extend(right.get());
+                string = left;
+            }
+            string
+        };
+        let first = leftmost(self, &mut pending);
+        let mut append_rest = |buffer: &mut TextBuffer| {
+            while let Some(next) = pending.pop() {
+                buffer.push_text(leftmost(next, &mut pending).text(heap));
+            }
+        };
+
+        let right_half = self.halves().map(|(_, right)| right);
+        if let Some((owner, buffer)) = first.room_to_extend(self.len() - first.len(), self.width())
+        {
+            append_rest(&mut buffer.borrow_mut());
+            self.share(owner, first.text(heap));
+        } else {
+            // A string that was appended to after being read will probably be appended to again.
+            let spare = if first.buffer_at_end().is_some() { self.len() / 2 } else { 0 };
+            let mut buffer = match self.width() {
+                0 => TextBuffer::Latin1(Vec::with_capacity(self.len() + spare)),
+                _ => TextBuffer::Utf16(Vec::with_capacity(self.len() + spare)),
+            };
+            buffer.push_text(first.text(heap));
+            append_rest(&mut buffer);
+            let owner = match spare {
+                0 => heap.adopt_string(buffer),
+                _ => heap.new_buffered(buffer),
+            };
+            self.share(owner, owner.text(heap));
+        }
+        right_half.map(Cell::take);
+        self.text(heap)
+    }
+}
+
+impl<'gc> Heap<'gc> {
+    #[inline(always)]
+    fn allocate_string<Tail: Traced<'gc> + 'gc>(
+        &self,
+        units: *const u8,
+        length: usize,
+        flags: u32,
+        link: Option<StringRef<'gc>>,
+        tail: Tail,
+    ) -> StringRef<'gc> {
+        let data = StringData {
+            units: Cell::new(units),
+            length: u32::try_from(length).expect("callers keep strings under the length limit"),
+            summary: Cell::new(flags),
+            link: Cell::new(link),
+        };
+        // SAFETY: the cell is `repr(C)` and starts with its data.
+        StringRef(unsafe { Gc::cast(self.allocate(StringCell { data, tail })) })
+    }
+
+    /// A string of `first` then `second`, which have one width and fit inline together.
+    #[inline]
+    fn new_inline(&self, first: Text<'_>, second: Text<'_>) -> StringRef<'gc> {
+        fn allocate<'gc, const WORDS: usize>(
+            heap: &Heap<'gc>,
+            length: usize,
+            width: u32,
+        ) -> StringRef<'gc> {
+            let tail: Inline<WORDS> = UnsafeCell::new(MaybeUninit::uninit());
+            heap.allocate_string(std::ptr::null(), length, width, None, tail)
+        }
+        let (first_units, first_bytes, width) = raw_parts(first);
+        let (second_units, second_bytes, _) = raw_parts(second);
+        let length = first.len() + second.len();
+        let string = match first_bytes + second_bytes {
+            0..=8 => allocate::<1>(self, length, width),
+            9..=24 => allocate::<3>(self, length, width),
+            25..=56 => allocate::<7>(self, length, width),
+            57..=88 => allocate::<11>(self, length, width),
+            89..=MAX_INLINE_BYTES => allocate::<{ MAX_INLINE_BYTES / 8 }>(self, length, width),
+            _ => unreachable!("callers check the size"),
+        };
+        // SAFETY: the tail that was just allocated follows the data, and has room for both parts.
+        unsafe {
+            let units = Gc::as_ptr(string.0).add(1).cast::<u8>().cast_mut();
+            units.copy_from_nonoverlapping(first_units, first_bytes);
+            units.add(first_bytes).copy_from_nonoverlapping(second_units, second_bytes);
+            string.units.set(units);
+        }
+        string
+    }
+
+    fn new_buffered(&self, buffer: TextBuffer) -> StringRef<'gc> {
+        let (units, _, width) = raw_parts(buffer.as_text());
+        let (length, buffer) = (buffer.len(), RefCell::new(buffer));
+        self.memory.charge(buffer.owned_bytes());
+        self.allocate_string(units, length, width | StringData::BUFFERED, None, buffer)
+    }
+
+    /// A string that reads `length` units from the start of `text`, which lie in `owner`.
+    fn new_shared(&self, owner: StringRef<'gc>, text: Text<'gc>, length: usize) -> StringRef<'gc> {
+        let (units, _, width) = raw_parts(text);
+        let tail: Inline<0> = UnsafeCell::new(MaybeUninit::uninit());
+        self.allocate_string(units, length, width, Some(owner), tail)
+    }
+
+    /// A string that no other shares, however short.
+    pub(super) fn copy_string(&self, text: Text<'_>) -> StringRef<'gc> {
+        match text {
+            Text::Latin1(units) if units.len() <= MAX_INLINE_BYTES => {
+                self.new_inline(text, Text::Latin1(&[]))
+            }
+            Text::Utf16(units) if units.len() <= MAX_INLINE_BYTES && text.fits_latin1() => {
+                let narrow: SmallVec<[u8; 160]> = units.iter().map(|&unit| unit as u8).collect();
+                self.copy_string(Text::Latin1(&narrow))
+            }
+            Text::Utf16(units) if units.len() * 2 <= MAX_INLINE_BYTES => {
+                self.new_inline(text, Text::Utf16(&[]))
+            }
+            _ => self.new_buffered(text.into()),
+        }
+    }
+
+    /// Copies text, which must be within the length limit.
+    #[inline]
+    pub fn new_string(&self, text: Text<'_>) -> StringRef<'gc> {
+        match (text.get(0), text.len()) {
+            (None, _) => self.empty_string(),
+            (Some(unit), 1) => self.unit_string(unit),
+            _ => self.copy_string(text),
+        }
+    }
+
+    pub fn new_str(&self, text: &str) -> StringRef<'gc> {
+        match text.is_ascii() {
+            true => self.new_string(Text::Latin1(text.as_bytes())),
+            false => self.adopt_string(text.into()),
+        }
+    }
+
+    /// Takes over a buffer, which must be within the length limit.
+    pub fn adopt_string(&self, buffer: TextBuffer) -> StringRef<'gc> {
+        match raw_parts(buffer.as_text()) {
+            (_, ..=MAX_INLINE_BYTES, _) => self.new_string(buffer.as_text()),
+            _ => self.new_buffered(buffer),
+        }
+    }
+
+    pub fn number_to_string(&self, value: f64) -> StringRef<'gc> {
+        self.new_string(Text::Latin1(number::format(value, &mut number::Buffer::new()).as_bytes()))
+    }
+
+    /// `left + right`, or `None` past the length limit.
+    #[inline]
+    pub fn concatenate(
+        &self,
+        left: StringRef<'gc>,
+        right: StringRef<'gc>,
+    ) -> Option<StringRef<'gc>> {
+        let length = left.len() + right.len();
+        if left.is_empty() || right.is_empty() {
+            return Some(if left.is_empty() { right } else { left });
+        } else if length > MAX_LENGTH {
+            return None;
+        }
+        if let (Some(first), Some(second)) = (left.flat_text(), right.flat_text()) {
+            if length <= MAX_COPIED_CONCATENATION && left.width() == right.width() {
+                return Some(self.new_inline(first, second));
+            }
+            if right.len() <= MAX_INLINE_BYTES
+                && let Some((owner, buffer)) = left.room_to_extend(right.len(), right.width())
+            {
+                buffer.borrow_mut().push_text(second);
+                return Some(self.new_shared(owner, first, length));
+            }
+        }
+        let (width, right) = (left.width() | right.width(), Cell::new(Some(right)));
+        Some(self.allocate_string(std::ptr::null(), length, width, Some(left), right))
+    }
+
+    pub fn substring(&self, string: StringRef<'gc>, range: Range<usize>) -> StringRef<'gc> {
+        let text = string.text(self).slice(range);
+        let owner = string.backing();
+        let worth_sharing = owner.len() <= MAX_CHEAP_BACKING || text.len() >= owner.len() / 8;
+        if text.len() == string.len() {
+            string
+        } else if text.len() > MAX_COPIED_SLICE && worth_sharing {
+            self.new_shared(owner, text, text.len())
+        } else {
+            self.new_string(text)
+        }
+    }
+}

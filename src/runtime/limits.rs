@@ -1,0 +1,195 @@
+//! Safepoints: where garbage is collected, and where a script that is over a limit is stopped.
+
+use super::{Context, Result, Throw};
+use crate::base::stack::StackLimit;
+use std::cell::Cell;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// Why a script is being stopped. Neither `catch` nor `finally` sees a stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Interrupted,
+    OutOfTime,
+    OutOfFuel,
+    OutOfMemory,
+    /// The script asked the host to end with this status.
+    Exit(i32),
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Interrupted => write!(formatter, "the script was interrupted"),
+            Self::OutOfTime => write!(formatter, "the script passed its time limit"),
+            Self::OutOfFuel => write!(formatter, "the script ran out of fuel"),
+            Self::OutOfMemory => write!(formatter, "the script passed its memory limit"),
+            Self::Exit(status) => write!(formatter, "the script exited with status {status}"),
+        }
+    }
+}
+
+/// Set from any thread to stop the running script.
+pub type Interrupt = Arc<AtomicBool>;
+
+pub(super) struct Limits {
+    pub(super) stack: Cell<StackLimit>,
+    interrupt: Interrupt,
+    deadline: Cell<Option<Instant>>,
+    fuel: Cell<Option<u64>>,
+    stop: Cell<Option<Stop>>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            stack: Cell::new(StackLimit::current()),
+            interrupt: Interrupt::default(),
+            deadline: Cell::new(None),
+            fuel: Cell::new(None),
+            stop: Cell::new(None),
+        }
+    }
+}
+
+impl Context {
+    pub fn interrupt(&self) -> &Interrupt {
+        &self.limits.interrupt
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.limits.deadline.get()
+    }
+
+    pub fn set_deadline(&self, deadline: Option<Instant>) {
+        self.limits.deadline.set(deadline);
+    }
+
+    pub fn fuel(&self) -> Option<u64> {
+        self.spend_fuel();
+        self.limits.fuel.get()
+    }
+
+    /// Fuel is spent by calls, by rounds of loops, and by builtins for their work.
+    pub fn set_fuel(&self, fuel: Option<u64>) {
+        self.spend_fuel();
+        self.limits.fuel.set(fuel);
+    }
+
+    pub fn stack_limit(&self) -> StackLimit {
+        self.limits.stack.get()
+    }
+
+    pub fn set_stack_limit(&self, limit: StackLimit) {
+        self.limits.stack.set(limit);
+    }
+
+    /// Guards a recursion that a script can drive.
+    #[inline]
+    pub fn check_stack(&self) -> Result<()> {
+        if self.stack_limit().is_reached() { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
+    /// Why the script is being stopped, if it is.
+    #[inline]
+    pub fn stopped(&self) -> Option<Stop> {
+        self.limits.stop.get()
+    }
+
+    /// Unwinds the script, past all of its handlers. The exception says where it was.
+    #[cold]
+    pub fn stop(&self, reason: Stop) -> Throw {
+        if self.stopped().is_none() {
+            let _ = self.error(super::ErrorKind::Error, reason.to_string());
+            self.limits.stop.set(Some(reason));
+            self.machine().is_stopping.set(true);
+        }
+        Throw::pending()
+    }
+
+    /// Makes the context usable again once a stop has unwound everything.
+    pub fn clear_stop(&self) -> Option<Stop> {
+        self.machine().is_stopping.set(false);
+        self.limits.stop.take()
+    }
+
+    /// Counts work that runs no script, and stops if a limit has passed. A unit is about what one
+    /// round of a short loop takes. Unlike a safepoint this never collects.
+    #[inline]
+    pub fn work(&self, units: usize) -> Result<()> {
+        let countdown = &self.heap().memory.countdown;
+        countdown.update(|left| left.saturating_sub_unsigned(units as u64).max(i64::MIN / 2));
+        if countdown.get() < 0 { self.check_limits() } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub fn safepoint(&mut self) -> Result<()> {
+        let memory = &self.heap().memory;
+        memory.countdown.update(|left| left - 1);
+        if memory.countdown.get() < 0 { self.poll() } else { Ok(()) }
+    }
+
+    /// Makes sure that `bytes` more would be within the memory limit, before they are allocated.
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
+        let fits = |cx: &Self| {
+            let memory = &cx.heap().memory;
+            memory.in_use().saturating_add(bytes) <= memory.limit.get()
+        };
+        if bytes > self.heap().memory.limit.get() {
+            return Err(self.range_error(format!(
+                "Cannot allocate {bytes} bytes: that is over the memory limit"
+            )));
+        }
+        if !fits(self) {
+            self.collect();
+        }
+        if fits(self) { Ok(()) } else { Err(self.stop(Stop::OutOfMemory)) }
+    }
+
+    pub fn collect(&mut self) {
+        self.arena.collect();
+    }
+
+    #[inline(never)]
+    pub(super) fn poll(&mut self) -> Result<()> {
+        if self.heap().memory.is_collection_due() {
+            self.collect();
+            let memory = &self.heap().memory;
+            if memory.live() > memory.limit.get() {
+                return Err(self.stop(Stop::OutOfMemory));
+            }
+        }
+        self.check_limits()
+    }
+
+    /// Stops if the script has been interrupted or has used up its time or fuel.
+    #[inline(never)]
+    pub fn check_limits(&self) -> Result<()> {
+        self.spend_fuel();
+        let limits = &self.limits;
+        let reason = if limits.interrupt.load(Ordering::Relaxed) {
+            limits.interrupt.store(false, Ordering::Relaxed);
+            Some(Stop::Interrupted)
+        } else if limits.fuel.get() == Some(0) {
+            Some(Stop::OutOfFuel)
+        } else {
+            limits
+                .deadline
+                .get()
+                .filter(|&deadline| Instant::now() >= deadline)
+                .map(|_| Stop::OutOfTime)
+        };
+        self.stopped().or(reason).map_or(Ok(()), |reason| Err(self.stop(reason)))
+    }
+
+    fn spend_fuel(&self) {
+        let memory = &self.heap().memory;
+        let spent = memory.restart_countdown();
+        self.limits.fuel.update(|fuel| fuel.map(|left| left.saturating_sub(spent)));
+        if memory.is_collection_due() {
+            memory.request_poll();
+        }
+    }
+}

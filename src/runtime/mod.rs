@@ -1,0 +1,43 @@
+//! The context, handles and the language's operations.
+//!
+//! This is the *outside* layer. With `&Context` a function can allocate and can look inside the
+//! heap, but nothing else happens meanwhile. With `&mut Context` it may run scripts and collect, so
+//! any object may have changed once it returns, and only handles survive it.
+
+mod call;
+mod context;
+mod convert;
+mod define;
+mod descriptor;
+mod driver;
+mod error;
+mod handle;
+mod intrinsic;
+mod iterate;
+mod key;
+mod limits;
+mod list;
+mod object;
+mod operations;
+mod perform;
+mod proxy;
+mod scope;
+mod values;
+
+pub use call::{Args, NativeFn, StepFn};
+pub use context::{Context, Settings};
+pub use convert::{Hint, MAX_SAFE_INTEGER, Numeric};
+pub use descriptor::Descriptor;
+pub use driver::{Resumed, StackFrame};
+pub use error::{ErrorData, Result, Throw};
+pub use handle::{Handle, JsBigInt, JsString, Local, Object, Symbol};
+pub use intrinsic::*;
+pub use iterate::IteratorRecord;
+pub use key::{Key, ToKey};
+pub use limits::{Interrupt, Stop};
+pub use list::List;
+pub use scope::{Escape, Variable};
+
+pub use crate::bytecode::{ErrorKind, ResumeMode};
+pub use crate::heap::{Attributes, Core, Integrity, Leaf, State, WellKnown};
+pub use crate::name;
