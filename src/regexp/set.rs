@@ -27,7 +27,7 @@ pub const SPACES: &[(u32, u32)] = &[
 pub type Ranges = SmallVec<[(u32, u32); 4]>;
 
 /// Inclusive ranges of code points, sorted, that neither overlap nor touch.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CharSet(Ranges);
 
 impl CharSet {

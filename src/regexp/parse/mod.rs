@@ -17,7 +17,7 @@ use crate::base::stack::StackLimit;
 use crate::base::text::Text;
 
 /// How many nodes and ranges a pattern may come to, which bounds its memory and compile time.
-const MAX_WEIGHT: usize = 1 << 21;
+const MAX_WEIGHT: usize = 1 << 20;
 
 /// Checks the syntax of a pattern without building anything that matching would need.
 pub fn validate(pattern: Text<'_>, flags: Flags, stack: StackLimit) -> Result<()> {

@@ -1,0 +1,142 @@
+//! A compiled pattern: the instructions of the matcher and the tables they refer to.
+
+use memchr::memmem::Finder;
+
+use super::case::Folding;
+use super::class::Class;
+use super::guard::{END, Guard};
+use super::tree::{Assertion, Direction};
+
+/// An index into [`Program::code`].
+pub type Address = u32;
+/// Group `n` keeps its start and end in registers `2n` and `2n + 1`. Working registers follow.
+pub type Register = u32;
+
+#[derive(Default)]
+pub struct Program {
+    pub code: Vec<Instruction>,
+    pub literals: Vec<u16>,
+    pub classes: Vec<Class>,
+    pub runs: Vec<Run>,
+    /// For each fork, what its preferred path and its fallback can begin with.
+    pub fork_guards: Vec<[Guard; 2]>,
+    pub switches: Vec<[Address; END + 1]>,
+    pub start: Start,
+    pub group_count: usize,
+    pub register_count: usize,
+    pub unicode: bool,
+}
+
+impl Program {
+    pub fn memory_size(&self) -> usize {
+        size_of_val(&*self.code)
+            + size_of_val(&*self.literals)
+            + self.classes.iter().map(Class::memory_size).sum::<usize>()
+            + size_of_val(&*self.runs)
+            + size_of_val(&*self.fork_guards)
+            + size_of_val(&*self.switches)
+            + self.start.skip.as_deref().map_or(0, Class::memory_size)
+            + self.start.prefix.as_deref().map_or(0, size_of_val)
+    }
+}
+
+/// An instruction either fails, which backtracks, or goes on: to the next, unless it says where.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub enum Instruction {
+    Unit(u16),
+    /// Consumes a range of [`Program::literals`].
+    Literal {
+        start: u32,
+        end: u32,
+    },
+    /// Consumes one member of a class.
+    Class(u32),
+    ClassBackward(u32),
+    /// Looks around at a single character.
+    Peek {
+        class: u32,
+        direction: Direction,
+        negated: bool,
+    },
+    /// Consumes all it can of a [`Run`], and gives none back.
+    PossessiveRun(u32),
+    GreedyRun(u32),
+    LazyRun(u32),
+    Assert(Assertion),
+    Backreference {
+        group: u32,
+        direction: Direction,
+        folding: Option<Folding>,
+    },
+    Jump(Address),
+    /// Takes one path and leaves the other for backtracking, as far as their guards allow.
+    Fork {
+        preferred: Address,
+        fallback: Address,
+        guards: u32,
+    },
+    /// Jumps to the first branch of an alternation that the next unit allows.
+    Switch(u32),
+    /// Stores the position.
+    Save(Register),
+    /// Unsets a range of registers.
+    Clear {
+        start: Register,
+        end: Register,
+    },
+    /// Fails an iteration that is still at the saved position.
+    RequireProgress(Register),
+    ResetCounter(Register),
+    /// Leaves the loop after `max` iterations, and skips the fork that follows until `min`.
+    Count {
+        counter: Register,
+        min: u32,
+        max: u32,
+        exit: Address,
+    },
+    /// Like `RequireProgress`, but the first `min` iterations may be empty.
+    RequireProgressAfter {
+        saved: Register,
+        counter: Register,
+        min: u32,
+    },
+    /// Counts an iteration and jumps back to the `Count`.
+    Iterate {
+        counter: Register,
+        head: Address,
+    },
+    /// Stores the height of the backtrack stack, and the position in the register after that.
+    EnterLook(Register),
+    /// Forgets the choices made since `EnterLook` and returns to its position.
+    AcceptLook(Register),
+    /// Undoes everything since `EnterLook`, and fails.
+    RejectLook(Register),
+    Match,
+}
+
+/// A forward repetition of one class, which needs one backtrack entry however long it is.
+pub struct Run {
+    pub class: u32,
+    pub min: u32,
+    pub max: u32,
+    /// What the rest of the pattern can begin with.
+    pub follow: Guard,
+}
+
+/// What is known of where a match can start. The default is nothing.
+#[derive(Default)]
+pub struct Start {
+    pub min_length: usize,
+    /// What a match at position 0 can begin with, if that is not everything.
+    pub at_text_start: Option<Guard>,
+    /// Whether a match can start only at position 0.
+    pub anchored: bool,
+    /// The units at which no match starts, except perhaps at position 0.
+    pub skip: Option<Box<Class>>,
+    /// What every match in Latin-1 text begins with.
+    pub prefix: Option<Box<Finder<'static>>>,
+    /// The class of an unbounded run that opens the pattern. When an attempt fails, so would those
+    /// that start further along the run: they try the rest of the pattern at the same positions.
+    pub leading_run: Option<u32>,
+}
