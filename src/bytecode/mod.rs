@@ -3,12 +3,17 @@
 //! Nothing here touches the heap, and all of it is `Send + Sync`, so one compiled script can run in
 //! many contexts.
 
+pub mod disassembler;
+pub mod dump;
+#[cfg(test)]
+mod fixture;
 mod function;
 mod instruction;
 mod operand;
 mod source;
 mod table;
 mod unit;
+pub mod verifier;
 
 pub use function::*;
 pub use instruction::Instruction;

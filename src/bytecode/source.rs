@@ -62,6 +62,6 @@ impl Source {
     }
 }
 
-fn is_line_terminator(character: char) -> bool {
+pub(super) fn is_line_terminator(character: char) -> bool {
     matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}')
 }
