@@ -5,3 +5,4 @@
 mod early;
 pub mod error;
 pub mod parse;
+pub mod tree_dump;

@@ -2,7 +2,7 @@
 
 use super::patterns::Calls;
 use super::{Check, Checker, Rules, fail, forbid, typescript};
-use crate::compiler::parse::messages;
+use crate::compiler::parse::{messages, offset};
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
@@ -209,6 +209,10 @@ impl<'a> Checker<'a> {
     }
 
     fn meta_property(&self, property: &MetaPropExpr) -> Check {
+        let spelling =
+            &self.text[offset(property.span.lo) as usize..offset(property.span.hi) as usize];
+        let last_word = spelling.rsplit(['.', '/', ' ', '\n']).next().unwrap_or_default();
+        forbid(last_word.contains('\\'), property.span, messages::ESCAPED_KEYWORD)?;
         match property.kind {
             MetaPropKind::NewTarget => {
                 let message = "new.target expression is not allowed here";

@@ -2,8 +2,11 @@
 
 use super::functions::Form;
 use super::{Check, Checker, fail, forbid};
+use crate::base::text::TextBuffer;
 use crate::compiler::parse::messages;
-use crate::compiler::parse::scan::{DoubtfulEscape, doubtful_escapes};
+use crate::compiler::parse::scan::{self, DoubtfulEscape, doubtful_escapes};
+use crate::regexp;
+use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 impl<'a> Checker<'a> {
@@ -49,7 +52,16 @@ impl<'a> Checker<'a> {
     }
 
     fn regexp(&self, literal: &Regex) -> Check {
-        forbid(literal.flags.len() > 8, literal.span, messages::REGEXP_FLAGS)
+        let Some(flags) = regexp::Flags::parse(TextBuffer::from(&*literal.flags).as_text()) else {
+            return fail(literal.span, messages::REGEXP_FLAGS);
+        };
+        let message = "Invalid regular expression: missing /";
+        forbid(literal.exp.contains(['\u{2028}', '\u{2029}']), literal.span, message)?;
+        let pattern = TextBuffer::from(&*literal.exp);
+        regexp::validate(pattern.as_text(), flags, self.stack).or_else(|reason| {
+            let Regex { span, exp, flags } = literal;
+            fail(*span, format!("Invalid regular expression: /{exp}/{flags}: {reason}"))
+        })
     }
 
     /// Checks a template that has no tag, and so needs a value for every escape.
@@ -77,7 +89,7 @@ impl<'a> Checker<'a> {
                     if is_named(key, "__proto__") && std::mem::replace(&mut has_prototype, true) {
                         let message =
                             "Duplicate __proto__ fields are not allowed in object literals";
-                        return fail(swc_common::Spanned::span(key), message);
+                        return fail(key.span(), message);
                     }
                     self.property_name(key)?;
                     self.expression(value)?;
@@ -85,12 +97,30 @@ impl<'a> Checker<'a> {
                 Prop::Getter(GetterProp { key, function, .. })
                 | Prop::Setter(SetterProp { key, function, .. })
                 | Prop::Method(MethodProp { key, function }) => {
+                    self.method_prefix(property, key)?;
                     self.property_name(key)?;
                     self.function(function, Form::Method)?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// swc allows escapes in `get` and `set`, and a line break after `async`.
+    fn method_prefix(&self, property: &Prop, key: &PropName) -> Check {
+        let (span, keyword) = match property {
+            Prop::Getter(getter) => (getter.span, "get"),
+            Prop::Setter(setter) => (setter.span, "set"),
+            Prop::Method(method) if method.function.is_async => (method.function.span, "async"),
+            _ => return Ok(()),
+        };
+        match scan::from(self.text, span.lo).strip_prefix(keyword) {
+            None => fail(span, messages::ESCAPED_KEYWORD),
+            Some(rest) if keyword == "async" && scan::allows_inserted_semicolon(rest) => {
+                self.unexpected(key.span().lo)
+            }
+            Some(_) => Ok(()),
+        }
     }
 
     pub(super) fn property_name(&mut self, key: &'a PropName) -> Check {

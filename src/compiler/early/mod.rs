@@ -15,8 +15,10 @@ mod scopes;
 mod statements;
 mod typescript;
 
+pub use typescript::is_erased;
+
 use super::error::SyntaxError;
-use super::parse::{COMMON_JS_PARAMETERS, Goal, location, messages};
+use super::parse::{COMMON_JS_PARAMETERS, Goal, location, messages, scan};
 use crate::base::stack::StackLimit;
 use classes::{PrivateNames, PrivateUse};
 use scopes::{ScopeKind, Scopes};
@@ -149,6 +151,15 @@ impl<'a> Checker<'a> {
             return Err(Box::new(SyntaxError::too_deep(location(span()))));
         }
         Ok(())
+    }
+
+    /// Checks that a semicolon ends `span` or may be inserted there. swc forgets to in a few places.
+    fn terminated(&self, span: Span) -> Check {
+        let has_semicolon = scan::from(self.text, span.hi - BytePos(1)).starts_with(';');
+        if has_semicolon || scan::allows_inserted_semicolon(scan::from(self.text, span.hi)) {
+            return Ok(());
+        }
+        self.unexpected(span.hi)
     }
 
     /// Fails on the first token at or after `position`.

@@ -5,6 +5,7 @@ use super::patterns::{Binding, collect_names};
 use super::scopes::ScopeKind;
 use super::statements::Place;
 use super::{Check, Checker, fail, forbid, typescript};
+use crate::compiler::parse::scan;
 use foldhash::HashSet;
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
@@ -95,8 +96,16 @@ impl<'a> Checker<'a> {
 
     fn request(&mut self, specifier: &Str, attributes: Option<&'a ObjectLit>) -> Check {
         self.string(specifier)?;
+        let Some(attributes) = attributes else { return Ok(()) };
+        // swc also takes the withdrawn `assert`, and any token for the opening brace.
+        if !scan::skip_trivia(scan::from(self.text, specifier.span.hi)).starts_with("with") {
+            return self.unexpected(specifier.span.hi);
+        }
+        if !scan::from(self.text, attributes.span.lo).starts_with('{') {
+            return self.unexpected(attributes.span.lo);
+        }
         let mut keys = HashSet::default();
-        for attribute in attributes.iter().flat_map(|attributes| &attributes.props) {
+        for attribute in &attributes.props {
             let pair = attribute.as_prop().and_then(|property| property.as_key_value());
             let Some(KeyValueProp { key, value }) = pair else {
                 return self.unexpected(attribute.span().lo);
@@ -123,6 +132,7 @@ impl<'a> Checker<'a> {
     }
 
     fn export_list(&mut self, export: &'a NamedExport, exports: &mut Exports<'a>) -> Check {
+        self.terminated(export.span)?;
         for specifier in &export.specifiers {
             let name = match specifier {
                 ExportSpecifier::Named(named) if named.is_type_only => continue,

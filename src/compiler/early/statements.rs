@@ -93,14 +93,7 @@ impl<'a> Checker<'a> {
             let is_pattern = self.after_let(statement.span).is_some_and(|it| it.starts_with('['));
             forbid(is_pattern, statement.span, LEXICAL_ALONE)?;
         }
-        // swc forgets the semicolon after statements that start with `import` or `await`, and
-        // after some declarations that it takes for expressions.
-        let end = statement.span.hi;
-        if end == statement.expr.span().hi
-            && !scan::allows_inserted_semicolon(scan::from(self.text, end))
-        {
-            return self.unexpected(end);
-        }
+        self.terminated(statement.span)?;
         self.expression(&statement.expr)
     }
 

@@ -78,7 +78,7 @@ pub fn translate(text: &str, error: &Error) -> SyntaxError {
         Kind::Eof => return end_of_input(text, END_OF_INPUT),
         Kind::UnterminatedTpl => return end_of_input(text, END_OF_INPUT),
         Kind::UnterminatedBlockComment => return end_of_input(text, INVALID_TOKEN),
-        Kind::UnterminatedStrLit if is_continued_string(rest) => {
+        Kind::UnterminatedStrLit | Kind::InvalidStrEscape if is_continued_string(rest) => {
             return end_of_input(text, INVALID_TOKEN);
         }
         Kind::Unexpected { .. }
@@ -127,6 +127,7 @@ fn wording(kind: &Kind) -> Option<&'static str> {
         Kind::AwaitParamInAsync => AWAIT_IN_PARAMETER,
         Kind::YieldParamInGen => YIELD_IN_PARAMETER,
         Kind::InvalidAssignTarget => ASSIGNMENT_TARGET,
+        Kind::ArrowNotAllowed => ARROW_PARAMETERS,
         Kind::InvalidPat => PATTERN_TARGET,
         Kind::AssignProperty => SHORTHAND_INITIALIZER,
         Kind::InvalidNameInUsingDecl => USING_PATTERN,

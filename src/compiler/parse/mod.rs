@@ -14,6 +14,7 @@ use super::error::SyntaxError;
 use crate::base::stack::StackLimit;
 use crate::bytecode::{Location, Protocol, Source};
 use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{Decl, EsVersion, ModuleItem, Program, Script, Stmt, VarDecl};
 use swc_ecma_parser::input::Tokens;
@@ -178,16 +179,20 @@ fn tree(text: &str, options: &ParseOptions, stack: StackLimit) -> Result<Program
     let refusal = Cell::new(None);
     let lexer = lexer(text, start, options.typescript);
     let mut parser = Parser::new_from(TokenSource::new(lexer, stack, &refusal));
-    let result = match options.goal {
+    let parse = AssertUnwindSafe(|| match options.goal {
         Goal::Script | Goal::Eval(_) => parser.parse_script().map(Program::Script),
         Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
         Goal::Module => parser.parse_module().map(Program::Module),
         // Only this entry point reads top-level `await` in sloppy code.
         Goal::Repl => parser.parse_program(),
-    };
+    });
+    // swc's own assertions fail on a few invalid programs.
+    let outcome = catch_unwind(parse);
     if let Some(refusal) = refusal.get() {
         return Err(refusal.into());
     }
+    let result =
+        outcome.map_err(|_| messages::unexpected_token(text, parser.input().cur.span.lo))?;
     let is_module = matches!(options.goal, Goal::Module);
     if !is_module {
         parser.input_mut().iter.ctx_mut().remove(Context::Module);

@@ -64,6 +64,9 @@ impl<'a> TokenSource<'a> {
 
     #[inline]
     fn inspect(&mut self, mut next: TokenAndSpan) -> TokenAndSpan {
+        if self.lexer.token_flags().contains(TokenFlags::UNICODE) {
+            next.token = self.escaped_word(next);
+        }
         match next.token {
             Token::LBrace => self.history.open_braces += 1,
             Token::RBrace => self.history.open_braces = self.history.open_braces.saturating_sub(1),
@@ -85,6 +88,21 @@ impl<'a> TokenSource<'a> {
         }
         self.history.before_previous = std::mem::replace(&mut self.history.previous, next.token);
         next
+    }
+
+    /// What a word with escapes stands for. It is never a contextual keyword such as `get`.
+    #[cold]
+    fn escaped_word(&mut self, word: TokenAndSpan) -> Token {
+        let Some(TokenValue::Word(name)) = self.lexer.get_token_value() else { return word.token };
+        let starts_with_joiner = name.starts_with(['\u{200C}', '\u{200D}']);
+        if starts_with_joiner
+            || scan::doubtful_escapes(self.read_string(word.span)).next().is_some()
+        {
+            let error = Error::new(word.span, Kind::InvalidUnicodeEscape);
+            self.lexer.set_token_value(Some(TokenValue::Error(error)));
+            return Token::Error;
+        }
+        if word.token.is_known_ident() { Token::Ident } else { word.token }
     }
 
     /// Takes the cooked value from a part of a template whose escapes give it none.
