@@ -36,7 +36,7 @@ impl Program {
             + size_of_val(&*self.fork_guards)
             + size_of_val(&*self.switches)
             + self.start.skip.as_deref().map_or(0, Class::memory_size)
-            + self.start.prefix.as_deref().map_or(0, size_of_val)
+            + self.start.landmark.as_deref().map_or(0, size_of_val)
     }
 }
 
@@ -124,6 +124,13 @@ pub struct Run {
     pub follow: Guard,
 }
 
+/// A literal that every match contains.
+pub struct Landmark {
+    pub finder: Finder<'static>,
+    /// The most characters of a match that can come before it.
+    pub max_offset: u32,
+}
+
 /// What is known of where a match can start. The default is nothing.
 #[derive(Default)]
 pub struct Start {
@@ -134,8 +141,7 @@ pub struct Start {
     pub anchored: bool,
     /// The units at which no match starts, except perhaps at position 0.
     pub skip: Option<Box<Class>>,
-    /// What every match in Latin-1 text begins with.
-    pub prefix: Option<Box<Finder<'static>>>,
+    pub landmark: Option<Box<Landmark>>,
     /// The class of an unbounded run that opens the pattern. When an attempt fails, so would those
     /// that start further along the run: they try the rest of the pattern at the same positions.
     pub leading_run: Option<u32>,

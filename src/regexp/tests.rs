@@ -124,7 +124,7 @@ fn the_backtrack_stack_is_bounded() {
 }
 
 #[test]
-fn finds_a_prefix_across_the_chunks_of_a_scan() {
+fn finds_a_landmark_across_the_chunks_of_a_scan() {
     let regex = compile("needle", "", Mode::Optimized).unwrap();
     for start in 4 * STEPS_PER_POLL - 6..4 * STEPS_PER_POLL + 3 {
         let text = " ".repeat(start) + "needle";

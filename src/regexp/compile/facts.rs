@@ -1,8 +1,8 @@
-//! Works out what each node can begin with and how short it can be, reading forwards.
+//! Works out what each node can begin with and how long it can be, reading forwards.
 
 use crate::regexp::guard::{END, Guard};
 use crate::regexp::set::LINE_TERMINATORS;
-use crate::regexp::tree::{Assertion, Direction, Node, Tree};
+use crate::regexp::tree::{Assertion, Direction, Node, Tree, UNBOUNDED};
 
 /// Each fact may claim that more is possible than is, but never less.
 #[derive(Clone, Copy)]
@@ -12,18 +12,21 @@ pub struct Facts {
     /// What comes next wherever it matches and consumes nothing.
     pub when_empty: Guard,
     pub min_length: u32,
+    /// In characters, some of which may take two units.
+    pub max_length: u32,
 }
 
 impl Facts {
-    pub const UNKNOWN: Self = Self { first: Guard::ALL, when_empty: Guard::ALL, min_length: 0 };
+    pub const UNKNOWN: Self =
+        Self { first: Guard::ALL, when_empty: Guard::ALL, min_length: 0, max_length: UNBOUNDED };
     const EMPTY: Self = Self::assertion(Guard::ALL);
 
     const fn assertion(when_empty: Guard) -> Self {
-        Self { first: Guard::NONE, when_empty, min_length: 0 }
+        Self { first: Guard::NONE, when_empty, min_length: 0, max_length: 0 }
     }
 
     fn character(ranges: &[(u32, u32)]) -> Self {
-        Self { first: Guard::of(ranges), when_empty: Guard::NONE, min_length: 1 }
+        Self { first: Guard::of(ranges), when_empty: Guard::NONE, min_length: 1, max_length: 1 }
     }
 
     /// What the node can begin with, together with whatever follows it.
@@ -36,6 +39,7 @@ impl Facts {
             first: self.before(next.first),
             when_empty: self.when_empty & next.when_empty,
             min_length: self.min_length.saturating_add(next.min_length),
+            max_length: self.max_length.saturating_add(next.max_length),
         }
     }
 
@@ -44,6 +48,7 @@ impl Facts {
             first: self.first | other.first,
             when_empty: self.when_empty | other.when_empty,
             min_length: self.min_length.min(other.min_length),
+            max_length: self.max_length.max(other.max_length),
         }
     }
 }
@@ -67,7 +72,9 @@ pub fn analyze(tree: &Tree, text_start: Guard) -> Vec<Facts> {
             Node::Repeat(repeat) => {
                 let body = known[repeat.body];
                 let min_length = body.min_length.saturating_mul(repeat.min);
-                if repeat.min == 0 { body.or(Facts::EMPTY) } else { Facts { min_length, ..body } }
+                let max_length = body.max_length.saturating_mul(repeat.max);
+                let when_empty = if repeat.min == 0 { Guard::ALL } else { body.when_empty };
+                Facts { first: body.first, when_empty, min_length, max_length }
             }
             Node::Assertion(Assertion::TextStart) => Facts::assertion(text_start),
             Node::Assertion(Assertion::TextEnd) => Facts::assertion(Guard::only(END)),

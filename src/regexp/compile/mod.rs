@@ -55,7 +55,7 @@ pub fn compile(tree: &Tree, flags: Flags, stack: StackLimit, mode: Mode) -> Resu
     compiler.emit(Instruction::Match);
     let mut program = compiler.program;
     if mode == Mode::Optimized {
-        program.start = start::analyze(tree, compiler.facts[tree.root], &program);
+        program.start = start::analyze(tree, &compiler.facts, &program);
     }
     program.classes.shrink_to_fit();
     program.switches.shrink_to_fit();

@@ -5,10 +5,14 @@ use memchr::memmem::Finder;
 use super::facts::{self, Facts};
 use crate::regexp::class::Class;
 use crate::regexp::guard::Guard;
-use crate::regexp::program::{Instruction, Program, Start};
+use crate::regexp::program::{Landmark, Program, Start};
 use crate::regexp::tree::{Assertion, Node, NodeId, Tree, UNBOUNDED};
 
-pub fn analyze(tree: &Tree, root: Facts, program: &Program) -> Start {
+/// A longer landmark would be found no sooner.
+const MAX_LANDMARK: usize = 32;
+
+pub fn analyze(tree: &Tree, known: &[Facts], program: &Program) -> Start {
+    let root = known[tree.root];
     let has_anchor =
         tree.nodes.iter().any(|node| matches!(node, Node::Assertion(Assertion::TextStart)));
     let later = if has_anchor { facts::analyze(tree, Guard::NONE)[tree.root] } else { root };
@@ -20,18 +24,23 @@ pub fn analyze(tree: &Tree, root: Facts, program: &Program) -> Start {
         at_text_start: Some(root.before(Guard::ALL)).filter(|&guard| guard != Guard::ALL),
         anchored,
         skip: can_skip.then(|| Box::new(Class::new(later.characters().complement(), false))),
-        prefix: if anchored { None } else { prefix(program) },
+        landmark: if anchored { None } else { landmark(tree, known) },
         leading_run: leading_run(tree, program),
     }
 }
 
-fn prefix(program: &Program) -> Option<Box<Finder<'static>>> {
-    let mut code = program.code.iter();
-    let first = code.find(|next| !matches!(next, Instruction::Save(_) | Instruction::Assert(_)))?;
-    let &Instruction::Literal { start, end } = first else { return None };
-    let units = &program.literals[start as usize..end as usize];
-    let bytes: Vec<u8> = units.iter().map_while(|&unit| u8::try_from(unit).ok()).take(32).collect();
-    (bytes.len() > 1).then(|| Box::new(Finder::new(&bytes).into_owned()))
+/// The first literal of two or more Latin-1 characters among the outermost terms.
+fn landmark(tree: &Tree, known: &[Facts]) -> Option<Box<Landmark>> {
+    let Node::Sequence(terms) = &tree.nodes[tree.root] else { return None };
+    let byte = |term: &NodeId| match tree.nodes[*term] {
+        Node::Unit(unit) => u8::try_from(unit).ok(),
+        _ => None,
+    };
+    let index = terms.windows(2).position(|pair| pair.iter().all(|term| byte(term).is_some()))?;
+    let (before, rest) = terms.split_at(index);
+    let bytes: Vec<u8> = rest.iter().map_while(byte).take(MAX_LANDMARK).collect();
+    let max_offset = before.iter().map(|&term| known[term].max_length).fold(0, u32::saturating_add);
+    Some(Box::new(Landmark { finder: Finder::new(&bytes).into_owned(), max_offset }))
 }
 
 fn leading_run(tree: &Tree, program: &Program) -> Option<u32> {

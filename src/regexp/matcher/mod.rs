@@ -109,10 +109,12 @@ impl Matcher {
         let program = &regex.program;
         let found = match text {
             Text::Latin1(units) => {
-                Search { program, input: Input(units), state: self, poll }.find(start, sticky)
+                Search { program, input: Input(units), state: self, poll, landmark_at: None }
+                    .find(start, sticky)
             }
             Text::Utf16(units) => {
-                Search { program, input: Input(units), state: self, poll }.find(start, sticky)
+                Search { program, input: Input(units), state: self, poll, landmark_at: None }
+                    .find(start, sticky)
             }
         };
         self.stack.clear();
@@ -127,6 +129,8 @@ struct Search<'a, U> {
     input: Input<'a, U>,
     state: &'a mut Matcher,
     poll: &'a mut dyn FnMut() -> bool,
+    /// Where the program's landmark was last found.
+    landmark_at: Option<usize>,
 }
 
 impl<U: Unit> Search<'_, U> {

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use memchr::memmem::Finder;
-
 use super::input::Unit;
 use super::{Entry, Result, STEPS_PER_POLL, Search};
+use crate::base::search;
 use crate::base::text::Text;
 use crate::regexp::class::Class;
 use crate::regexp::program::{Address, Run};
@@ -14,8 +13,6 @@ use crate::regexp::tree::Direction::Forward;
 pub const UNITS_PER_STEP: usize = 4;
 /// The most that is scanned without a chance to poll.
 const CHUNK: usize = STEPS_PER_POLL * UNITS_PER_STEP;
-/// In less text than this, `memmem` does not repay the cost of starting it.
-const MIN_PREFIX_SEARCH: usize = 64;
 
 impl<U: Unit> Search<'_, U> {
     /// The first position in the range that `find` picks, or else its end. `find` is given the
@@ -46,16 +43,26 @@ impl<U: Unit> Search<'_, U> {
         })
     }
 
-    fn skip_to_prefix(
-        &mut self,
-        prefix: &Finder,
-        bytes: &[u8],
-        range: Range<usize>,
-    ) -> Result<usize> {
-        let overlap = prefix.needle().len() - 1;
-        self.scan(range, |chunk| {
-            prefix.find(&bytes[chunk.start..bytes.len().min(chunk.end + overlap)])
-        })
+    /// The first position from `from` on that is near enough to a landmark, if one is left.
+    #[inline(always)]
+    fn approach_landmark(&mut self, from: usize) -> Result<Option<usize>> {
+        let Some(landmark) = &self.program.start.landmark else { return Ok(Some(from)) };
+        let (units, needle) = (self.input.0, landmark.finder.needle());
+        let found = match self.landmark_at {
+            Some(found) if found >= from => found,
+            _ => self.scan(from..units.len(), |chunk| {
+                let end = units.len().min(chunk.end + needle.len() - 1);
+                match U::text(&units[chunk.start..end]) {
+                    Text::Latin1(bytes) => landmark.finder.find(bytes),
+                    wide => search::find(wide, Text::Latin1(needle), 0),
+                }
+            })?,
+        };
+        self.landmark_at = Some(found);
+        // In wide text, each character may be a pair.
+        let max_offset = (landmark.max_offset as usize).saturating_mul(size_of::<U>());
+        let earliest = found.saturating_sub(max_offset);
+        Ok((found < units.len()).then_some(from.max(earliest)))
     }
 
     /// The first position in `from..=last` that is worth an attempt.
@@ -65,16 +72,15 @@ impl<U: Unit> Search<'_, U> {
         if from == 0 && start.at_text_start.is_some_and(|guard| !guard.allows(input.next(0))) {
             from = 1;
         }
-        if from > last {
-            return Ok(None);
+        // With one position to try, as in a sticky search, looking far ahead would be wasted.
+        if from < last {
+            let Some(nearer) = self.approach_landmark(from)? else { return Ok(None) };
+            from = nearer;
         }
-        let range = from..input.len().min(last + 1);
-        let candidate = match (&start.prefix, &start.skip, U::text(input.0)) {
-            _ if from == 0 => 0,
-            (Some(prefix), _, Text::Latin1(bytes)) if range.len() >= MIN_PREFIX_SEARCH => {
-                self.skip_to_prefix(prefix, bytes, range)?
+        let candidate = match &start.skip {
+            Some(skip) if (1..=last).contains(&from) => {
+                self.skip_class(skip, from..input.len().min(last + 1))?
             }
-            (_, Some(skip), _) => self.skip_class(skip, range)?,
             _ => from,
         };
         Ok((candidate <= last).then_some(candidate))

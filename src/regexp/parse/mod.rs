@@ -166,8 +166,9 @@ impl<'a> Parser<'a> {
                 self.add_set(CharSet::of(if dot_all { &[] } else { LINE_TERMINATORS }).complement())
             }
             Some('*' | '+' | '?') => Err(SyntaxError::NothingToRepeat),
-            Some('{') if self.flags.is_unicode() => Err(SyntaxError::NothingToRepeat),
-            Some('}' | ']') if self.flags.is_unicode() => Err(SyntaxError::LoneQuantifierBrackets),
+            Some('{' | '}' | ']') if self.flags.is_unicode() => {
+                Err(SyntaxError::LoneQuantifierBrackets)
+            }
             _ => {
                 let character = self.source_character().ok_or(SyntaxError::UnterminatedGroup)?;
                 self.add_character(character)
