@@ -8,8 +8,8 @@ use crate::regexp::guard::Guard;
 use crate::regexp::program::{Landmark, Program, Start};
 use crate::regexp::tree::{Assertion, Node, NodeId, Tree, UNBOUNDED};
 
-/// A longer landmark would be found no sooner.
-const MAX_LANDMARK: usize = 32;
+/// A longer landmark would be found no sooner, and searching wide text for it would allocate.
+const MAX_LANDMARK: usize = 16;
 
 pub fn analyze(tree: &Tree, known: &[Facts], program: &Program) -> Start {
     let root = known[tree.root];
