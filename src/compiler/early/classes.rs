@@ -5,7 +5,7 @@ use super::literals::is_named;
 use super::patterns::redeclared;
 use super::statements::Place;
 use super::{Check, Checker, Rules, fail, forbid, typescript};
-use crate::compiler::parse::messages;
+use crate::compiler::parse::{messages, scan};
 use foldhash::HashMap;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -46,6 +46,7 @@ impl<'a> Checker<'a> {
     }
 
     fn class_member(&mut self, class: &Class, member: &'a ClassMember) -> Check {
+        self.refuse_semicolon_before_body(member)?;
         match member {
             ClassMember::Constructor(constructor) => self.constructor(class, constructor),
             ClassMember::Method(method) => {
@@ -71,6 +72,27 @@ impl<'a> Checker<'a> {
             ClassMember::AutoAccessor(accessor) => self.unexpected(accessor.key.span().lo),
             ClassMember::TsIndexSignature(_) | ClassMember::Empty(_) => Ok(()),
         }
+    }
+
+    /// swc reads `name(); {}` as a method.
+    fn refuse_semicolon_before_body(&self, member: &ClassMember) -> Check {
+        let (key, last_parameter) = match member {
+            ClassMember::Constructor(item) if item.body.is_some() => {
+                (item.key.span(), item.params.last().map(Spanned::span))
+            }
+            ClassMember::Method(item) if item.function.body.is_some() => {
+                (item.key.span(), item.function.params.last().map(Spanned::span))
+            }
+            ClassMember::PrivateMethod(item) if item.function.body.is_some() => {
+                (item.key.span, item.function.params.last().map(Spanned::span))
+            }
+            _ => return Ok(()),
+        };
+        let mut rest = scan::skip_trivia(scan::from(self.text, last_parameter.unwrap_or(key).hi));
+        while let Some(after) = rest.strip_prefix(['(', ',', ')']) {
+            rest = scan::skip_trivia(after);
+        }
+        forbid(rest.starts_with(';'), key, "Unexpected token ';'")
     }
 
     fn member_name(&mut self, key: &'a PropName, is_static: bool) -> Check {

@@ -156,6 +156,7 @@ impl<'a> Checker<'a> {
         {
             head = inner;
         }
+        forbid(head.is_opt_chain(), new.span, "Invalid optional chain from new expression")?;
         if let Expr::Call(call) = head {
             let is_super = call.callee.is_super_();
             return fail(call.span, if is_super { SUPER } else { "Cannot use new with import" });

@@ -24,7 +24,7 @@ use tokens::TokenSource;
 /// The most bytes that a source may have.
 pub const MAX_SOURCE_LENGTH: usize = 64 << 20;
 /// The most `else if` branches in one chain. swc takes quadratic time over them.
-pub const MAX_ELSE_IF_CHAIN: u32 = 20_000;
+pub const MAX_ELSE_IF_CHAIN: u32 = 10_000;
 
 /// swc reads `a + a + …` in a loop, but drops it by recursion that nothing can interrupt. This much
 /// stack for each byte of source is enough for the longest chain that the source could hold.

@@ -1,6 +1,7 @@
 //! Which programs parse, and what is said about those that do not.
 
 use super::*;
+use swc_ecma_parser::unstable::Token;
 
 fn check_with(text: &str, goal: Goal, typescript: bool) -> Result<(), SyntaxError> {
     with_tree(&Source::new("", text), &ParseOptions { goal, typescript }, |_, _| Ok(()))
@@ -51,6 +52,10 @@ fn grammar() {
         (r"var g\u0065t; a.\u0069f", ""),
         ("/(/", "Invalid regular expression: /(/: "),
         ("/\u{2028}/", "missing /"),
+        ("a ? .b", "Unexpected token '.'"),
+        ("a ? .5 : b?.c", ""),
+        ("new a?.b?.()", "Invalid optional chain"),
+        ("class A { constructor(); {} }", "Unexpected token ';'"),
         ("/a/uv", "Invalid regular expression flags"),
         (r"`\8`", "Invalid escape sequence"),
         (r"tag`\8 \u{1_0}`", ""),
@@ -247,6 +252,27 @@ fn deep_nesting_is_refused_only_when_extreme() {
             assert!(check(&opening.repeat(400_000)).unwrap_err().is_too_deep(), "{opening}");
         }
     });
+}
+
+#[test]
+fn only_the_branches_of_one_chain_count_toward_its_limit() {
+    let count = MAX_ELSE_IF_CHAIN as usize + 1;
+    assert_eq!(check(&"if (a) {} else if (b) {}".repeat(count)), Ok(()));
+    // Lexing alone shows the limit, without the time that parsing up to it takes.
+    let chain = format!("if (a) ; {}", "else if (b) { if (c) `${d}` }".repeat(count));
+    let refusal = Cell::new(None);
+    let mut tokens = TokenSource::new(lexer(&chain, 0, false), StackLimit::current(), &refusal);
+    loop {
+        let next = tokens.next_token();
+        match next.token {
+            Token::Eof => break,
+            Token::RBrace if scan::from(&chain, next.span.hi).starts_with('`') => {
+                tokens.rescan_template_token(next.span.lo, false);
+            }
+            _ => {}
+        }
+    }
+    assert!(SyntaxError::from(refusal.get().unwrap()).message.starts_with("Too many 'else if'"));
 }
 
 #[test]

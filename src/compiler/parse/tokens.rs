@@ -47,6 +47,7 @@ pub struct TokenSource<'a> {
 pub struct History {
     previous: Token,
     before_previous: Token,
+    previous_end: BytePos,
     open_braces: u32,
 }
 
@@ -58,7 +59,12 @@ struct Chain {
 
 impl<'a> TokenSource<'a> {
     pub fn new(lexer: Lexer<'a>, stack: StackLimit, refusal: &'a Cell<Option<Refusal>>) -> Self {
-        let history = History { previous: Token::Eof, before_previous: Token::Eof, open_braces: 0 };
+        let history = History {
+            previous: Token::Eof,
+            before_previous: Token::Eof,
+            previous_end: BytePos::DUMMY,
+            open_braces: 0,
+        };
         Self { lexer, stack, refusal, history, chains: Vec::new() }
     }
 
@@ -77,6 +83,13 @@ impl<'a> TokenSource<'a> {
             Token::NoSubstitutionTemplateLiteral | Token::TemplateTail => {
                 self.check_template(next.span);
             }
+            // swc reads `?.` as two tokens, and would allow space between them.
+            Token::Dot
+                if self.history.previous == Token::QuestionMark
+                    && self.history.previous_end != next.span.lo =>
+            {
+                next.token = self.invalid(next.span, Kind::ExpectedIdent);
+            }
             Token::If => self.count_branch(next.span),
             Token::Using | Token::Await
                 if self.history.previous == Token::LParen
@@ -86,8 +99,14 @@ impl<'a> TokenSource<'a> {
             }
             _ => {}
         }
+        self.history.previous_end = next.span.hi;
         self.history.before_previous = std::mem::replace(&mut self.history.previous, next.token);
         next
+    }
+
+    fn invalid(&mut self, span: Span, kind: Kind) -> Token {
+        self.lexer.set_token_value(Some(TokenValue::Error(Error::new(span, kind))));
+        Token::Error
     }
 
     /// What a word with escapes stands for. It is never a contextual keyword such as `get`.
@@ -98,9 +117,7 @@ impl<'a> TokenSource<'a> {
         if starts_with_joiner
             || scan::doubtful_escapes(self.read_string(word.span)).next().is_some()
         {
-            let error = Error::new(word.span, Kind::InvalidUnicodeEscape);
-            self.lexer.set_token_value(Some(TokenValue::Error(error)));
-            return Token::Error;
+            return self.invalid(word.span, Kind::InvalidUnicodeEscape);
         }
         if word.token.is_known_ident() { Token::Ident } else { word.token }
     }
