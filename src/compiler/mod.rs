@@ -2,7 +2,116 @@
 //!
 //! This is the only folder that names swc.
 
+mod assembler;
 mod early;
 pub mod error;
 pub mod parse;
+mod scope;
 pub mod tree_dump;
+
+pub use error::SyntaxError;
+
+use crate::base::stack::StackLimit;
+use crate::bytecode::{EvalSite, Function, FunctionKind, Module, Source, verifier};
+use assembler::Assembler;
+use parse::{Goal, ParseOptions};
+use scope::Surroundings;
+use scope::shape::Shape;
+use std::sync::Arc;
+use swc_ecma_ast::{Ident, Pat};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Accepts, and ignores, the TypeScript syntax that can be erased.
+    pub typescript: bool,
+}
+
+pub fn compile_script(source: Arc<Source>, options: Options) -> Result<Arc<Function>, SyntaxError> {
+    compile_program(&source, Goal::Script, options, None)
+}
+
+pub fn compile_module(source: Arc<Source>, options: Options) -> Result<Module, SyntaxError> {
+    let options = ParseOptions { goal: Goal::Module, typescript: options.typescript };
+    parse::with_tree(&source, &options, |program, stack| {
+        let root = Shape::program(program, FunctionKind::Module, parse::whole_span(&source));
+        let scopes = scope::analyze(&root, &source, None, stack)?;
+        let module = Assembler::new(&root, &scopes, &source, stack).assemble_module(&root)?;
+        debug_assert_eq!(verifier::verify(&module.prologue), Ok(()));
+        debug_assert_eq!(verifier::verify(&module.body), Ok(()));
+        Ok(module)
+    })
+}
+
+/// An ordinary function of [`parse::COMMON_JS_PARAMETERS`].
+pub fn compile_commonjs(
+    source: Arc<Source>,
+    options: Options,
+) -> Result<Arc<Function>, SyntaxError> {
+    compile_program(&source, Goal::CommonJs, options, None)
+}
+
+/// A script. With a top-level `await` it is async, and resolves to its completion value.
+pub fn compile_repl(source: Arc<Source>) -> Result<Arc<Function>, SyntaxError> {
+    compile_program(&source, Goal::Repl, Options::default(), None)
+}
+
+/// The captures of a direct `eval` name the locals and captures of the frame that holds its site.
+/// An indirect one has no site.
+pub fn compile_eval(
+    source: Arc<Source>,
+    site: Option<&EvalSite>,
+) -> Result<Arc<Function>, SyntaxError> {
+    let surroundings = site.and_then(|site| site.scope.downcast_ref::<Surroundings>());
+    let context = surroundings.map(Surroundings::context).unwrap_or_default();
+    compile_program(&source, Goal::Eval(context), Options::default(), surroundings)
+}
+
+/// The function that `new Function(parameters, body)` or one of its relatives makes.
+pub fn compile_dynamic_function(
+    parameters: &str,
+    body: &str,
+    is_async: bool,
+    is_generator: bool,
+) -> Result<Arc<Function>, SyntaxError> {
+    let text = parse::dynamic_function_source(parameters, body, is_async, is_generator)?;
+    let source = Arc::new(Source::new("<anonymous>", text));
+    parse::with_tree(&source, &ParseOptions::default(), |program, stack| {
+        let statement = program.as_script().and_then(|script| script.body.first());
+        let declaration = statement.and_then(|it| it.as_decl()?.as_fn_decl());
+        let function = &declaration.expect("the source is one function declaration").function;
+        let root = Shape::function(function, FunctionKind::Ordinary);
+        assemble(&root, "anonymous", &source, None, stack)
+    })
+}
+
+fn compile_program(
+    source: &Arc<Source>,
+    goal: Goal,
+    Options { typescript }: Options,
+    surroundings: Option<&Surroundings>,
+) -> Result<Arc<Function>, SyntaxError> {
+    let (kind, names) = match goal {
+        Goal::Eval(_) => (FunctionKind::Eval, &[][..]),
+        Goal::CommonJs => (FunctionKind::Ordinary, &parse::COMMON_JS_PARAMETERS[..]),
+        _ => (FunctionKind::Script, &[][..]),
+    };
+    let parameters: Vec<Pat> = names.iter().map(|&name| Ident::from(name).into()).collect();
+    parse::with_tree(source, &ParseOptions { goal, typescript }, |program, stack| {
+        let mut root = Shape::program(program, kind, parse::whole_span(source));
+        root.parameters.extend(&parameters);
+        assemble(&root, "", source, surroundings, stack)
+    })
+}
+
+fn assemble(
+    root: &Shape,
+    name: &str,
+    source: &Arc<Source>,
+    surroundings: Option<&Surroundings>,
+    stack: StackLimit,
+) -> Result<Arc<Function>, SyntaxError> {
+    let scopes = scope::analyze(root, source, surroundings, stack)?;
+    let function = Assembler::new(root, &scopes, source, stack).assemble(root, name)?;
+    debug_assert_eq!(verifier::verify(&function), Ok(()));
+    Ok(function)
+}

@@ -85,6 +85,11 @@ pub fn location(span: Span) -> Location {
     Location { start: offset(span.lo), end: offset(span.hi), point: offset(span.lo) }
 }
 
+/// The span of all of a source that [`with_tree`] has accepted.
+pub(super) fn whole_span(source: &Source) -> Span {
+    Span::new(BytePos(FIRST_POSITION), BytePos(FIRST_POSITION + source.text.len() as u32))
+}
+
 /// Whether the declaration in `for (declaration; …; …)` is `using` or `await using`. swc's tree has
 /// no place for those there, so they appear in it as `const`.
 pub fn loop_disposal(text: &str, declaration: &VarDecl) -> Option<Protocol> {

@@ -1,0 +1,304 @@
+//! The assembler: writes stack bytecode for a tree whose scopes have been analysed.
+//!
+//! Comments show the operand stack in brackets, top last. It is empty between statements.
+
+mod assignment;
+mod binding;
+mod call;
+mod class;
+mod code;
+mod control;
+mod declaration;
+mod expression;
+mod fold;
+mod function;
+mod literal;
+mod loops;
+mod module;
+mod pattern;
+mod statement;
+mod suspend;
+
+use super::SyntaxError;
+use super::parse::{self, location};
+use super::scope::shape::Shape;
+use super::scope::{BindingId, FunctionId, OuterScope, ScopeId, Scopes};
+use crate::base::stack::StackLimit;
+use crate::base::text::{Text, TextBuffer};
+use crate::bytecode::Instruction::*;
+use crate::bytecode::*;
+use code::Code;
+use control::Control;
+use foldhash::HashMap;
+use std::sync::Arc;
+use swc_atoms::{Atom, Wtf8Atom};
+use swc_common::{BytePos, Span};
+
+/// One function, while it is assembled.
+struct Builder {
+    id: FunctionId,
+    kind: FunctionKind,
+    flags: FunctionFlags,
+    /// Also true within a sloppy function's classes.
+    is_strict: bool,
+    scope: ScopeId,
+    code: Code,
+    constants: Vec<Constant>,
+    constant_indexes: HashMap<ConstantKey, ConstantIndex>,
+    captures: Vec<Capture>,
+    capture_indexes: HashMap<BindingId, CaptureIndex>,
+    functions: Vec<Arc<Function>>,
+    eval_sites: Vec<EvalSite>,
+    /// The scopes already described for an `eval`.
+    described: HashMap<ScopeId, Arc<OuterScope>>,
+    variables: Vec<Variable>,
+    /// What a `break`, `continue` or `return` may have to pass, innermost last.
+    controls: Vec<Control>,
+    /// Where a script or `eval` keeps the value of its last statement.
+    completion: Option<LocalIndex>,
+    /// The `using` declarations still to come in the blocks that are open, next one last.
+    resources: Vec<declaration::Resource>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum ConstantKey {
+    String(Wtf8Atom),
+    Number(u64),
+}
+
+pub struct Assembler<'a> {
+    scopes: &'a Scopes,
+    source: &'a Arc<Source>,
+    current: Builder,
+    /// The functions around the current one, outermost first.
+    enclosing: Vec<Builder>,
+    spare_code: Vec<Code>,
+    /// The local of each binding that has one.
+    slots: Vec<LocalIndex>,
+    names: HashMap<Wtf8Atom, Name>,
+    stack: StackLimit,
+    overflowed: bool,
+}
+
+impl Builder {
+    fn new(shape: &Shape, scopes: &Scopes, code: Code) -> Self {
+        let id = scopes.function_of(shape);
+        let mut flags = shape.flags;
+        flags.set(FunctionFlags::STRICT, scopes[id].is_strict);
+        if scopes[id].has_await {
+            flags.insert(FunctionFlags::ASYNC);
+        }
+        Self {
+            id,
+            kind: shape.kind,
+            flags,
+            is_strict: scopes[id].is_strict,
+            scope: scopes[id].top,
+            code,
+            constants: Vec::new(),
+            constant_indexes: HashMap::default(),
+            captures: Vec::new(),
+            capture_indexes: HashMap::default(),
+            functions: Vec::new(),
+            eval_sites: Vec::new(),
+            described: HashMap::default(),
+            variables: Vec::new(),
+            controls: Vec::new(),
+            completion: None,
+            resources: Vec::new(),
+        }
+    }
+}
+
+impl<'a> Assembler<'a> {
+    pub fn new(
+        root: &Shape,
+        scopes: &'a Scopes,
+        source: &'a Arc<Source>,
+        stack: StackLimit,
+    ) -> Self {
+        Self {
+            scopes,
+            source,
+            current: Builder::new(root, scopes, Code::default()),
+            enclosing: Vec::new(),
+            spare_code: Vec::new(),
+            slots: vec![LocalIndex(0); scopes.binding_count()],
+            names: HashMap::default(),
+            stack,
+            overflowed: false,
+        }
+    }
+
+    /// Assembles a script, `eval` or dynamic function.
+    pub fn assemble(mut self, root: &Shape, name: &str) -> Result<Arc<Function>, SyntaxError> {
+        let function = self.function(root, &name.into());
+        self.unless_overflowed(function)
+    }
+
+    fn unless_overflowed<T>(&self, assembled: T) -> Result<T, SyntaxError> {
+        if self.overflowed {
+            Err(SyntaxError::too_deep(Location::default()))
+        } else {
+            Ok(assembled)
+        }
+    }
+
+    /// When it is, the callers unwind as they would past any unreachable code.
+    fn is_too_deep(&mut self) -> bool {
+        self.overflowed |= self.stack.is_reached();
+        if self.overflowed {
+            self.current.code.cut_off();
+        }
+        self.overflowed
+    }
+
+    fn emit(&mut self, instruction: Instruction) {
+        self.current.code.emit(instruction);
+    }
+
+    fn emit_all<const COUNT: usize>(&mut self, instructions: [Instruction; COUNT]) {
+        for instruction in instructions {
+            self.emit(instruction);
+        }
+    }
+
+    fn new_label(&mut self) -> Label {
+        self.current.code.new_label()
+    }
+
+    fn bind(&mut self, label: Label) {
+        self.current.code.bind(label);
+    }
+
+    fn jump(&mut self, to: Label) {
+        self.emit(Jump { to });
+    }
+
+    fn new_local(&mut self) -> LocalIndex {
+        self.current.code.new_local()
+    }
+
+    fn new_pair(&mut self) -> LocalPair {
+        let first = self.new_local();
+        self.new_local();
+        LocalPair(first.0)
+    }
+
+    /// Moves the top value to a new local: [value] -> []
+    fn stash(&mut self) -> LocalIndex {
+        let local = self.new_local();
+        self.emit(StoreLocal { local });
+        local
+    }
+
+    fn get(&mut self, local: LocalIndex) {
+        self.emit(LoadLocal { local });
+    }
+
+    fn set_to(&mut self, local: LocalIndex, push: Instruction) {
+        self.emit_all([push, StoreLocal { local }]);
+    }
+
+    /// Frees the locals that `assemble` takes.
+    fn with_locals(&mut self, assemble: impl FnOnce(&mut Self)) {
+        let first = self.current.code.next_local;
+        assemble(self);
+        self.current.code.next_local = first;
+    }
+
+    fn at(&mut self, span: Span) {
+        self.at_point(span, span.lo);
+    }
+
+    fn at_point(&mut self, span: Span, point: BytePos) {
+        self.current.code.location = Location { point: parse::offset(point), ..location(span) };
+    }
+
+    /// Points at the operator that follows `left`.
+    fn at_operator(&mut self, span: Span, left: Span) {
+        let rest = self.source.text.as_bytes().get(parse::offset(left.hi) as usize..);
+        let gap = rest.unwrap_or_default().iter().take_while(|it| it.is_ascii_whitespace()).count();
+        self.at_point(span, left.hi + BytePos(gap as u32));
+    }
+
+    fn strictness(&self) -> Strictness {
+        if self.current.is_strict { Strictness::Strict } else { Strictness::Sloppy }
+    }
+
+    fn is_async(&self) -> bool {
+        self.current.flags.contains(FunctionFlags::ASYNC)
+    }
+
+    fn is_generator(&self) -> bool {
+        self.current.flags.contains(FunctionFlags::GENERATOR)
+    }
+
+    fn intern(&mut self, text: &Wtf8Atom) -> Name {
+        let name = self.names.entry(text.clone()).or_insert_with(|| {
+            Arc::new(match text.as_str() {
+                Some(text) => TextBuffer::from(text),
+                None => Text::Utf16(&text.to_ill_formed_utf16().collect::<Vec<_>>()).into(),
+            })
+        });
+        name.clone()
+    }
+
+    fn intern_atom(&mut self, name: &Atom) -> Name {
+        self.intern(std::borrow::Borrow::borrow(name))
+    }
+
+    fn add_constant(&mut self, constant: Constant) -> ConstantIndex {
+        self.current.constants.push(constant);
+        ConstantIndex(self.current.constants.len() as u32 - 1)
+    }
+
+    fn shared_constant(&mut self, key: ConstantKey) -> ConstantIndex {
+        if let Some(&index) = self.current.constant_indexes.get(&key) {
+            return index;
+        }
+        let constant = match &key {
+            ConstantKey::String(text) => Constant::String(self.intern(text)),
+            ConstantKey::Number(bits) => Constant::Number(f64::from_bits(*bits)),
+        };
+        let index = self.add_constant(constant);
+        self.current.constant_indexes.insert(key, index);
+        index
+    }
+
+    fn string(&mut self, text: impl Into<Wtf8Atom>) -> ConstantIndex {
+        self.shared_constant(ConstantKey::String(text.into()))
+    }
+
+    fn name(&mut self, name: &Atom) -> ConstantIndex {
+        self.string(name.clone())
+    }
+
+    fn push_string(&mut self, text: impl Into<Wtf8Atom>) {
+        let constant = self.string(text);
+        self.emit(Push { constant });
+    }
+
+    fn push_number(&mut self, number: f64) {
+        let instruction = match fold::as_integer(number) {
+            Some(value) => PushInteger { value },
+            None => Push { constant: self.shared_constant(ConstantKey::Number(number.to_bits())) },
+        };
+        self.emit(instruction);
+    }
+
+    /// [object] -> [value]
+    fn get_property(&mut self, name: &str) {
+        let name = self.string(name);
+        self.emit(GetProperty { name });
+    }
+
+    fn throw_error(&mut self, kind: ErrorKind, message: &str) {
+        let message = self.string(message);
+        self.emit(ThrowError { kind, message });
+    }
+}
+
+fn count(number: usize) -> Count {
+    Count(u32::try_from(number).unwrap_or(u32::MAX))
+}
