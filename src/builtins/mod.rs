@@ -1,5 +1,6 @@
 //! The standard library: one file or folder for each global.
 
+pub mod collections;
 pub mod iterator;
 
 use crate::heap::{Class, Recipe};
@@ -53,5 +54,11 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         computed("undefined", |_, _| crate::heap::Value::UNDEFINED).attributes(Attributes::empty()),
         constant("NaN", f64::NAN),
         constant("Infinity", f64::INFINITY),
+        intrinsic("Map", &collections::map::CONSTRUCTOR),
+        intrinsic("Set", &collections::set::CONSTRUCTOR),
+        intrinsic("WeakMap", &collections::weak::MAP_CONSTRUCTOR),
+        intrinsic("WeakSet", &collections::weak::SET_CONSTRUCTOR),
+        intrinsic("WeakRef", &collections::weak_ref::CONSTRUCTOR),
+        intrinsic("FinalizationRegistry", &collections::finalization::CONSTRUCTOR),
     ],
 );

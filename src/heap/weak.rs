@@ -3,7 +3,7 @@
 //! A weak map's value is live only if the map and the key both are. Marking reports each map that it
 //! reaches, and each key that a map is waiting on, so a chain of entries takes linear time.
 
-use super::{Class, Heap, ObjectFlags, Payload, Traced, Value};
+use super::{Class, Heap, ObjectFlags, Payload, SymbolKind, Traced, Value};
 use foldhash::HashMap;
 use gc_arena::collect::Trace;
 use gc_arena::{Finalization, Gc};
@@ -28,6 +28,15 @@ pub(super) fn wake(address: usize) {
     DISCOVERIES.with_borrow_mut(|found| found.keys.push(address));
 }
 
+impl Value<'_> {
+    /// <https://tc39.es/ecma262/#sec-canbeheldweakly>
+    #[inline]
+    pub fn can_be_held_weakly(self) -> bool {
+        self.is_object()
+            || self.as_symbol().is_some_and(|symbol| symbol.kind != SymbolKind::Registered)
+    }
+}
+
 /// The entries of a WeakMap or a WeakSet. Keys are objects or symbols.
 pub struct WeakTable<'gc> {
     pub is_set: bool,
@@ -47,8 +56,9 @@ impl<'gc> WeakTable<'gc> {
 
     pub fn insert(&self, heap: &Heap<'gc>, key: Value<'gc>, value: Value<'gc>) {
         assert!(key.is_object() || key.as_symbol().is_some());
-        heap.memory.charge(ENTRY_BYTES);
-        self.entries.borrow_mut().insert(key, value);
+        if self.entries.borrow_mut().insert(key, value).is_none() {
+            heap.memory.charge(ENTRY_BYTES);
+        }
     }
 
     pub fn remove(&self, key: Value<'gc>) -> Option<Value<'gc>> {
@@ -79,7 +89,7 @@ unsafe impl<'gc> Payload<'gc> for WeakTable<'gc> {
 pub struct WeakRefData<'gc> {
     /// Becomes `undefined` when the target dies.
     pub target: Cell<Value<'gc>>,
-    /// Unless it is `undefined`, this joins [`Heap::take_witnesses`] when the target dies.
+    /// Unless it is `undefined`, this joins [`Heap::take_witness`] when the target dies.
     pub witness: Cell<Value<'gc>>,
 }
 
@@ -122,7 +132,10 @@ impl<'gc> WeakState<'gc> {
     pub(super) fn forget_dead(&self, finalization: &Finalization<'gc>) {
         self.waiting.take();
         for table in self.tables.take() {
-            table.entries.borrow_mut().retain(|&key, _| !is_dead(finalization, key));
+            let mut entries = table.entries.borrow_mut();
+            let room = entries.len() * 2;
+            entries.retain(|&key, _| !is_dead(finalization, key));
+            entries.shrink_to(room);
         }
         for address in DISCOVERIES.take().references {
             // SAFETY: marking has just traced a reference at this address.
@@ -177,8 +190,8 @@ impl<'gc> Heap<'gc> {
         self.weak.kept.take();
     }
 
-    /// The witnesses of the targets that have died since this was last asked.
-    pub fn take_witnesses(&self) -> Vec<Value<'gc>> {
-        self.weak.witnesses.take()
+    /// The witness of one of the targets that have died.
+    pub fn take_witness(&self) -> Option<Value<'gc>> {
+        self.weak.witnesses.borrow_mut().pop()
     }
 }

@@ -1,0 +1,251 @@
+//! The ordered table behind a Map or a Set.
+//!
+//! Deleting leaves a tombstone, and the table is compacted once it is half dead. Entries are
+//! numbered as they are added, so a cursor can find its place again after they have moved.
+
+use super::{Class, Heap, ObjectRef, Payload, StringData, Traced, Value};
+use foldhash::fast::RandomState;
+use gc_arena::collect::Trace;
+use indexmap::IndexMap;
+use std::cell::{Cell, RefCell};
+use std::hash::{Hash, Hasher};
+
+/// The most entries that a Map or a Set can hold.
+pub const MAX_COLLECTION_SIZE: usize = 1 << 24;
+/// An entry and its share of the hash index.
+const ENTRY_BYTES: usize = 44;
+/// A table this small is not worth compacting or shrinking.
+const SMALL_TABLE: usize = 8;
+
+/// A value that is compared by SameValueZero. Each number has one form, and a string is flat and
+/// knows its hash.
+#[derive(Clone, Copy)]
+struct Key<'gc>(Value<'gc>);
+
+impl<'gc> Key<'gc> {
+    #[inline(always)]
+    fn new(heap: &Heap<'gc>, value: Value<'gc>) -> Self {
+        if let Some(string) = value.as_string() {
+            string.hash(heap);
+        }
+        Self(value.to_collection_key())
+    }
+
+    fn has_same_contents(self, other: Self) -> bool {
+        if let (Some(left), Some(right)) = (self.0.as_string(), other.0.as_string()) {
+            return left.flat_text() == right.flat_text();
+        }
+        let bigints = self.0.as_bigint().zip(other.0.as_bigint());
+        bigints.is_some_and(|(left, right)| left.number() == right.number())
+    }
+}
+
+impl PartialEq for Key<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 || self.has_same_contents(*other)
+    }
+}
+
+impl Eq for Key<'_> {}
+
+impl Hash for Key<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        if let Some(bigint) = self.0.as_bigint() {
+            std::hint::cold_path();
+            return bigint.number().hash(hasher);
+        }
+        hasher.write_u64(match self.0.as_string() {
+            Some(string) => (string.summary.get() >> StringData::FLAG_BITS).into(),
+            None => self.0.bits(),
+        });
+    }
+}
+
+impl Value<'_> {
+    /// <https://tc39.es/ecma262/#sec-canonicalizekeyedcollectionkey>
+    #[inline(always)]
+    pub fn to_collection_key(self) -> Self {
+        match self.as_number() {
+            // Adding zero turns -0 into 0.
+            Some(number) if !self.is_int() => Self::number(number + 0.0),
+            _ => self,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry<'gc> {
+    value: Value<'gc>,
+    /// How many entries were ever added before this one.
+    serial: u64,
+}
+
+/// A place in a collection, which stays right whatever happens to the collection.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    /// Entries with a lower serial number than this have been passed.
+    serial: u64,
+    /// How many of those there were, unless entries have moved since.
+    position: usize,
+}
+
+#[derive(Clone)]
+pub struct Collection<'gc> {
+    pub is_set: bool,
+    entries: RefCell<IndexMap<Key<'gc>, Entry<'gc>, RandomState>>,
+    next_serial: Cell<u64>,
+    tombstones: Cell<u32>,
+    /// How many tombstones come before the first live entry.
+    dead_prefix: Cell<u32>,
+}
+
+impl<'gc> Collection<'gc> {
+    pub fn new(is_set: bool) -> Self {
+        Self {
+            is_set,
+            entries: RefCell::default(),
+            next_serial: Cell::new(0),
+            tombstones: Cell::new(0),
+            dead_prefix: Cell::new(0),
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.entries.borrow().len() - self.tombstones.get() as usize
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, heap: &Heap<'gc>, key: Value<'gc>) -> Option<Value<'gc>> {
+        self.entries.borrow().get(&Key::new(heap, key)).map(|entry| entry.value)
+    }
+
+    #[inline]
+    pub fn contains(&self, heap: &Heap<'gc>, key: Value<'gc>) -> bool {
+        self.get(heap, key).is_some()
+    }
+
+    /// Adds an entry or replaces its value. False if there is no room for it.
+    #[inline]
+    #[must_use]
+    pub fn insert(&self, heap: &Heap<'gc>, key: Value<'gc>, value: Value<'gc>) -> bool {
+        let is_full = self.len() == MAX_COLLECTION_SIZE;
+        let mut entries = self.entries.borrow_mut();
+        let old_capacity = entries.capacity();
+        match entries.entry(Key::new(heap, key)) {
+            indexmap::map::Entry::Occupied(mut found) => found.get_mut().value = value,
+            indexmap::map::Entry::Vacant(_) if is_full => return false,
+            indexmap::map::Entry::Vacant(vacancy) => {
+                let serial = self.next_serial.replace(self.next_serial.get() + 1);
+                vacancy.insert(Entry { value, serial });
+            }
+        }
+        if entries.capacity() > old_capacity + 1 {
+            heap.memory.charge((entries.capacity() - old_capacity) * ENTRY_BYTES);
+        }
+        true
+    }
+
+    /// Deletes an entry, and says whether there was one.
+    pub fn remove(&self, heap: &Heap<'gc>, key: Value<'gc>) -> bool {
+        let mut entries = self.entries.borrow_mut();
+        let Some(position) = entries.get_index_of(&Key::new(heap, key)) else { return false };
+        if position + 1 == entries.len() {
+            entries.pop();
+        } else {
+            // Tombstones differ from each other, or they would pile up in one bucket.
+            let buried = entries.replace_index(position, Key(Value::marker(position as u32)));
+            debug_assert!(buried.is_ok());
+            entries[position].value = Value::UNDEFINED;
+            self.tombstones.update(|count| count + 1);
+        }
+        if self.tombstones.get() as usize > SMALL_TABLE.max(entries.len() / 2) {
+            // Shrinking first keeps the rebuild in proportion to the entries.
+            let room = entries.len() * 2;
+            if entries.capacity() > room * 2 {
+                entries.shrink_to(room);
+            }
+            entries.retain(|key, _| !key.0.is_marker());
+            self.tombstones.set(0);
+            self.dead_prefix.set(0);
+        } else if position == self.dead_prefix.get() as usize {
+            let dead = entries[position..].keys().take_while(|key| key.0.is_marker()).count();
+            self.dead_prefix.set((position + dead) as u32);
+        }
+        true
+    }
+
+    pub fn clear(&self) {
+        let mut entries = self.entries.borrow_mut();
+        entries.clear();
+        entries.shrink_to(SMALL_TABLE);
+        self.tombstones.set(0);
+        self.dead_prefix.set(0);
+    }
+
+    /// The next key and value. A Set's values are its keys.
+    #[inline]
+    pub fn next(&self, cursor: &mut Cursor) -> Option<(Value<'gc>, Value<'gc>)> {
+        let entries = self.entries.borrow();
+        let previous = entries.get_index(cursor.position.wrapping_sub(1));
+        let mut position = match previous {
+            Some((_, entry)) if entry.serial + 1 == cursor.serial => cursor.position,
+            _ if cursor.serial == 0 => 0,
+            _ => entries.partition_point(|_, entry| entry.serial < cursor.serial),
+        }
+        .max(self.dead_prefix.get() as usize);
+        loop {
+            let (&Key(key), entry) = entries.get_index(position)?;
+            position += 1;
+            if !key.is_marker() {
+                *cursor = Cursor { serial: entry.serial + 1, position };
+                return Some((key, if self.is_set { key } else { entry.value }));
+            }
+        }
+    }
+
+    /// The keys and values in order. The collection may change meanwhile.
+    pub fn entries(&self) -> impl Iterator<Item = (Value<'gc>, Value<'gc>)> {
+        let mut cursor = Cursor::default();
+        std::iter::from_fn(move || self.next(&mut cursor))
+    }
+}
+
+// SAFETY: every key and value is traced.
+unsafe impl<'gc> Traced<'gc> for Collection<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        for (key, entry) in &*self.entries.borrow() {
+            tracer.trace(&key.0);
+            tracer.trace(&entry.value);
+        }
+    }
+
+    fn owned_bytes(&self) -> usize {
+        self.entries.borrow().capacity() * ENTRY_BYTES
+    }
+}
+
+// SAFETY: no other payload claims this class.
+unsafe impl<'gc> Payload<'gc> for Collection<'gc> {
+    #[inline(always)]
+    fn belongs_to(class: Class) -> bool {
+        class == Class::Collection
+    }
+}
+
+impl<'gc> Heap<'gc> {
+    pub fn new_collection(
+        &self,
+        prototype: Option<ObjectRef<'gc>>,
+        collection: Collection<'gc>,
+    ) -> ObjectRef<'gc> {
+        self.memory.charge(collection.owned_bytes());
+        self.new_object_with(prototype, Class::Collection, collection)
+    }
+}
