@@ -117,8 +117,8 @@ impl Memory {
     }
 
     /// Sets the next collection for when as much has been allocated again as is live now.
-    pub(super) fn finish_marking(&self) {
-        let live = MARKED_BYTES.replace(0);
+    pub(super) fn finish_marking(&self, root_bytes: usize) {
+        let live = MARKED_BYTES.replace(0) + root_bytes;
         let limit = self.limit.get();
         let room = limit.saturating_sub(live).max(limit / 8);
         let allowance = match self.always_collect.get() {

@@ -136,7 +136,7 @@ impl<'gc> Heap<'gc> {
         self.shapes.forget_dead(finalization);
         self.buffers.forget_dead(finalization);
         self.lookups.clear();
-        self.memory.finish_marking();
+        self.memory.finish_marking(self.job_values.borrow().len() * size_of::<Value<'gc>>());
     }
 }
 

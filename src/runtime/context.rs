@@ -1,5 +1,6 @@
 //! The context: one heap, one VM, and what the runtime keeps beside them.
 
+use super::jobs::Jobs;
 use super::limits::Limits;
 use super::{Core, Intrinsic, Object};
 use crate::heap::{Heap, Realm, Recipe};
@@ -23,6 +24,7 @@ pub struct Settings {
 pub struct Context {
     /// Dropped before the arena, since they may hold its roots.
     extensions: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
+    pub(super) jobs: Jobs,
     pub(super) limits: Limits,
     pub(super) arena: Arena,
 }
@@ -30,7 +32,12 @@ pub struct Context {
 impl Context {
     pub fn new(settings: Settings) -> Self {
         let arena = Arena::new(settings.recipes, settings.fast_paths, &super::driver::ROUTINES);
-        let context = Self { extensions: RefCell::default(), limits: Limits::default(), arena };
+        let context = Self {
+            extensions: RefCell::default(),
+            jobs: Jobs::default(),
+            limits: Limits::default(),
+            arena,
+        };
         let heap = context.heap();
         heap.enter_realm(Realm::new(heap));
         if settings.collect_at_every_safepoint {

@@ -1,0 +1,81 @@
+//! Async functions, async generators and async iteration, on top of the VM's coroutines.
+
+mod from_sync;
+mod generator;
+
+use super::{
+    Context, IteratorRecord, Local, Object, Outcome, Promise, Result, ResumeMode, Resumed,
+    WellKnown,
+};
+
+fn companion(cx: &Context, coroutine: Object) -> Local {
+    cx.root(coroutine.coroutine(cx).companion.get())
+}
+
+/// Hands a coroutine the outcome of what it awaited.
+#[inline]
+fn wake(cx: &mut Context, coroutine: Object, outcome: Outcome) -> Result<Resumed> {
+    match outcome {
+        Ok(value) => cx.resume(coroutine, ResumeMode::Next, value),
+        Err(reason) => cx.resume(coroutine, ResumeMode::Throw, reason),
+    }
+}
+
+/// The function's own code settles its promise.
+fn wake_function(cx: &mut Context, outcome: Outcome, [coroutine, ..]: [Local; 3]) -> Result<()> {
+    wake(cx, coroutine.as_object().expect("a coroutine was kept"), outcome).map(drop)
+}
+
+impl Context {
+    /// Makes the promise for a call of an async function.
+    #[inline]
+    pub fn start_async(&self, coroutine: Object) {
+        coroutine.coroutine(self).companion.set(Local::from(Promise::new(self)).inside(self));
+    }
+
+    /// Arranges for a coroutine that is about to suspend to be resumed once `value` has settled.
+    #[inline]
+    pub fn await_value(&mut self, coroutine: Object, value: Local) -> Result<()> {
+        let is_function = companion(self, coroutine).as_promise(self).is_some();
+        let continuation = if is_function { wake_function } else { generator::wake };
+        self.after(value, continuation, [coroutine.into(), Local::UNDEFINED, Local::UNDEFINED])
+    }
+
+    /// Resolves an async function's promise, and gives it.
+    #[inline]
+    pub fn resolve_async(&mut self, coroutine: Object, value: Local) -> Result<Local> {
+        let promise = companion(self, coroutine);
+        Promise::from_stored(promise).resolve(self, value)?;
+        Ok(promise)
+    }
+
+    /// Rejects an async function's promise, and gives it.
+    pub fn reject_async(&mut self, coroutine: Object, error: Local) -> Result<Local> {
+        let promise = companion(self, coroutine);
+        Promise::from_stored(promise).reject(self, error);
+        Ok(promise)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-getiterator>, for `for await` and an async `yield*`.
+    pub fn async_iterator(&mut self, iterable: Local) -> Result<IteratorRecord> {
+        let iterator =
+            if iterable.is_nullish() { None } else { self.try_async_iterator(iterable)? };
+        iterator.ok_or_else(|| {
+            self.type_error(format!("{} is not async iterable", self.describe(iterable)))
+        })
+    }
+
+    /// An async iterator, unless the value has neither kind of iterator method.
+    pub fn try_async_iterator(&mut self, iterable: Local) -> Result<Option<IteratorRecord>> {
+        if let Some(method) = iterable.get_method(self, WellKnown::AsyncIterator)? {
+            let Some(iterator) = self.call(method, iterable, &[])?.as_object() else {
+                let message = "Result of the Symbol.asyncIterator method is not an object";
+                return Err(self.type_error(message));
+            };
+            return IteratorRecord::direct(self, iterator).map(Some);
+        }
+        let Some(method) = iterable.get_method(self, WellKnown::Iterator)? else { return Ok(None) };
+        let synchronous = IteratorRecord::from_method(self, iterable, method)?;
+        from_sync::wrap(self, synchronous).map(Some)
+    }
+}

@@ -1,0 +1,179 @@
+//! The job queue, rejections that nothing handles, and tasks that wait on the world outside.
+
+use super::{Context, List, Local, Promise, Result};
+use crate::heap::{Persistent, Value};
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::time::Instant;
+
+/// How something ended: with a value, or with the reason that it failed.
+pub type Outcome = std::result::Result<Local, Local>;
+
+/// The rest of an asynchronous operation, given an outcome and the values that were kept for it.
+///
+/// Every job and every promise reaction is one of these, so that neither needs a closure.
+pub type Continuation = fn(&mut Context, Outcome, [Local; 3]) -> Result<()>;
+
+/// Whether a pending task has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Done,
+    /// To be polled again at this time, or as soon as the context's thread is unparked.
+    Waiting(Option<Instant>),
+}
+
+type PendingTask = Box<dyn FnMut(&mut Context) -> Result<Progress>>;
+
+/// Its four values lie in `Heap::job_values`: the outcome's, then those that were kept.
+struct Job {
+    continuation: Continuation,
+    is_failure: bool,
+}
+
+const JOB_BYTES: usize = size_of::<Job>() + 4 * size_of::<Value<'_>>();
+
+#[derive(Default)]
+pub(super) struct Jobs {
+    queue: RefCell<VecDeque<Job>>,
+    tasks: RefCell<VecDeque<PendingTask>>,
+    tracks_rejections: Cell<bool>,
+    /// Promises that had no handler when they were rejected. Some may have gained one since.
+    rejections: RefCell<Vec<Persistent>>,
+}
+
+impl Context {
+    /// Catches an exception as an outcome. A stop carries on.
+    #[inline]
+    pub fn outcome(&self, result: Result<Local>) -> Result<Outcome> {
+        match result {
+            Ok(value) => Ok(Ok(value)),
+            Err(thrown) => self.catch(thrown).map(Err),
+        }
+    }
+
+    pub fn enqueue(&self, continuation: Continuation, outcome: Outcome, kept: [Local; 3]) {
+        let (Ok(value) | Err(value)) = outcome;
+        let kept = kept.map(|value| value.inside(self));
+        self.enqueue_inside(continuation, outcome.is_err(), value.inside(self), kept);
+    }
+
+    #[inline]
+    pub(super) fn enqueue_inside<'a>(
+        &'a self,
+        continuation: Continuation,
+        is_failure: bool,
+        value: Value<'a>,
+        kept: [Value<'a>; 3],
+    ) {
+        let mut queue = self.jobs.queue.borrow_mut();
+        if queue.len() == queue.capacity() {
+            self.heap().memory.charge(queue.len() * JOB_BYTES);
+        }
+        queue.push_back(Job { continuation, is_failure });
+        let mut values = self.heap().job_values.borrow_mut();
+        values.push_back(value);
+        kept.into_iter().for_each(|value| values.push_back(value));
+    }
+
+    /// Queues a call. What it throws comes out of [`Context::run_jobs`].
+    pub fn enqueue_call(&self, function: impl Into<Local>, arguments: &[Local]) {
+        let list = match arguments {
+            [] => Local::UNDEFINED,
+            _ => self.new_array(arguments).into(),
+        };
+        self.enqueue(run_call, Ok(Local::UNDEFINED), [function.into(), list, Local::UNDEFINED]);
+    }
+
+    pub fn has_jobs(&self) -> bool {
+        !self.jobs.queue.borrow().is_empty()
+    }
+
+    /// Runs jobs until there are none. If one throws, the rest stay queued.
+    pub fn run_jobs(&mut self) -> Result<()> {
+        while self.scope(Self::run_next_job)? {}
+        self.heap().release_kept_targets();
+        Ok(())
+    }
+
+    #[inline]
+    fn run_next_job(&mut self) -> Result<bool> {
+        let Some(job) = self.jobs.queue.borrow_mut().pop_front() else { return Ok(false) };
+        let mut values = self.heap().job_values.borrow_mut();
+        let mut next = || self.root(values.pop_front().expect("each job has four values"));
+        let (value, kept) = (next(), [next(), next(), next()]);
+        drop(values);
+        (job.continuation)(self, if job.is_failure { Err(value) } else { Ok(value) }, kept)?;
+        Ok(true)
+    }
+
+    /// Forgets all queued work, so that a script that was stopped does not carry on.
+    pub fn discard_jobs(&self) {
+        self.jobs.queue.take();
+        self.heap().job_values.take();
+        self.jobs.tasks.take();
+        self.jobs.rejections.take();
+    }
+
+    /// Starts keeping the rejected promises that [`Context::take_unhandled_rejections`] gives.
+    pub fn track_rejections(&self) {
+        self.jobs.tracks_rejections.set(true);
+    }
+
+    pub(super) fn note_rejection(&self, promise: Promise) {
+        if !self.jobs.tracks_rejections.get() {
+            return;
+        }
+        let mut rejections = self.jobs.rejections.borrow_mut();
+        if rejections.len() == rejections.capacity() {
+            rejections
+                .retain(|root| self.heap().persisted(root).is_some_and(Promise::is_unhandled));
+            // Leaves as many rejections before the next pass as this one has kept.
+            let kept = rejections.len();
+            rejections.reserve(kept);
+        }
+        rejections.push(self.persist(promise));
+    }
+
+    /// The promises that have been rejected since this was last asked and still have no handler,
+    /// oldest first. There are none before [`Context::track_rejections`].
+    pub fn take_unhandled_rejections(&self) -> Vec<Promise> {
+        let roots = self.jobs.rejections.take();
+        let promises = roots.iter().filter_map(|root| self.heap().persisted(root));
+        let unhandled = promises.filter(|&promise| Promise::is_unhandled(promise));
+        unhandled.map(|promise| Promise::from_stored(self.root(promise))).collect()
+    }
+
+    /// Adds work that waits on a clock or on another thread, which unparks this one to wake it.
+    pub fn add_pending_task(&self, poll: impl FnMut(&mut Self) -> Result<Progress> + 'static) {
+        self.jobs.tasks.borrow_mut().push_back(Box::new(poll));
+    }
+
+    /// Polls each pending task once, and says when the event loop should next run the jobs and poll
+    /// again. `Done` means that there are neither tasks nor jobs.
+    pub fn poll_tasks(&mut self) -> Result<Progress> {
+        let mut earliest = None;
+        let count = self.jobs.tasks.borrow().len();
+        for _ in 0..count {
+            let Some(mut task) = self.jobs.tasks.borrow_mut().pop_front() else { break };
+            self.scope(|cx| {
+                if let Progress::Waiting(time) = task(cx)? {
+                    earliest = earliest.into_iter().chain(time).min();
+                    cx.jobs.tasks.borrow_mut().push_back(task);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(if self.has_jobs() {
+            Progress::Waiting(Some(Instant::now()))
+        } else if self.jobs.tasks.borrow().is_empty() {
+            Progress::Done
+        } else {
+            Progress::Waiting(earliest)
+        })
+    }
+}
+
+fn run_call(cx: &mut Context, _: Outcome, [function, list, _]: [Local; 3]) -> Result<()> {
+    let arguments = list.defined().map_or(Vec::new(), |list| List::from_stored(list).to_vec(cx));
+    cx.call(function, Local::UNDEFINED, &arguments).map(drop)
+}
