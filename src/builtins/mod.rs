@@ -1,7 +1,9 @@
 //! The standard library: one file or folder for each global.
 
+pub mod array;
 pub mod collections;
 pub mod iterator;
+pub mod sort;
 
 use crate::heap::{Class, Recipe};
 use crate::runtime::*;
@@ -27,9 +29,9 @@ pub fn recipe(core: Core) -> &'static dyn Recipe {
         Core::NumberPrototype => &PENDING,
         Core::BigIntPrototype => &PENDING,
 
-        Core::ArrayPrototype => &PENDING,
-        Core::ArrayValues => &PENDING,
-        Core::ArrayIteratorPrototype => &PENDING,
+        Core::ArrayPrototype => &array::PROTOTYPE,
+        Core::ArrayValues => &array::VALUES,
+        Core::ArrayIteratorPrototype => &array::iterator::PROTOTYPE,
 
         Core::StringPrototype => &PENDING,
         Core::RegExp => &PENDING,
@@ -54,6 +56,7 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         computed("undefined", |_, _| crate::heap::Value::UNDEFINED).attributes(Attributes::empty()),
         constant("NaN", f64::NAN),
         constant("Infinity", f64::INFINITY),
+        intrinsic("Array", &array::CONSTRUCTOR),
         intrinsic("Map", &collections::map::CONSTRUCTOR),
         intrinsic("Set", &collections::set::CONSTRUCTOR),
         intrinsic("WeakMap", &collections::weak::MAP_CONSTRUCTOR),

@@ -1,0 +1,69 @@
+//! The iterator over arrays and typed arrays: <https://tc39.es/ecma262/#sec-array-iterator-objects>
+
+use crate::heap::TypedArrayData;
+use crate::runtime::*;
+use std::cell::Cell;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IterationKind {
+    Keys,
+    Values,
+    Entries,
+}
+
+pub struct ArrayIterator {
+    pub kind: IterationKind,
+    pub next_index: Cell<u64>,
+}
+
+impl ArrayIterator {
+    /// The field with the array, `undefined` once the iterator is done.
+    pub const SOURCE: usize = 0;
+}
+
+impl State for ArrayIterator {
+    const NAME: &'static str = "Array Iterator";
+}
+
+pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    iterator_next(step).leaf(Leaf::ArrayIteratorNext),
+    to_string_tag(ArrayIterator::NAME),
+])
+.inheriting(&crate::builtins::iterator::PROTOTYPE);
+
+/// <https://tc39.es/ecma262/#sec-createarrayiterator>
+pub fn create(cx: &Context, source: Object, kind: IterationKind) -> Object {
+    let state = ArrayIterator { kind, next_index: Cell::new(0) };
+    cx.new_stateful(cx.core(Core::ArrayIteratorPrototype), state, [source.into()])
+}
+
+/// <https://tc39.es/ecma262/#sec-%arrayiteratorprototype%.next>
+fn step(cx: &mut Context, this: Local) -> Result<Option<Local>> {
+    let iterator = crate::builtins::iterator::receiver::<ArrayIterator>(cx, this, "next")?;
+    let Some(source) = iterator.field(cx, ArrayIterator::SOURCE).as_object() else {
+        return Ok(None);
+    };
+    let state = iterator.state::<ArrayIterator>(cx);
+    let (kind, index) = (state.kind, state.next_index.get());
+    if index >= current_length(cx, source)? {
+        iterator.set_field(cx, ArrayIterator::SOURCE, Local::UNDEFINED);
+        return Ok(None);
+    }
+    iterator.state::<ArrayIterator>(cx).next_index.set(index + 1);
+    Ok(Some(match kind {
+        IterationKind::Keys => index.into(),
+        IterationKind::Values => source.get(cx, index)?,
+        IterationKind::Entries => {
+            let value = source.get(cx, index)?;
+            cx.new_array(&[index.into(), value]).into()
+        }
+    }))
+}
+
+#[inline]
+fn current_length(cx: &mut Context, source: Object) -> Result<u64> {
+    match source.inside(cx).payload::<TypedArrayData<'_>>() {
+        Some(typed) => Ok(typed.len() as u64),
+        None => source.length_of_array_like(cx),
+    }
+}

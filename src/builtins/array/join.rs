@@ -1,0 +1,108 @@
+//! Turning arrays and typed arrays into text.
+
+use super::elements::{self, Elements};
+use crate::base::number;
+use crate::base::text::TextBuffer;
+use crate::heap::Unpacked;
+use crate::runtime::*;
+use std::cell::RefCell;
+
+/// The addresses of the arrays that are being joined, each rooted by its caller. The standard
+/// would recurse for ever on a cycle; browsers join the inner occurrence as the empty string.
+#[derive(Default)]
+struct Joining(RefCell<Vec<usize>>);
+
+impl Elements {
+    /// <https://tc39.es/ecma262/#sec-array.prototype.join>
+    pub fn join(self, cx: &mut Context, args: Args) -> Result<Local> {
+        let separator = match args.get(cx, 0).defined() {
+            Some(separator) => separator.to_string(cx)?,
+            None => cx.static_string(name!(",")),
+        };
+        self.join_with(cx, separator, |cx, index, text| {
+            if self.append_plain(cx, index, text) {
+                return cx.work(1);
+            }
+            self.append_converted(cx, index, text, |_, value| Ok(value))
+        })
+    }
+
+    /// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
+    pub fn join_localized(self, cx: &mut Context, args: Args) -> Result<Local> {
+        let locales_and_options = [args.get(cx, 0), args.get(cx, 1)];
+        self.join_with(cx, cx.static_string(name!(",")), |cx, index, text| {
+            self.append_converted(cx, index, text, |cx, value| {
+                value.invoke(cx, name!("toLocaleString"), &locales_and_options)
+            })
+        })
+    }
+
+    fn join_with(
+        self,
+        cx: &mut Context,
+        separator: JsString,
+        mut append: impl FnMut(&mut Context, u64, &mut TextBuffer) -> Result<()>,
+    ) -> Result<Local> {
+        let separators = usize::try_from(self.length.saturating_sub(1)).unwrap_or(usize::MAX);
+        cx.check_string_length(separators.saturating_mul(separator.length(cx)))?;
+        let (joining, address) = (cx.extension::<Joining>(), self.object.inside(cx).address());
+        if joining.0.borrow().contains(&address) {
+            return Ok(cx.static_string(name!("")).into());
+        }
+        joining.0.borrow_mut().push(address);
+        let mut text = TextBuffer::with_capacity(separators.min(1024) * 4 + 16);
+        let outcome = (0..self.length).try_for_each(|index| {
+            if index > 0 {
+                text.push_text(separator.text(cx));
+            }
+            append(cx, index, &mut text)?;
+            cx.check_string_length(text.len())?;
+            cx.reserve(text.len())
+        });
+        joining.0.borrow_mut().pop();
+        outcome?;
+        Ok(cx.new_string(text)?.into())
+    }
+
+    /// Appends an element if reading and converting it needs neither a script nor the heap.
+    #[inline]
+    fn append_plain(self, cx: &Context, index: u64, text: &mut TextBuffer) -> bool {
+        let heap = cx.heap();
+        let index = i32::try_from(index).ok().filter(|_| heap.fast_paths).map(i32::cast_unsigned);
+        let value = index.and_then(|index| self.object.inside(cx).read_data(heap, index.into()));
+        match value.map(|value| value.unpack()) {
+            Some(Unpacked::String(string)) => text.push_text(string.text(heap)),
+            Some(Unpacked::Number(value)) => {
+                text.push_str(number::format(value, &mut number::Buffer::new()));
+            }
+            Some(Unpacked::Undefined | Unpacked::Null) => {}
+            _ => return false,
+        }
+        true
+    }
+
+    fn append_converted(
+        self,
+        cx: &mut Context,
+        index: u64,
+        text: &mut TextBuffer,
+        convert: impl FnOnce(&mut Context, Local) -> Result<Local>,
+    ) -> Result<()> {
+        cx.scope(|cx| {
+            let value = self.get(cx, index)?;
+            if !value.is_nullish() {
+                text.push_text(convert(cx, value)?.to_string(cx)?.text(cx));
+            }
+            Ok(())
+        })
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.tostring>
+pub(super) fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
+    let array = elements::this_object(cx, args)?;
+    let join = array.get(cx, name!("join"))?.as_callable(cx);
+    let prototype = cx.core(Core::ObjectPrototype);
+    let join = join.map_or_else(|| prototype.get(cx, name!("toString")), |join| Ok(join.into()))?;
+    cx.call(join, array, &[])
+}

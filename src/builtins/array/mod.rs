@@ -1,0 +1,113 @@
+//! `Array`: <https://tc39.es/ecma262/#sec-array-objects>
+
+mod construct;
+mod copy;
+mod elements;
+pub mod iterator;
+mod join;
+mod mutate;
+mod order;
+mod search;
+mod visit;
+
+pub use construct::create;
+pub use elements::{Direction, Elements};
+pub use order::{comparator, is_less_by};
+pub use visit::Sought;
+
+use crate::heap::{Class, Heap, Realm, Value};
+use crate::runtime::*;
+use Direction::{Backward, Forward};
+use iterator::IterationKind;
+
+pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
+    "Array",
+    1,
+    construct::construct,
+    Some(&PROTOTYPE),
+    &[
+        method("isArray", 1, construct::is_array).leaf(Leaf::ArrayIsArray),
+        method("from", 1, construct::from),
+        method("of", 0, construct::of),
+        computed("", construct::species_accessor).under(WellKnown::Species),
+    ],
+)
+.leaf(Leaf::ArrayConstructor);
+
+/// A method that is one of the algorithms of [`Elements`], run on `this`.
+macro_rules! generic {
+    ($algorithm:ident $(, $option:expr)*) => {
+        |cx, args| Elements::of_this(cx, args)?.$algorithm(cx, args $(, $option)*)
+    };
+}
+
+pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
+    |heap, _, prototype| heap.new_intrinsic_array(prototype),
+    &[
+        intrinsic("constructor", &CONSTRUCTOR),
+        method("at", 1, generic!(at)),
+        method("concat", 1, copy::concat),
+        method("copyWithin", 2, mutate::copy_within),
+        method("fill", 1, mutate::fill),
+        method("find", 1, generic!(find, Forward, Sought::Value)),
+        method("findIndex", 1, generic!(find, Forward, Sought::Index)),
+        method("findLast", 1, generic!(find, Backward, Sought::Value)),
+        method("findLastIndex", 1, generic!(find, Backward, Sought::Index)),
+        method("lastIndexOf", 1, generic!(last_index_of)),
+        method("pop", 0, mutate::pop).leaf(Leaf::ArrayPop),
+        method("push", 1, mutate::push).leaf(Leaf::ArrayPush),
+        method("reverse", 0, mutate::reverse),
+        method("shift", 0, mutate::shift),
+        method("unshift", 1, mutate::unshift),
+        method("slice", 2, copy::slice),
+        method("sort", 1, order::sort),
+        method("splice", 2, mutate::splice),
+        method("includes", 1, generic!(includes)),
+        method("indexOf", 1, generic!(index_of)),
+        method("join", 1, generic!(join)),
+        method("keys", 0, |cx, args| iterate(cx, args, IterationKind::Keys)),
+        method("entries", 0, |cx, args| iterate(cx, args, IterationKind::Entries)),
+        intrinsic("values", &VALUES),
+        method("forEach", 1, generic!(for_each)),
+        method("filter", 1, visit::filter),
+        method("flat", 0, copy::flat),
+        method("flatMap", 1, copy::flat_map),
+        method("map", 1, visit::map),
+        method("every", 1, generic!(every)),
+        method("some", 1, generic!(some)),
+        method("reduce", 1, generic!(reduce, Forward)),
+        method("reduceRight", 1, generic!(reduce, Backward)),
+        method("toReversed", 0, copy::to_reversed),
+        method("toSorted", 1, order::to_sorted),
+        method("toSpliced", 2, copy::to_spliced),
+        method("with", 2, copy::with),
+        method("toLocaleString", 0, generic!(join_localized)),
+        intrinsic("toString", &TO_STRING),
+        symbol_alias(WellKnown::Iterator, "values"),
+        computed("", unscopables)
+            .under(WellKnown::Unscopables)
+            .attributes(Attributes::CONFIGURABLE),
+    ],
+);
+
+pub static VALUES: Intrinsic =
+    Intrinsic::function("values", 0, |cx, args| iterate(cx, args, IterationKind::Values))
+        .leaf(Leaf::ArrayValues);
+
+/// Typed arrays have this very function too.
+pub static TO_STRING: Intrinsic = Intrinsic::function("toString", 0, join::to_string);
+
+fn iterate(cx: &mut Context, args: Args, kind: IterationKind) -> Result<Local> {
+    Ok(iterator::create(cx, elements::this_object(cx, args)?, kind).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype-%symbol.unscopables%>
+fn unscopables<'gc>(heap: &Heap<'gc>, _: Realm<'gc>) -> Value<'gc> {
+    const NAMES: &str = "at copyWithin entries fill find findIndex findLast findLastIndex flat \
+        flatMap includes keys toReversed toSorted toSpliced values";
+    let object = heap.new_object_with(None, Class::Ordinary, ());
+    for name in NAMES.split(' ') {
+        object.add_property(heap, heap.key_for_str(name), Value::TRUE, Attributes::PLAIN);
+    }
+    object.into()
+}

@@ -1,0 +1,128 @@
+//! Finding an element by position or by value, in arrays and typed arrays.
+
+use super::elements::{Direction, ELEMENTS_PER_UNIT, Elements, positions};
+use crate::heap::{Heap, ObjectRef, Value};
+use crate::runtime::*;
+use std::ops::Range;
+
+impl Elements {
+    /// <https://tc39.es/ecma262/#sec-array.prototype.at>
+    pub fn at(self, cx: &mut Context, args: Args) -> Result<Local> {
+        let index = args.get(cx, 0).to_relative_index(cx, self.length)?;
+        index.map_or(Ok(Local::UNDEFINED), |index| self.get(cx, index))
+    }
+
+    /// <https://tc39.es/ecma262/#sec-array.prototype.includes>
+    pub fn includes(self, cx: &mut Context, args: Args) -> Result<Local> {
+        let (wanted, range) = (args.get(cx, 0), self.range_from(cx, args)?);
+        // Only these two can be included and yet have no index.
+        let found = if wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan) {
+            cx.find_map(range, |cx, index| {
+                Ok(self.get(cx, index)?.same_value_zero(cx, wanted).then_some(index))
+            })?
+        } else {
+            self.search(cx, wanted, range, Direction::Forward, |cx, index| {
+                self.get(cx, index).map(Some)
+            })?
+        };
+        Ok(found.is_some().into())
+    }
+
+    /// <https://tc39.es/ecma262/#sec-array.prototype.indexof>
+    pub fn index_of(self, cx: &mut Context, args: Args) -> Result<Local> {
+        let range = self.range_from(cx, args)?;
+        self.index_in(cx, args, range, Direction::Forward)
+    }
+
+    /// <https://tc39.es/ecma262/#sec-array.prototype.lastindexof>
+    pub fn last_index_of(self, cx: &mut Context, args: Args) -> Result<Local> {
+        let mut end = self.length;
+        if args.len() > 1 && self.length > 0 {
+            end = match args.get(cx, 1).to_integer_or_infinity(cx)? as i64 {
+                offset @ ..0 => (self.length + 1).saturating_sub(offset.unsigned_abs()),
+                offset => self.length.min(offset as u64 + 1),
+            };
+        }
+        self.index_in(cx, args, 0..end, Direction::Backward)
+    }
+
+    /// From the second argument to the end. An empty array does not convert it.
+    fn range_from(self, cx: &mut Context, args: Args) -> Result<Range<u64>> {
+        if self.length == 0 {
+            return Ok(0..0);
+        }
+        Ok(args.get(cx, 1).to_relative_position(cx, self.length, 0)?..self.length)
+    }
+
+    fn index_in(
+        self,
+        cx: &mut Context,
+        args: Args,
+        range: Range<u64>,
+        direction: Direction,
+    ) -> Result<Local> {
+        let wanted = args.get(cx, 0);
+        let found = self.search(cx, wanted, range, direction, |cx, at| self.get_if_had(cx, at))?;
+        Ok(found.map_or(Local::from(-1), Local::from))
+    }
+
+    /// The first index in this direction whose element is `===` to `wanted`.
+    fn search(
+        self,
+        cx: &mut Context,
+        wanted: Local,
+        range: Range<u64>,
+        direction: Direction,
+        read: impl Fn(&mut Context, u64) -> Result<Option<Local>>,
+    ) -> Result<Option<u64>> {
+        let Some(array) = self.readable(cx) else {
+            return cx.find_map(direction.over(range), |cx, index| {
+                Ok(read(cx, index)?.filter(|value| value.strict_equals(cx, wanted)).map(|_| index))
+            });
+        };
+        let range = positions(&range);
+        let found = search_dense(cx.heap(), array, wanted.inside(cx), range.clone(), direction);
+        let searched = found.map_or(range.len(), |index| match direction {
+            Direction::Forward => index - range.start,
+            Direction::Backward => range.end - index,
+        });
+        cx.work(searched / ELEMENTS_PER_UNIT)?;
+        Ok(found.map(|index| index as u64))
+    }
+}
+
+/// Picks the cheapest test for this sort of value once, so that each loop is tight.
+fn search_dense<'gc>(
+    heap: &Heap<'gc>,
+    array: ObjectRef<'gc>,
+    wanted: Value<'gc>,
+    range: Range<usize>,
+    direction: Direction,
+) -> Option<usize> {
+    if let Some(number) = wanted.as_number().filter(|&number| number != 0.0) {
+        let forms = [Value::number(number), Value::double(number)];
+        let range = if number.is_nan() { 0..0 } else { range };
+        scan(array, range, direction, |value| value == forms[0] || value == forms[1])
+    } else if let Some(string) = wanted.as_string() {
+        let matches = |value: Value<'gc>| value.as_string().is_some_and(|s| s.equals(string, heap));
+        scan(array, range, direction, matches)
+    } else if wanted.is_number() || wanted.as_bigint().is_some() {
+        scan(array, range, direction, |value| value.strict_equals(wanted, heap))
+    } else {
+        scan(array, range, direction, |value| value == wanted)
+    }
+}
+
+#[inline]
+fn scan<'gc>(
+    array: ObjectRef<'gc>,
+    mut range: Range<usize>,
+    direction: Direction,
+    matches: impl Fn(Value<'gc>) -> bool,
+) -> Option<usize> {
+    let is_at = |&index: &usize| array.dense_element(index).is_some_and(&matches);
+    match direction {
+        Direction::Forward => range.find(is_at),
+        Direction::Backward => range.rfind(is_at),
+    }
+}
