@@ -1,33 +1,27 @@
-//! Array buffers, and the typed arrays that view them.
+//! Typed arrays: views of a buffer, which keep their own pointer and length for quick access.
 
-use super::{Class, Heap, ObjectRef, Payload, Traced, Value};
-use crate::base::{bigint, number};
-use gc_arena::Finalization;
+use super::{BufferData, Bytes, ElementKind};
+use crate::heap::{Class, Heap, ObjectRef, Payload, Traced, Value};
 use gc_arena::collect::Trace;
 use std::cell::Cell;
-use std::marker::PhantomData;
 use std::mem::offset_of;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum ElementKind {
-    Int8,
-    Uint8,
-    Uint8Clamped,
-    Int16,
-    Uint16,
-    Int32,
-    Uint32,
-    Float32,
-    Float64,
-    Float16,
-    BigInt64,
-    BigUint64,
+/// The part of a buffer that a typed array or a DataView covers, in bytes.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub offset: usize,
+    /// None if the view ends wherever the buffer does.
+    pub length: Option<usize>,
 }
 
-impl ElementKind {
-    pub fn is_bigint(self) -> bool {
-        matches!(self, Self::BigInt64 | Self::BigUint64)
+impl Extent {
+    /// The bytes, unless the buffer is detached or has become too short.
+    #[inline]
+    pub fn within<'gc>(self, buffer: &'gc BufferData<'gc>) -> Option<Bytes<'gc>> {
+        let all = buffer.bytes()?;
+        let available = all.len().checked_sub(self.offset)?;
+        let length = self.length.unwrap_or(available);
+        (length <= available).then(|| all.slice(self.offset..self.offset + length))
     }
 }
 
@@ -40,6 +34,11 @@ pub struct TypedArrayData<'gc> {
     known_length: Cell<usize>,
     pub kind: ElementKind,
     pub buffer: ObjectRef<'gc>,
+    /// Whether the array ends where its buffer does, and another thread can grow that.
+    may_be_longer: bool,
+    pub extent: Extent,
+    /// The buffer's next view. Weak: `Buffers::forget_dead` unlinks the dead.
+    pub(super) next_view: Cell<Option<ObjectRef<'gc>>>,
 }
 
 impl<'gc> TypedArrayData<'gc> {
@@ -47,9 +46,43 @@ impl<'gc> TypedArrayData<'gc> {
     pub const LENGTH_OFFSET: usize = offset_of!(Self, known_length);
     pub const KIND_OFFSET: usize = offset_of!(Self, kind);
 
+    /// Zero when the buffer is detached or too short.
     #[inline]
     pub fn len(&self) -> usize {
+        if self.may_be_longer {
+            self.refresh();
+        }
         self.known_length.get()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn buffer_data(&self) -> &'gc BufferData<'gc> {
+        self.buffer.payload().expect("a view is made of a buffer")
+    }
+
+    /// The bytes of the elements, unless the buffer is detached or too short.
+    #[inline]
+    pub fn bytes(&self) -> Option<Bytes<'gc>> {
+        let bytes = self.extent.within(self.buffer_data())?;
+        Some(bytes.slice(0..bytes.len() & !(self.kind.size() - 1)))
+    }
+
+    /// <https://tc39.es/ecma262/#sec-istypedarrayfixedlength>
+    pub fn has_fixed_length(&self) -> bool {
+        let buffer = self.buffer_data();
+        self.extent.length.is_some() && (buffer.max_length().is_none() || buffer.is_shared())
+    }
+
+    /// Catches up with the buffer's place and size.
+    #[inline(never)]
+    pub(super) fn refresh(&self) {
+        let bytes = self.bytes();
+        self.elements.set(bytes.map_or(std::ptr::null_mut(), Bytes::address));
+        self.known_length.set(bytes.map_or(0, |bytes| self.kind.count(bytes.len())));
     }
 
     /// Reads an element that is a number, unless it is past the known length or needs a call.
@@ -116,19 +149,33 @@ impl<'gc> TypedArrayData<'gc> {
     }
 
     /// Reads an element, unless it is out of bounds.
+    #[inline]
     pub fn get(&self, heap: &Heap<'gc>, index: usize) -> Option<Value<'gc>> {
-        let _ = (heap, bigint::MAX_BITS, number::to_int32);
         self.get_quickly(index)
+            .or_else(|| Some(self.kind.decode(heap, self.element(index)?.load())))
     }
 
     /// Writes an element, or nothing if it is out of bounds. False if the value is not already the
     /// sort of number that the array holds.
     pub fn try_set(&self, index: usize, value: Value<'gc>) -> bool {
-        self.set_quickly(index, value)
+        if self.set_quickly(index, value) {
+            return true;
+        }
+        let Some(bits) = self.kind.encode(value) else { return false };
+        if let Some(element) = self.element(index) {
+            element.store(bits);
+        }
+        true
+    }
+
+    /// The bytes of one element, unless it is out of bounds.
+    pub fn element(&self, index: usize) -> Option<Bytes<'gc>> {
+        let bytes = self.bytes().filter(|_| index < self.len())?;
+        bytes.try_slice(self.kind.span(index..index + 1))
     }
 }
 
-// SAFETY: `elements` points into the buffer, which is traced.
+// SAFETY: `elements` points into the buffer, which is traced. `next_view` is unlinked when it dies.
 unsafe impl<'gc> Traced<'gc> for TypedArrayData<'gc> {
     fn trace(&self, tracer: &mut impl Trace<'gc>) {
         tracer.trace(&self.buffer);
@@ -143,9 +190,32 @@ unsafe impl<'gc> Payload<'gc> for TypedArrayData<'gc> {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Buffers<'gc>(PhantomData<ObjectRef<'gc>>);
-
-impl<'gc> Buffers<'gc> {
-    pub(super) fn forget_dead(&self, _: &Finalization<'gc>) {}
+impl<'gc> Heap<'gc> {
+    /// A view of `buffer`, at an offset that is a multiple of the element size.
+    pub fn new_typed_array(
+        &self,
+        prototype: ObjectRef<'gc>,
+        kind: ElementKind,
+        buffer: ObjectRef<'gc>,
+        extent: Extent,
+    ) -> ObjectRef<'gc> {
+        assert!(extent.offset.is_multiple_of(kind.size()));
+        let is_shared = buffer.payload::<BufferData<'gc>>().is_some_and(BufferData::is_shared);
+        let data = TypedArrayData {
+            elements: Cell::new(std::ptr::null_mut()),
+            known_length: Cell::new(0),
+            kind,
+            buffer,
+            may_be_longer: is_shared && extent.length.is_none(),
+            extent,
+            next_view: Cell::new(None),
+        };
+        data.refresh();
+        let view = self.new_object_with(Some(prototype), Class::TypedArray, data);
+        // Shared memory neither moves nor shrinks.
+        if !is_shared {
+            self.buffers.link(view);
+        }
+        view
+    }
 }
