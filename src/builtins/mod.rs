@@ -1,9 +1,22 @@
 //! The standard library: one file or folder for each global.
 
 pub mod array;
+pub mod bigint;
+pub mod boolean;
 pub mod collections;
+pub mod date;
+pub mod error;
+pub mod function;
+pub mod global;
 pub mod iterator;
+pub mod math;
+pub mod number;
+pub mod object;
+pub mod proxy;
+pub mod reflect;
 pub mod sort;
+pub mod symbol;
+mod wrapper;
 
 use crate::heap::{Class, Recipe};
 use crate::runtime::*;
@@ -13,21 +26,22 @@ pub fn recipe(core: Core) -> &'static dyn Recipe {
     match core {
         Core::Global => &GLOBAL,
 
-        Core::ObjectPrototype => &PENDING_ROOT,
-        Core::FunctionPrototype => &PENDING,
-        Core::ThrowTypeError => &PENDING,
-        Core::BooleanPrototype => &PENDING,
-        Core::SymbolPrototype => &PENDING,
-        Core::ErrorPrototype => &PENDING,
-        Core::EvalErrorPrototype => &PENDING,
-        Core::RangeErrorPrototype => &PENDING,
-        Core::ReferenceErrorPrototype => &PENDING,
-        Core::SyntaxErrorPrototype => &PENDING,
-        Core::TypeErrorPrototype => &PENDING,
-        Core::UriErrorPrototype => &PENDING,
-        Core::SuppressedErrorPrototype => &PENDING,
-        Core::NumberPrototype => &PENDING,
-        Core::BigIntPrototype => &PENDING,
+        Core::ObjectPrototype => &object::PROTOTYPE,
+        Core::FunctionPrototype => &function::PROTOTYPE,
+        Core::ThrowTypeError => &function::THROW_TYPE_ERROR,
+        Core::BooleanPrototype => &boolean::PROTOTYPE,
+        Core::SymbolPrototype => &symbol::PROTOTYPE,
+        Core::Error => &error::CONSTRUCTOR,
+        Core::ErrorPrototype => &error::PROTOTYPE,
+        Core::EvalErrorPrototype => &error::EVAL_ERROR_PROTOTYPE,
+        Core::RangeErrorPrototype => &error::RANGE_ERROR_PROTOTYPE,
+        Core::ReferenceErrorPrototype => &error::REFERENCE_ERROR_PROTOTYPE,
+        Core::SyntaxErrorPrototype => &error::SYNTAX_ERROR_PROTOTYPE,
+        Core::TypeErrorPrototype => &error::TYPE_ERROR_PROTOTYPE,
+        Core::UriErrorPrototype => &error::URI_ERROR_PROTOTYPE,
+        Core::SuppressedErrorPrototype => &error::SUPPRESSED_ERROR_PROTOTYPE,
+        Core::NumberPrototype => &number::PROTOTYPE,
+        Core::BigIntPrototype => &bigint::PROTOTYPE,
 
         Core::ArrayPrototype => &array::PROTOTYPE,
         Core::ArrayValues => &array::VALUES,
@@ -46,7 +60,6 @@ pub fn recipe(core: Core) -> &'static dyn Recipe {
     }
 }
 
-static PENDING_ROOT: Intrinsic = Intrinsic::object(&[]).without_prototype();
 static PENDING: Intrinsic = Intrinsic::object(&[]);
 
 static GLOBAL: Intrinsic = Intrinsic::custom(
@@ -56,6 +69,25 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         computed("undefined", |_, _| crate::heap::Value::UNDEFINED).attributes(Attributes::empty()),
         constant("NaN", f64::NAN),
         constant("Infinity", f64::INFINITY),
+        intrinsic("Object", &object::CONSTRUCTOR),
+        intrinsic("Function", &function::CONSTRUCTOR),
+        intrinsic("Number", &number::CONSTRUCTOR),
+        intrinsic("Boolean", &boolean::CONSTRUCTOR),
+        intrinsic("Symbol", &symbol::CONSTRUCTOR),
+        intrinsic("BigInt", &bigint::CONSTRUCTOR),
+        intrinsic("Date", &date::CONSTRUCTOR),
+        intrinsic("Proxy", &proxy::CONSTRUCTOR),
+        intrinsic("Error", &error::CONSTRUCTOR),
+        intrinsic("AggregateError", &error::AGGREGATE_ERROR),
+        intrinsic("EvalError", &error::EVAL_ERROR),
+        intrinsic("RangeError", &error::RANGE_ERROR),
+        intrinsic("ReferenceError", &error::REFERENCE_ERROR),
+        intrinsic("SuppressedError", &error::SUPPRESSED_ERROR),
+        intrinsic("SyntaxError", &error::SYNTAX_ERROR),
+        intrinsic("TypeError", &error::TYPE_ERROR),
+        intrinsic("URIError", &error::URI_ERROR),
+        intrinsic("Math", &math::MATH),
+        intrinsic("Reflect", &reflect::REFLECT),
         intrinsic("Array", &array::CONSTRUCTOR),
         intrinsic("Map", &collections::map::CONSTRUCTOR),
         intrinsic("Set", &collections::set::CONSTRUCTOR),
@@ -64,4 +96,5 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("WeakRef", &collections::weak_ref::CONSTRUCTOR),
         intrinsic("FinalizationRegistry", &collections::finalization::CONSTRUCTOR),
     ],
-);
+)
+.with(&[global::FUNCTIONS]);

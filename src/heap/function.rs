@@ -276,6 +276,11 @@ impl<'gc> ObjectRef<'gc> {
             || self.payload::<ProxyData<'gc>>().is_some_and(|proxy| proxy.is_constructor)
     }
 
+    /// Whether this is a function or builtin whose properties have not been made.
+    pub fn is_untouched(self) -> bool {
+        self.shape().is_lazy()
+    }
+
     /// Makes the properties of an untouched function or builtin.
     #[inline]
     pub fn materialize(self, heap: &Heap<'gc>) {
@@ -401,6 +406,21 @@ impl<'gc> Heap<'gc> {
             |data| &data.captures,
             value_at,
         )
+    }
+
+    pub fn new_bound(
+        &self,
+        prototype: Option<ObjectRef<'gc>>,
+        data: BoundData<'gc>,
+        length: Value<'gc>,
+        name: Value<'gc>,
+    ) -> ObjectRef<'gc> {
+        self.memory.charge(data.owned_bytes());
+        let root = self.root_shape(prototype, Class::Bound);
+        let bound = self.allocate_with_slots::<_, 2>(root, Class::Bound, data);
+        bound.add_property(self, self.length_key(), length, Attributes::CONFIGURABLE);
+        bound.add_property(self, self.static_key(name!("name")), name, Attributes::CONFIGURABLE);
+        bound
     }
 
     pub fn new_native(&self, mut data: NativeData<'gc>, captures: &[Value<'gc>]) -> ObjectRef<'gc> {

@@ -73,6 +73,7 @@ pub struct Heap<'gc> {
     persistent: roots::PersistentRoots<'gc>,
     atoms: atoms::Atoms<'gc>,
     symbols: primitive::WellKnownSymbols<'gc>,
+    registry: primitive::SymbolRegistry<'gc>,
     shapes: shape::Shapes<'gc>,
     lookups: lookup::LookupCache<'gc>,
     weak: weak::WeakState<'gc>,
@@ -98,6 +99,7 @@ impl<'gc> Heap<'gc> {
             persistent: Default::default(),
             atoms: Default::default(),
             symbols: Default::default(),
+            registry: Default::default(),
             shapes: Default::default(),
             lookups: Default::default(),
             weak: Default::default(),
@@ -133,6 +135,7 @@ impl<'gc> Heap<'gc> {
     pub fn forget_dead(&self, finalization: &gc_arena::Finalization<'gc>) {
         self.weak.forget_dead(finalization);
         self.atoms.forget_dead(finalization);
+        self.registry.forget_dead(finalization);
         self.shapes.forget_dead(finalization);
         self.buffers.forget_dead(finalization);
         self.lookups.clear();

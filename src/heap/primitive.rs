@@ -1,10 +1,11 @@
 //! The small heap types: symbols, BigInts, variable cells and accessor pairs.
 
-use super::{Heap, StringRef, Traced, Value, pointer};
-use gc_arena::Gc;
+use super::{Heap, PropertyKey, StringRef, Traced, Value, pointer};
+use foldhash::HashMap;
 use gc_arena::collect::Trace;
+use gc_arena::{Finalization, Gc};
 use num_bigint::BigInt;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum SymbolKind {
@@ -75,6 +76,16 @@ impl<'gc> WellKnownSymbols<'gc> {
     }
 }
 
+/// The symbols of `Symbol.for`, held weakly: no script can tell that an unused one was made again.
+#[derive(Default)]
+pub(super) struct SymbolRegistry<'gc>(RefCell<HashMap<PropertyKey<'gc>, SymbolRef<'gc>>>);
+
+impl<'gc> SymbolRegistry<'gc> {
+    pub(super) fn forget_dead(&self, finalization: &Finalization<'gc>) {
+        self.0.borrow_mut().retain(|_, symbol| !Gc::is_dead(finalization, symbol.0));
+    }
+}
+
 pub struct BigIntData(BigInt);
 
 pointer!(BigIntRef => BigIntData);
@@ -141,6 +152,14 @@ impl<'gc> Heap<'gc> {
         let created = self.new_symbol(Some(self.new_str(symbol.description())), SymbolKind::Unique);
         self.symbols.0[symbol as usize].set(Some(created));
         created
+    }
+
+    pub fn registered_symbol(&self, description: StringRef<'gc>) -> SymbolRef<'gc> {
+        let key = description.to_key(self);
+        *self.registry.0.borrow_mut().entry(key).or_insert_with(|| {
+            // As the description, the key lives as long as its entry.
+            self.new_symbol(key.to_value(self).as_string(), SymbolKind::Registered)
+        })
     }
 
     pub fn new_bigint(&self, number: BigInt) -> BigIntRef<'gc> {

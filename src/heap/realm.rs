@@ -34,6 +34,7 @@ pub enum Core {
     AsyncGeneratorFunctionPrototype,
     AsyncGeneratorPrototype,
     ThrowTypeError,
+    Error,
     ErrorPrototype,
     EvalErrorPrototype,
     RangeErrorPrototype,

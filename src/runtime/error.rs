@@ -1,9 +1,7 @@
-//! Throwing and catching, and the error objects that the engine makes.
+//! Throwing and catching, and the words for values in messages.
 
-use super::{Args, Context, Core, ErrorKind, Intrinsic, Local, Object, StackFrame, State, name};
-use crate::heap::{Attributes, Class, ObjectRef, Unpacked, Value};
-use std::cell::RefCell;
-use std::fmt::Write;
+use super::{Context, Core, ErrorKind, Local, Object, name};
+use crate::heap::{Class, ObjectRef, Unpacked, Value};
 
 /// Proof that an exception is pending in the context.
 #[derive(Debug)]
@@ -19,63 +17,8 @@ impl Throw {
     }
 }
 
-const DEFAULT_STACK_TRACE_LIMIT: usize = 10;
 /// A string is cut short after this many units when a message quotes it.
 const MAX_QUOTED_LENGTH: usize = 100;
-
-/// The state of an error object. Its `stack` text is not put together until it is read.
-pub struct ErrorData {
-    pub frames: RefCell<Vec<StackFrame>>,
-}
-
-impl ErrorData {
-    /// The field with the `stack` value, a hole until it is read or assigned.
-    const STACK: usize = 0;
-    /// The fields with the name and message as they were when the error was made.
-    const NAME: usize = 1;
-    const MESSAGE: usize = 2;
-}
-
-impl State for ErrorData {
-    const NAME: &'static str = "Error";
-
-    fn owned_bytes(&self) -> usize {
-        self.frames.borrow().capacity() * size_of::<StackFrame>()
-    }
-}
-
-static STACK_GETTER: Intrinsic = Intrinsic::function("", 0, get_stack);
-static STACK_SETTER: Intrinsic = Intrinsic::function("", 1, set_stack);
-
-fn nearest_error(receiver: Value<'_>) -> Option<ObjectRef<'_>> {
-    let mut chain = std::iter::successors(receiver.as_object(), |object| object.prototype());
-    chain.find(|object| object.state::<ErrorData>().is_some())
-}
-
-fn get_stack(cx: &mut Context, args: Args) -> Result<Local> {
-    let Some(error) = nearest_error(args.this(cx).inside(cx)) else { return Ok(Local::UNDEFINED) };
-    let fields = error.fields();
-    if fields[ErrorData::STACK].get().is_hole() {
-        let parts =
-            [ErrorData::NAME, ErrorData::MESSAGE].map(|field| fields[field].get().as_string());
-        let parts = parts.into_iter().flatten().filter(|part| !part.is_empty());
-        let mut text =
-            parts.map(|part| part.text(cx.heap()).to_string()).collect::<Vec<_>>().join(": ");
-        for frame in error.state::<ErrorData>().iter().flat_map(|data| data.frames.borrow().clone())
-        {
-            let _ = write!(text, "\n    at {frame}");
-        }
-        fields[ErrorData::STACK].set(cx.new_string(text.as_str())?.local().inside(cx));
-    }
-    Ok(cx.root(fields[ErrorData::STACK].get()))
-}
-
-fn set_stack(cx: &mut Context, args: Args) -> Result<Local> {
-    if let Some(error) = nearest_error(args.this(cx).inside(cx)) {
-        error.fields()[ErrorData::STACK].set(args.get(cx, 0).inside(cx));
-    }
-    Ok(Local::UNDEFINED)
-}
 
 impl Context {
     pub fn throw(&self, exception: impl Into<Local>) -> Throw {
@@ -93,31 +36,6 @@ impl Context {
     /// Takes the pending exception even if it is a stop's: for the host, once all has unwound.
     pub fn take_exception(&self, _: Throw) -> Local {
         self.root(self.heap().exception.replace(Value::UNDEFINED))
-    }
-
-    /// An error object with the current stack, and with `message` unless that is `undefined`.
-    pub fn new_error_object(&self, prototype: Object, message: Local) -> Object {
-        let (heap, prototype, message) =
-            (self.heap(), prototype.inside(self), message.inside(self));
-        let [getter, setter] =
-            [&STACK_GETTER, &STACK_SETTER].map(|half| heap.realm().intrinsic(heap, half).into());
-        let stack = heap.new_accessor(getter, setter).into();
-        let attributes = Attributes::ACCESSOR | Attributes::CONFIGURABLE;
-        let root = heap.root_shape(Some(prototype), Class::Stateful);
-        let shape = root.with_property(heap, heap.static_key(name!("stack")), attributes);
-
-        let state =
-            ErrorData { frames: RefCell::new(self.stack_frames(DEFAULT_STACK_TRACE_LIMIT)) };
-        let name =
-            prototype.read_data(heap, heap.static_key(name!("name"))).unwrap_or(Value::UNDEFINED);
-        let fields = [Value::HOLE, name, message];
-        self.root(if message.is_undefined() {
-            heap.new_stateful(shape, state, fields, [stack])
-        } else {
-            let shape =
-                shape.with_property(heap, heap.static_key(name!("message")), Attributes::HIDDEN);
-            heap.new_stateful(shape, state, fields, [stack, message])
-        })
     }
 
     pub fn new_error(&self, kind: ErrorKind, message: impl AsRef<str>) -> Object {

@@ -18,6 +18,7 @@ pub struct Intrinsic {
     parent: Parent,
     members: &'static [Member],
     more_members: &'static [&'static [Member]],
+    is_frozen: bool,
 }
 
 enum Kind {
@@ -62,6 +63,7 @@ impl Intrinsic {
             parent: Parent::Core(parent),
             members,
             more_members: &[],
+            is_frozen: false,
         }
     }
 
@@ -109,6 +111,12 @@ impl Intrinsic {
         self
     }
 
+    /// Freezes a function as it is made, so it can have no members.
+    pub const fn frozen(mut self) -> Self {
+        self.is_frozen = true;
+        self
+    }
+
     /// Adds the members that other files list.
     pub const fn with(mut self, tables: &'static [&'static [Member]]) -> Self {
         self.more_members = tables;
@@ -142,7 +150,12 @@ impl Recipe for Intrinsic {
             Kind::Function { name, body } | Kind::Constructor { name, body, .. } => {
                 let mut data = body.data(realm, heap.key_for_str(name).to_value(heap));
                 data.is_constructor = matches!(self.kind, Kind::Constructor { .. });
-                heap.new_intrinsic(prototype, Class::Native, data)
+                let function = heap.new_intrinsic(prototype, Class::Native, data);
+                if self.is_frozen {
+                    function.restrict(heap, super::Integrity::Frozen);
+                    function.make_unique(heap);
+                }
+                function
             }
         }
     }

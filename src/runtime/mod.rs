@@ -5,6 +5,7 @@
 //! any object may have changed once it returns, and only handles survive it.
 
 mod call;
+mod call_site;
 mod context;
 mod convert;
 mod coroutine;
@@ -12,6 +13,7 @@ mod define;
 mod descriptor;
 mod driver;
 mod error;
+mod error_object;
 mod handle;
 mod intrinsic;
 mod iterate;
@@ -33,7 +35,8 @@ pub use context::{Context, Settings};
 pub use convert::{Hint, MAX_SAFE_INTEGER, Numeric};
 pub use descriptor::Descriptor;
 pub use driver::{Resumed, StackFrame};
-pub use error::{ErrorData, Result, Throw};
+pub use error::{Result, Throw};
+pub use error_object::ErrorData;
 pub use handle::{Handle, JsBigInt, JsString, Local, Object, Symbol};
 pub use intrinsic::*;
 pub use iterate::IteratorRecord;
