@@ -1,11 +1,22 @@
 //! Bytecode linked into a realm, and suspended frames.
 
 use super::{Class, Core, Heap, ObjectRef, Payload, Realm, Shape, Traced, Value, pointer};
-use crate::bytecode::{Function, FunctionFlags};
+use crate::bytecode::{Function, FunctionFlags, FunctionKind};
 use gc_arena::Gc;
 use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
+
+/// What `new` does with a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Construction {
+    Refused,
+    /// Makes `this` first.
+    Base,
+    /// Leaves that to `super()`.
+    Derived,
+}
 
 /// The record that all of one function's closures share.
 #[repr(C)]
@@ -22,6 +33,7 @@ pub struct CodeData<'gc> {
     /// Calls and loop rounds left before the native tier is asked.
     pub warm_up: Cell<i32>,
     pub capture_count: u32,
+    pub construction: Construction,
     pub(super) closure_shape: Shape<'gc>,
     pub realm: Realm<'gc>,
     pub function: Arc<Function>,
@@ -91,6 +103,11 @@ impl<'gc> Code<'gc> {
             native_entry: Cell::new(std::ptr::null()),
             warm_up: Cell::new(0),
             capture_count: function.captures.len() as u32,
+            construction: match function.kind {
+                FunctionKind::DerivedConstructor => Construction::Derived,
+                _ if function.is_constructor() => Construction::Base,
+                _ => Construction::Refused,
+            },
             closure_shape: heap.lazy_function_shape(realm.core(heap, prototype), Class::Closure),
             realm,
             function,

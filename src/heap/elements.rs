@@ -203,14 +203,37 @@ impl<'gc> ObjectRef<'gc> {
         }
     }
 
+    /// Appends after the last dense element, if there is room already.
+    #[inline(always)]
+    pub fn try_push_dense(self, value: Value<'gc>) -> bool {
+        let (length, has_room) = (self.dense_len(), self.has_spare_element());
+        if has_room {
+            // SAFETY: there is room for one more.
+            unsafe { self.elements.get().add(length).write(value) };
+            self.set_dense_length(length + 1);
+        }
+        has_room
+    }
+
+    /// Whether the dense elements are all that reading this as an array-like would find.
+    #[inline]
+    pub fn is_plain_list(self, heap: &Heap<'gc>) -> bool {
+        let length = || match self.class() {
+            Class::Arguments => {
+                self.get_own(heap, heap.length_key())?.value.as_int().map(i32::cast_unsigned)
+            }
+            _ => self.array_length(),
+        };
+        length() == Some(self.dense_length.get())
+            && !self.has_flag(ObjectFlags::SPARSE)
+            && !self.inherits_elements(heap)
+    }
+
     /// Appends after the last dense element.
     #[inline(always)]
     pub fn push_dense(self, heap: &Heap<'gc>, value: Value<'gc>) {
-        let length = self.dense_len();
-        self.reserve_dense(heap, length + 1);
-        // SAFETY: there is now room for one more.
-        unsafe { self.elements.get().add(length).write(value) };
-        self.set_dense_length(length + 1);
+        self.reserve_dense(heap, self.dense_len() + 1);
+        self.try_push_dense(value);
     }
 
     /// Appends after the last dense element. The total must be at most `MAX_DENSE_LENGTH`.
@@ -330,6 +353,30 @@ impl<'gc> Heap<'gc> {
         // SAFETY: the inline words are a header and its elements.
         unsafe { array.place_elements(inline.add(1), header) };
         array
+    }
+
+    /// An `arguments` object of a shared shape with three slots.
+    pub fn new_arguments(
+        &self,
+        shape: Shape<'gc>,
+        slots: [Value<'gc>; 3],
+        values: impl ExactSizeIterator<Item = Value<'gc>>,
+    ) -> ObjectRef<'gc> {
+        const INLINE_ELEMENTS: usize = 4;
+        assert!(!shape.is_unique() && shape.slot_count() == 3);
+        let (object, inline) =
+            self.allocate_object::<(), { 3 + 1 + INLINE_ELEMENTS }>(shape, Class::Arguments, ());
+        // SAFETY: the inline words are the three slots, then a header and its elements.
+        unsafe {
+            inline.cast().write(slots);
+            object.place_slots(inline, 3);
+            object.place_elements(
+                inline.add(4),
+                ElementsHeader { capacity: INLINE_ELEMENTS as u32, head: 0 },
+            );
+        }
+        object.extend_dense(self, values);
+        object
     }
 
     /// An array of these values in the current realm.

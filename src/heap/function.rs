@@ -56,6 +56,8 @@ pub struct ClosureData<'gc> {
 }
 
 impl<'gc> ClosureData<'gc> {
+    /// Where a constructor keeps its `prototype`, once its properties have been made.
+    pub const PROTOTYPE_SLOT: u32 = 2;
     pub const CODE_OFFSET: usize = offset_of!(Self, code);
     pub const CAPTURES_OFFSET: usize = offset_of!(Self, captures.first);
 

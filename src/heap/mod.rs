@@ -30,7 +30,7 @@ mod weak;
 pub use access::{Read, Write};
 pub use atoms::{Position, StaticName};
 pub use buffer::*;
-pub use code::{Code, CodeData, Coroutine, CoroutineState};
+pub use code::{Code, CodeData, Construction, Coroutine, CoroutineState};
 pub use collection::{Collection, Cursor, MAX_COLLECTION_SIZE};
 pub use elements::{ArrayData, ElementsHeader, MAX_DENSE_LENGTH};
 pub use function::{BoundData, ClosureData, Leaf, NativeData, NativeEntry, ProxyData};
@@ -40,13 +40,13 @@ pub use memory::{Memory, Traced};
 pub use object::{Class, ObjectData, ObjectFlags, ObjectRef, Payload, WrapperData};
 pub use primitive::{Accessor, BigIntRef, SymbolKind, SymbolRef, VariableCell, WellKnown};
 pub use properties::{Integrity, Property};
-pub use prototype::Validity;
+pub use prototype::{Family, Validity};
 pub use realm::{Core, GlobalLexical, Realm, Recipe};
 pub use roots::{Handles, Persistent};
 pub use shape::{KeyList, Shape};
 pub use state::State;
 pub use string::{StringData, StringRef};
-pub use table::Attributes;
+pub use table::{Attributes, Table};
 pub use value::{Tag, Unpacked, Value, encoding};
 pub use weak::{WeakRefData, WeakTable};
 
@@ -76,6 +76,7 @@ pub struct Heap<'gc> {
     registry: primitive::SymbolRegistry<'gc>,
     shapes: shape::Shapes<'gc>,
     lookups: lookup::LookupCache<'gc>,
+    lasting_validity: std::rc::Rc<Validity>,
     weak: weak::WeakState<'gc>,
     buffers: buffer::Buffers<'gc>,
 }
@@ -102,6 +103,7 @@ impl<'gc> Heap<'gc> {
             registry: Default::default(),
             shapes: Default::default(),
             lookups: Default::default(),
+            lasting_validity: Validity::new(),
             weak: Default::default(),
             buffers: Default::default(),
         }

@@ -258,6 +258,14 @@ impl<'gc> ObjectData<'gc> {
         }
     }
 
+    /// # Safety
+    /// The object must be new, with room for `capacity` values at `inline`.
+    #[inline(always)]
+    pub(super) unsafe fn place_slots(&self, inline: NonNull<Value<'gc>>, capacity: u16) {
+        self.slots.set(inline);
+        self.slot_capacity.set(capacity);
+    }
+
     /// Moves the slots in use to storage of their own, with room for `capacity`.
     pub(super) fn resize_slots(&self, heap: &Heap<'gc>, capacity: usize) {
         let count = self.shape().slot_count() as usize;
@@ -352,8 +360,8 @@ impl<'gc> Heap<'gc> {
         payload: P,
     ) -> ObjectRef<'gc> {
         let (object, inline) = self.allocate_object::<P, WORDS>(shape, class, payload);
-        object.slots.set(inline);
-        object.slot_capacity.set(WORDS as u16);
+        // SAFETY: the inline storage has room for that many.
+        unsafe { object.place_slots(inline, WORDS as u16) };
         object
     }
 

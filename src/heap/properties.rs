@@ -486,6 +486,9 @@ impl<'gc> ObjectRef<'gc> {
         let flags = old.flags.get() & ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::UNIQUE;
         let shape = Shape::new(heap, old.class, prototype, table, flags);
         shape.family.set(old.family.get());
+        if old.is_unique() {
+            old.flags.update(|flags| flags | ShapeFlags::RETIRED);
+        }
         // SAFETY: the class is the same, and there are no more slots than before.
         unsafe { self.set_shape(shape) };
     }
@@ -494,7 +497,16 @@ impl<'gc> ObjectRef<'gc> {
     fn rebuild_unique(self, heap: &Heap<'gc>, keep: impl Fn(PropertyKey<'gc>) -> bool) {
         self.prepare_change(heap, ShapeFlags::empty());
         let old = self.shape();
-        let kept = || old.properties().filter(|&(_, key, _)| keep(key));
+        // A constructor's `prototype` stays in its slot, even if those before it are dead.
+        let pinned =
+            if self.class() == Class::Closure { super::ClosureData::PROTOTYPE_SLOT } else { 0 };
+        let entries =
+            || (0..).zip(old.entries()).map(|(slot, (key, attributes))| (slot, key, attributes));
+        let kept = || {
+            entries().filter(|&(slot, key, _)| {
+                (!key.is_tombstone() && keep(key)) || (slot < pinned && key.is_tombstone())
+            })
+        };
         for (to, (from, _, _)) in (0..).zip(kept()) {
             self.set_slot(to, self.slot(from));
         }

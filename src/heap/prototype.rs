@@ -17,8 +17,7 @@ pub struct Validity {
 }
 
 impl Validity {
-    /// A cell that depends on nothing, and so is valid for ever.
-    pub fn new() -> Rc<Self> {
+    pub(super) fn new() -> Rc<Self> {
         Rc::new(Self { is_valid: Cell::new(true), dependents: RefCell::default() })
     }
 
@@ -126,11 +125,16 @@ impl<'gc> Shape<'gc> {
             family.validity.replace(Some(validity.clone()));
             above = Some(validity);
         }
-        above.unwrap_or_else(Validity::new)
+        above.unwrap_or_else(|| heap.lasting_validity())
     }
 }
 
 impl<'gc> Heap<'gc> {
+    /// A cell that depends on nothing, and so is valid for ever.
+    pub fn lasting_validity(&self) -> Rc<Validity> {
+        self.lasting_validity.clone()
+    }
+
     /// The shape of a new object with no properties.
     #[inline]
     pub fn root_shape(&self, prototype: Option<ObjectRef<'gc>>, class: Class) -> Shape<'gc> {

@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const LAYOUT_CACHED = 1 << 3;
         /// A cache relies on this unique shape lacking a property.
         const ABSENCE_CACHED = 1 << 4;
+        /// This unique shape has been replaced, so no object has it.
+        const RETIRED = 1 << 5;
     }
 }
 
@@ -80,6 +82,21 @@ pub struct KeyListData<'gc> {
 }
 
 pointer!(KeyList => KeyListData<'gc>);
+
+impl<'gc> KeyListData<'gc> {
+    fn allocate(self, heap: &Heap<'gc>) -> KeyList<'gc> {
+        heap.memory.charge(self.owned_bytes());
+        KeyList(heap.allocate(self))
+    }
+}
+
+impl<'gc> KeyList<'gc> {
+    /// A list that belongs to no shape, and so has no slots.
+    pub fn of(heap: &Heap<'gc>, keys: impl Iterator<Item = PropertyKey<'gc>>) -> Self {
+        let keys = keys.map(|key| (key, 0)).collect();
+        KeyListData { keys, is_simple: false, is_all_plain: false }.allocate(heap)
+    }
+}
 
 // SAFETY: the keys are the only pointers.
 unsafe impl<'gc> Traced<'gc> for KeyListData<'gc> {
@@ -170,6 +187,10 @@ impl<'gc> Shape<'gc> {
         !self.flags.get().contains(ShapeFlags::NOT_EXTENSIBLE)
     }
 
+    pub fn is_retired(self) -> bool {
+        self.flags.get().contains(ShapeFlags::RETIRED)
+    }
+
     #[inline(always)]
     pub(super) fn is_lazy(self) -> bool {
         self.flags.get().contains(ShapeFlags::LAZY)
@@ -225,9 +246,7 @@ impl<'gc> Shape<'gc> {
                 keys.extend(key.as_string().map(|_| (key, slot)));
             }
         }
-        let data = KeyListData { keys: keys.into(), is_simple, is_all_plain };
-        heap.memory.charge(data.owned_bytes());
-        let list = KeyList(heap.allocate(data));
+        let list = KeyListData { keys: keys.into(), is_simple, is_all_plain }.allocate(heap);
         self.keys.set(Some(list));
         list
     }

@@ -88,6 +88,12 @@ impl<'gc> Value<'gc> {
         Self::new((number as u64) << 8 | encoding::MARKER)
     }
 
+    #[inline(always)]
+    pub const fn as_marker(self) -> Option<u32> {
+        if self.is_marker() { Some((self.0 >> 8) as u32) } else { None }
+    }
+
+    #[inline(always)]
     pub const fn is_marker(self) -> bool {
         self.0 & (NUMBER | 0xFF) == encoding::MARKER
     }

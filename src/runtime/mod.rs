@@ -28,6 +28,7 @@ mod perform;
 mod promise;
 mod proxy;
 mod scope;
+mod script;
 mod values;
 
 pub use call::{Args, NativeFn, StepFn};
@@ -46,6 +47,7 @@ pub use limits::{Interrupt, Stop};
 pub use list::List;
 pub use module::{ImportRequest, ModuleLoader, ModuleRecord, ModuleSource, SyntheticBody};
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
+pub use script::Observer;
 pub use scope::{Escape, Variable};
 
 pub use crate::bytecode::{ErrorKind, ResumeMode};

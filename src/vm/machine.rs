@@ -1,8 +1,12 @@
 //! The machine, which is the root of the heap, and the arena that owns it.
 
-use super::Task;
+use super::activation::Records;
+use super::dispatch::Opcode;
+use super::frame::Next;
+use super::operation::{Form, Operation};
 use super::stack::{Stack, Window};
-use crate::heap::{Core, Heap, Recipe};
+use crate::bytecode::Instruction;
+use crate::heap::{Code, Core, Heap, Recipe, Value, VariableCell};
 use gc_arena::collect::Trace;
 use gc_arena::{Collect, Gc, Rootable};
 use std::cell::Cell;
@@ -11,6 +15,34 @@ use std::cell::Cell;
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Driver(pub *mut ());
+
+/// What the VM has the runtime do, because it could run a script, collect or throw.
+#[derive(Clone, Copy, Debug)]
+pub enum Task {
+    /// Do an instruction in full, given its inputs. The result is its last output.
+    Instruction(Instruction),
+    /// Collect if that is due, and check the limits.
+    Poll,
+    /// Report the instruction that is about to run, with this many values on the operand stack.
+    Trace {
+        depth: u32,
+    },
+    /// Step an iterator, given it and its `next`. The result is a marker once it is done.
+    Step,
+    /// Throw for a stack overflow.
+    StackOverflow,
+    /// Throw for a value that cannot be called or constructed, naming it as the source does.
+    NotCallable,
+    NotConstructor,
+}
+
+/// The native tier, as the VM sees it.
+pub struct Tier {
+    /// Compiles a function that has become hot, if it can.
+    pub compile: for<'gc> fn(&'gc Machine<'gc>, Code<'gc>),
+    /// Runs native code from a frame's position, if there is any, and gives where to go on from.
+    pub enter: for<'gc> fn(super::frame::Frame<'gc>) -> Next<'gc>,
+}
 
 /// All that the VM asks of the runtime. Each gives a value's bits, or a hole's if it threw.
 ///
@@ -29,18 +61,90 @@ pub struct Routines {
 #[repr(C)]
 pub struct Machine<'gc> {
     pub stack: Stack<'gc>,
+    pub(crate) records: Records<'gc>,
+    /// Where the innermost frame was when the VM last called out.
+    pub(crate) position: Cell<Next<'gc>>,
+    /// Carries the top of the stack from a routine to the next handler.
+    pub(crate) accumulator: Cell<Value<'gc>>,
     pub driver: Cell<Driver>,
     pub(crate) routines: &'static Routines,
+    pub(crate) tier: Cell<Option<&'static Tier>>,
     /// While set, an exception passes every handler.
     pub is_stopping: Cell<bool>,
+    /// Functions that are lowered while this is set report each instruction.
+    pub is_tracing: Cell<bool>,
+    pub(super) has_tail_calls: Cell<bool>,
+    /// What `typeof` gives, in the order of `TYPE_NAMES`.
+    pub(crate) type_names: [Value<'gc>; TYPE_NAMES.len()],
+    /// A cell that always holds a hole, for globals that have not been found yet.
+    pub(super) empty_cell: VariableCell<'gc>,
+    halt: Operation,
     pub heap: Heap<'gc>,
 }
 
-// SAFETY: the stack and the heap's roots are all that the machine keeps alive.
+pub(crate) const TYPE_NAMES: [&str; 8] =
+    ["object", "function", "string", "undefined", "symbol", "bigint", "number", "boolean"];
+
+// SAFETY: these are all that the machine keeps alive. The accumulator is dead whenever it calls out.
 unsafe impl<'gc> Collect<'gc> for Machine<'gc> {
     fn trace<T: Trace<'gc>>(&self, tracer: &mut T) {
         self.stack.trace(tracer);
         self.heap.trace_roots(tracer);
+        tracer.trace(&self.type_names);
+        tracer.trace(&self.empty_cell);
+    }
+}
+
+impl<'gc> Machine<'gc> {
+    fn new(heap: Heap<'gc>, routines: &'static Routines) -> Self {
+        Self {
+            stack: Stack::default(),
+            records: Records::default(),
+            position: Cell::new(Next { operation: std::ptr::null(), slots: std::ptr::null_mut() }),
+            accumulator: Cell::new(Value::UNDEFINED),
+            driver: Cell::new(Driver(std::ptr::null_mut())),
+            routines,
+            tier: Cell::new(None),
+            is_stopping: Cell::new(false),
+            is_tracing: Cell::new(false),
+            has_tail_calls: Cell::new(cfg!(tail_calls)),
+            type_names: TYPE_NAMES.map(|name| heap.key_for_str(name).to_value(&heap)),
+            empty_cell: heap.new_cell(Value::HOLE),
+            halt: Operation::new(Opcode::Halt, Form::default(), 0, 0),
+            heap,
+        }
+    }
+
+    /// Counts a call or a round of a loop, and says whether a poll is due.
+    #[inline(always)]
+    pub(super) fn count_down(&self) -> bool {
+        let countdown = &self.heap.memory.countdown;
+        countdown.update(|left| left - 1);
+        countdown.get() < 0
+    }
+
+    /// The position that leaves the dispatch loop with `result`.
+    pub(crate) fn halt(&self, result: Value<'gc>) -> Next<'gc> {
+        self.accumulator.set(result);
+        Next { operation: &raw const self.halt, slots: self.stack.slot(0) }
+    }
+
+    /// Where to start a function that has just been counted as called: in native code if it is hot.
+    #[inline(always)]
+    pub(super) fn warmed(&'gc self, code: Code<'gc>, start: Next<'gc>) -> Next<'gc> {
+        if code.warm_up.get() >= 0 {
+            return start;
+        }
+        self.tier_up(code);
+        Next { operation: code.entry.get().cast(), ..start }
+    }
+
+    #[cold]
+    pub(super) fn tier_up(&'gc self, code: Code<'gc>) {
+        code.warm_up.set(i32::MAX);
+        if let Some(tier) = self.tier.get() {
+            (tier.compile)(self, code);
+        }
     }
 }
 
@@ -56,14 +160,7 @@ impl Arena {
         routines: &'static Routines,
     ) -> Self {
         let arena = gc_arena::Arena::<Rootable![Gc<'_, Machine<'_>>]>::new(|mutation| {
-            let machine = Machine {
-                stack: Stack::default(),
-                driver: Cell::new(Driver(std::ptr::null_mut())),
-                routines,
-                is_stopping: Cell::new(false),
-                heap: Heap::new(mutation, recipes, fast_paths),
-            };
-            Gc::new(mutation, machine)
+            Gc::new(mutation, Machine::new(Heap::new(mutation, recipes, fast_paths), routines))
         });
         let machine = arena.mutate(|_, machine| Gc::as_ptr(*machine).cast());
         Self { arena, machine }

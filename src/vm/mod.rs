@@ -1,37 +1,23 @@
 //! The virtual machine: lowering, dispatch, handlers and caches.
+//!
+//! On its first call a function's stack code is lowered to operations that name frame slots. Each
+//! handler runs its operation's common case. Anything else goes to an out-of-line routine, and what
+//! could run a script goes on from there to the runtime, as a [`Task`].
 
+pub(crate) mod activation;
+pub(crate) mod cache;
+pub(crate) mod dispatch;
+pub(crate) mod frame;
+pub(crate) mod handlers;
+mod lower;
+pub(crate) mod lowered;
 mod machine;
+pub(crate) mod operation;
 mod stack;
+mod view;
 
-pub use machine::*;
+pub use activation::{call, resume};
+pub use handlers::iteration::KeyIterator;
+pub use machine::{Arena, Driver, Machine, Routines, Task};
 pub use stack::{MAX_ARGUMENTS, Window};
-
-#[derive(Clone, Copy)]
-pub enum Task {
-    Poll,
-}
-
-pub struct FrameView<'gc> {
-    pub code: crate::heap::Code<'gc>,
-    pub is_construction: bool,
-}
-
-impl FrameView<'_> {
-    pub fn offset(&self) -> u32 {
-        0
-    }
-}
-
-impl<'gc> Machine<'gc> {
-    pub fn frames(&self) -> impl Iterator<Item = FrameView<'gc>> {
-        std::iter::empty()
-    }
-}
-
-pub unsafe fn call(_: *const (), _: Window, _: u64) -> u64 {
-    unimplemented!()
-}
-
-pub unsafe fn resume(_: *const (), _: usize, _: crate::bytecode::ResumeMode, _: u64) -> u64 {
-    unimplemented!()
-}
+pub use view::FrameView;

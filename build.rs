@@ -1,0 +1,21 @@
+//! Chooses how the VM dispatches, and whether the native tier is built.
+
+fn main() {
+    let setting = |name| std::env::var(name).unwrap_or_default();
+    let is_set = |name| std::env::var_os(name).is_some();
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-env-changed=JOKE_PORTABLE_DISPATCH");
+    println!("cargo::rustc-check-cfg=cfg(tail_calls, native_tier)");
+
+    let is_x86_64_linux =
+        setting("CARGO_CFG_TARGET_ARCH") == "x86_64" && setting("CARGO_CFG_TARGET_OS") == "linux";
+    // Tail calls are an optimisation, not a promise: use them only where the tests have seen them.
+    let is_optimised =
+        matches!(&*setting("OPT_LEVEL"), "2" | "3") && !is_set("CARGO_CFG_DEBUG_ASSERTIONS");
+    if is_x86_64_linux && is_optimised && !is_set("JOKE_PORTABLE_DISPATCH") {
+        println!("cargo::rustc-cfg=tail_calls");
+    }
+    if is_x86_64_linux && is_set("CARGO_FEATURE_JIT") {
+        println!("cargo::rustc-cfg=native_tier");
+    }
+}

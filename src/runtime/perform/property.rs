@@ -1,0 +1,101 @@
+//! Reading, writing and deleting properties of any value.
+
+use super::{Inputs, culprit, object};
+use crate::bytecode::Strictness;
+use crate::runtime::{Context, Hint, Local, Result, Throw};
+
+/// The error for using a property of `null` or `undefined`, which comes before the key is converted.
+#[cold]
+fn no_properties(cx: &mut Context, base: Local, key: Local, verb: &str, doing: &str) -> Throw {
+    let key = (!key.is_object()).then(|| key.to_property_key(cx).ok()).flatten();
+    let detail = key.map(|key| format!(" ({doing} '{}')", key.describe(cx))).unwrap_or_default();
+    cx.type_error(format!("Cannot {verb} properties of {}{detail}", cx.describe(base)))
+}
+
+#[cold]
+pub(super) fn not_destructurable(cx: &Context, value: Local) -> Throw {
+    let (value, source) = (cx.describe(value), culprit(cx));
+    cx.type_error(format!(
+        "Cannot destructure '{}' as it is {value}.",
+        source.as_ref().unwrap_or(&value)
+    ))
+}
+
+pub(super) fn get(cx: &mut Context, base: Local, key: Local) -> Result<Local> {
+    if base.is_nullish() {
+        return Err(no_properties(cx, base, key, "read", "reading"));
+    }
+    let key = key.to_property_key(cx)?;
+    base.get(cx, key)
+}
+
+pub(super) fn prepare(cx: &mut Context, base: Local, key: Local) -> Result<Local> {
+    if base.is_nullish() {
+        return Err(no_properties(cx, base, key, "read", "reading"));
+    }
+    key.to_primitive(cx, Hint::String)
+}
+
+pub(super) fn set(
+    cx: &mut Context,
+    base: Local,
+    key: Local,
+    value: Local,
+    strictness: Strictness,
+) -> Result<Local> {
+    set_super(cx, [base, base, key, value], strictness)
+}
+
+pub(super) fn set_super(
+    cx: &mut Context,
+    [this, base, key, value]: Inputs,
+    strictness: Strictness,
+) -> Result<Local> {
+    if base.is_nullish() {
+        return Err(no_properties(cx, base, key, "set", "setting"));
+    }
+    let key = key.to_property_key(cx)?;
+    if !base.to_object(cx)?.try_set(cx, key, value, this)? && strictness == Strictness::Strict {
+        return Err(cx.refused_assignment(this, key));
+    }
+    Ok(value)
+}
+
+pub(super) fn get_super(cx: &mut Context, [this, base, key, _]: Inputs) -> Result<Local> {
+    let Some(base) = base.as_object() else {
+        return Err(no_properties(cx, base, key, "read", "reading"));
+    };
+    let key = key.to_property_key(cx)?;
+    base.get_for(cx, key, this)
+}
+
+pub(super) fn define(cx: &mut Context, target: Local, key: Local, value: Local) -> Result<Local> {
+    let key = key.to_property_key(cx)?;
+    object(target).create_data_property(cx, key, value).map(|()| target)
+}
+
+pub(super) fn delete(
+    cx: &mut Context,
+    base: Local,
+    key: Local,
+    strictness: Strictness,
+) -> Result<bool> {
+    let (object, key) = (base.to_object(cx)?, key.to_property_key(cx)?);
+    match strictness {
+        Strictness::Strict => object.delete(cx, key).map(|()| true),
+        Strictness::Sloppy => object.try_delete(cx, key),
+    }
+}
+
+pub(super) fn has(cx: &mut Context, key: Local, target: Local) -> Result<bool> {
+    let Some(object) = target.as_object() else {
+        let [key, target] = [key, target].map(|value| {
+            value.as_string().map_or_else(|| cx.describe(value), |text| text.to_utf8(cx))
+        });
+        return Err(
+            cx.type_error(format!("Cannot use 'in' operator to search for '{key}' in {target}"))
+        );
+    };
+    let key = key.to_property_key(cx)?;
+    object.has_property(cx, key)
+}

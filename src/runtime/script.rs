@@ -1,0 +1,157 @@
+//! Running scripts, `eval` code and the functions that `Function` makes.
+
+use super::{Args, Context, ErrorKind, Intrinsic, JsString, Local, Object, Result, Throw};
+use crate::base::text::Text;
+use crate::bytecode::{EvalSiteIndex, Function, Location, Source};
+use crate::compiler::{self, SyntaxError};
+use crate::heap::{Code, Value};
+use std::cell::{Cell, RefCell};
+use std::fmt::Write;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Told of each instruction that a traced function is about to run, with the operand stack's depth.
+/// It reads the frames through [`Context::machine`].
+pub type Observer = Rc<dyn Fn(&Context, u32) -> Result<()>>;
+
+#[derive(Default)]
+struct ScriptState {
+    allows_redeclaration: Cell<bool>,
+    observer: RefCell<Option<Observer>>,
+    syntax_error_place: RefCell<Option<(crate::heap::Persistent, Arc<Source>, Location)>>,
+}
+
+/// Text as swc can take it. A lone surrogate becomes its escape, which means the same in a literal.
+fn source_text(text: Text<'_>) -> String {
+    if let Some(ascii) = text.as_ascii() {
+        return ascii.to_owned();
+    }
+    let mut source = String::with_capacity(text.len());
+    for character in char::decode_utf16(text.units()) {
+        match character {
+            Ok(character) => source.push(character),
+            Err(lone) => drop(write!(source, "\\u{:04X}", lone.unpaired_surrogate())),
+        }
+    }
+    source
+}
+
+impl Context {
+    /// A closure over compiled code that captures nothing.
+    pub fn instantiate(&self, function: Arc<Function>) -> Object {
+        assert!(function.captures.is_empty());
+        let code = Code::new(self.heap(), self.heap().realm(), function, Value::UNDEFINED);
+        self.root(self.heap().new_closure(code, |_| Value::UNDEFINED))
+    }
+
+    /// Runs a compiled script, and gives its completion value.
+    pub fn run_script(&mut self, script: Arc<Function>) -> Result<Local> {
+        self.call(self.instantiate(script), self.global(), &[])
+    }
+
+    /// Compiles and runs a script.
+    pub fn evaluate(&mut self, source: Source) -> Result<Local> {
+        let source = Arc::new(source);
+        let script = compiler::compile_script(source.clone(), compiler::Options::default());
+        self.run_script(script.map_err(|error| self.throw_syntax_error(&source, error))?)
+    }
+
+    pub fn throw_syntax_error(&self, source: &Arc<Source>, error: SyntaxError) -> Throw {
+        let exception = self.new_error(ErrorKind::SyntaxError, &error.message);
+        let place = (self.persist(exception), source.clone(), error.location);
+        self.extension::<ScriptState>().syntax_error_place.replace(Some(place));
+        self.throw(exception)
+    }
+
+    /// Where in its source a syntax error lies, if it is the latest one.
+    pub fn syntax_error_place(&self, exception: Local) -> Option<(Arc<Source>, Location)> {
+        let state = self.extension::<ScriptState>();
+        let latest = state.syntax_error_place.borrow();
+        let (_, source, location) = latest
+            .as_ref()
+            .filter(|(error, ..)| self.persisted(error).strict_equals(self, exception))?;
+        Some((source.clone(), *location))
+    }
+
+    pub fn indirect_eval(&mut self, text: JsString) -> Result<Local> {
+        let function = self.compile_eval(text, None)?;
+        self.run_script(function)
+    }
+
+    /// Evaluates code as a function nested in the running one.
+    pub(super) fn direct_eval(&mut self, site: EvalSiteIndex, argument: Local) -> Result<Local> {
+        let Some(text) = argument.as_string() else { return Ok(argument) };
+        let function = self.compile_eval(text, Some(site))?;
+        let (heap, frame) = (self.heap(), self.machine().current_frame());
+        let code = Code::new(heap, frame.code.realm, function, frame.code.module);
+        let closure =
+            heap.new_closure(code, |index| frame.capture(code.function.captures[index].source));
+        let (closure, this) = (self.root(closure), self.root(frame.this()));
+        self.call(closure, this, &[])
+    }
+
+    fn compile_eval(
+        &mut self,
+        text: JsString,
+        site: Option<EvalSiteIndex>,
+    ) -> Result<Arc<Function>> {
+        self.work(text.length(self))?;
+        // The name also tells `import()` where the code came from.
+        let caller = self.machine().frames().next().map(|frame| frame.code.function.clone());
+        let name = caller.as_ref().map_or("<anonymous>", |caller| &caller.source.name);
+        let source = Arc::new(Source::new(name, source_text(text.text(self))));
+        let site =
+            site.zip(caller.as_ref()).map(|(site, caller)| &caller.eval_sites[usize::from(site)]);
+        compiler::compile_eval(source.clone(), site)
+            .map_err(|error| self.syntax_error(error.message))
+    }
+
+    /// <https://tc39.es/ecma262/#sec-createdynamicfunction>
+    pub fn new_dynamic_function(
+        &mut self,
+        args: Args,
+        is_async: bool,
+        is_generator: bool,
+        fallback_prototype: &'static Intrinsic,
+    ) -> Result<Local> {
+        let mut parts = Vec::with_capacity(args.len());
+        let mut length = 0;
+        for part in args.rest(self, 0) {
+            let part = part.to_string(self)?;
+            length += part.length(self);
+            self.check_string_length(length)?;
+            parts.push(source_text(part.text(self)));
+        }
+        self.work(length)?;
+        let body = parts.pop().unwrap_or_default();
+        let function =
+            compiler::compile_dynamic_function(&parts.join(","), &body, is_async, is_generator);
+        let function =
+            self.instantiate(function.map_err(|error| self.syntax_error(error.message))?);
+        if let Some(new_target) = args.new_target() {
+            let prototype = new_target.prototype_for_instance(self, fallback_prototype)?;
+            function.try_set_prototype(self, Some(prototype))?;
+        }
+        Ok(function.into())
+    }
+
+    /// Lets a script declare a top-level `let`, `const` or `class` again, as a REPL does.
+    pub fn allow_redeclaration(&self, is_allowed: bool) {
+        self.extension::<ScriptState>().allows_redeclaration.set(is_allowed);
+    }
+
+    pub(super) fn allows_redeclaration(&self) -> bool {
+        self.extension::<ScriptState>().allows_redeclaration.get()
+    }
+
+    /// Traces the functions that are first called from now on, or stops tracing.
+    pub fn set_observer(&self, observer: Option<Observer>) {
+        self.machine().is_tracing.set(observer.is_some());
+        self.extension::<ScriptState>().observer.replace(observer);
+    }
+
+    pub(super) fn observe(&self, depth: u32) -> Result<()> {
+        let observer = self.extension::<ScriptState>().observer.borrow().clone();
+        observer.map_or(Ok(()), |observer| observer(self, depth))
+    }
+}

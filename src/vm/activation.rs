@@ -1,0 +1,325 @@
+//! Entering and leaving functions, and unwinding to a handler.
+//!
+//! Beside its frame of values each call has a record, on a stack of its own, which says how to get
+//! back. Keeping the two apart means that the value stack holds nothing but values.
+
+use super::frame::{FIRST_LOCAL_SLOT, Frame, Next, Step, THIS_SLOT};
+use super::lowered::Lowered;
+use super::{Machine, Task, Window, dispatch, stack};
+use crate::bytecode::{FunctionFlags, ResumeMode};
+use crate::heap::{Code, Coroutine, CoroutineState, ObjectRef, Value};
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+
+bitflags::bitflags! {
+    /// What to do with a function's result, beyond giving it to the calling operation.
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    #[repr(transparent)]
+    pub struct Finish: u32 {
+        /// Use `this` unless the result is an object.
+        const CONSTRUCT = 1;
+        /// Leave the dispatch loop with it.
+        const DRIVER = 1 << 1;
+        /// Drop it: the function is a setter.
+        const DISCARD = 1 << 2;
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Record<'gc> {
+    /// The calling operation and its frame. For a call from the driver, the last place that a script
+    /// called out from, if any.
+    pub caller: Next<'gc>,
+    pub argument_count: u32,
+    pub finish: Finish,
+    /// Written only for a construction. It is not traced, since whoever supplied it still holds it.
+    pub new_target: MaybeUninit<Value<'gc>>,
+}
+
+/// Each frame starts at least two slots above its caller's, so this many records are always enough.
+const RECORD_CAPACITY: usize = stack::CAPACITY / 2 + 2;
+
+#[repr(C)]
+pub struct Records<'gc> {
+    /// The running function's record, or `base` if there is none.
+    pub(crate) current: Cell<*mut Record<'gc>>,
+    pub(super) base: NonNull<Record<'gc>>,
+}
+
+impl Default for Records<'_> {
+    fn default() -> Self {
+        let base =
+            NonNull::from(Box::leak(Box::<[Record<'_>]>::new_uninit_slice(RECORD_CAPACITY))).cast();
+        Self { current: Cell::new(base.as_ptr()), base }
+    }
+}
+
+impl Drop for Records<'_> {
+    fn drop(&mut self) {
+        let records = NonNull::slice_from_raw_parts(
+            self.base.cast::<MaybeUninit<Record<'_>>>(),
+            RECORD_CAPACITY,
+        );
+        // SAFETY: `default` allocated exactly this.
+        drop(unsafe { Box::from_raw(records.as_ptr()) });
+    }
+}
+
+impl<'gc> Records<'gc> {
+    /// Only for a frame that has been found to fit on the stack.
+    #[inline(always)]
+    pub(super) fn push(
+        &self,
+        caller: Next<'gc>,
+        argument_count: u32,
+        finish: Finish,
+        new_target: Value<'gc>,
+    ) {
+        let record = self.current.get().wrapping_add(1);
+        // SAFETY: there is a record for every frame that fits.
+        unsafe {
+            (&raw mut (*record).caller).write(caller);
+            (&raw mut (*record).argument_count).write(argument_count);
+            (&raw mut (*record).finish).write(finish);
+            if finish.contains(Finish::CONSTRUCT) {
+                (&raw mut (*record).new_target).write(MaybeUninit::new(new_target));
+            }
+        }
+        self.current.set(record);
+    }
+}
+
+impl<'gc> Record<'gc> {
+    #[inline(always)]
+    pub fn new_target(&self) -> Value<'gc> {
+        // SAFETY: `push` writes it for a construction.
+        if self.finish.contains(Finish::CONSTRUCT) {
+            unsafe { self.new_target.assume_init() }
+        } else {
+            Value::UNDEFINED
+        }
+    }
+}
+
+impl<'gc> Machine<'gc> {
+    /// Readies the frame of a closure whose callee, `this` and `count` arguments start at `base`.
+    /// Gives where it starts running, unless the stack would overflow.
+    #[inline(always)]
+    pub(super) fn prepare_frame(
+        &'gc self,
+        code: Code<'gc>,
+        base: *mut Value<'gc>,
+        count: u32,
+    ) -> Option<Next<'gc>> {
+        if code.entry.get().is_null() {
+            Lowered::install(self, code);
+        }
+        let function = &*code.function;
+        let passed = (FIRST_LOCAL_SLOT + count) as usize;
+        let wanted = (FIRST_LOCAL_SLOT + function.parameter_count) as usize;
+        // A variadic function's frame goes above its arguments, so that they stay as they were passed.
+        let is_variadic = function.flags.contains(FunctionFlags::VARIADIC);
+        let slots = if is_variadic { base.wrapping_add(passed) } else { base };
+        if !self.stack.make_room(slots.wrapping_byte_add(code.frame_bytes.get() as usize)) {
+            return None;
+        }
+        // SAFETY: there is room for the frame, which includes its parameters. Volatile writes keep
+        // these short loops from becoming calls.
+        unsafe {
+            if is_variadic {
+                (0..passed.min(wanted))
+                    .for_each(|slot| slots.add(slot).write_volatile(*base.add(slot)));
+            }
+            (passed..wanted).for_each(|slot| slots.add(slot).write_volatile(Value::UNDEFINED));
+        }
+        Some(Next { operation: code.entry.get().cast(), slots })
+    }
+
+    /// Runs a frame that the driver has asked for, until it returns, throws or suspends.
+    #[inline(always)]
+    fn run_for_driver(
+        &'gc self,
+        start: impl FnOnce() -> Next<'gc>,
+        count: u32,
+        new_target: Value<'gc>,
+    ) -> Value<'gc> {
+        let (outer, top) = (self.position.get(), self.stack.top.get());
+        let finish = if new_target.is_object() {
+            Finish::DRIVER | Finish::CONSTRUCT
+        } else {
+            Finish::DRIVER
+        };
+        self.records.push(outer, count, finish, new_target);
+        // SAFETY: both callers have readied the frame that `start` names.
+        let result = unsafe { dispatch::run(self, start()) };
+        self.position.set(outer);
+        self.stack.top.set(top);
+        result
+    }
+
+    /// Throws a stack overflow for the driver.
+    #[cold]
+    fn overflow(&self) -> u64 {
+        // SAFETY: the driver has called in, so the position and the top are still its own.
+        unsafe { (self.routines.perform)(self.driver.get(), Task::StackOverflow, &[]) }
+    }
+}
+
+/// Calls a closure, or constructs with it if `new_target` is an object. A base constructor's `this`
+/// must have been made. Gives the result's bits, or a hole's.
+///
+/// # Safety
+/// `machine` must be a machine with its driver set, the window must be at the top of its stack, and
+/// `new_target` must stay alive.
+#[inline]
+pub unsafe fn call(machine: *const (), window: Window, new_target: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    let (machine, new_target): (&Machine<'_>, _) =
+        unsafe { (&*machine.cast(), Value::from_bits(new_target)) };
+    let callee = machine.stack.get(window.base as usize).as_object().and_then(ObjectRef::closure);
+    let code = callee.expect("the driver checks for a closure").code;
+    code.warm_up.update(|calls| calls.saturating_sub(1));
+    match machine.prepare_frame(code, machine.stack.slot(window.base as usize), window.count) {
+        Some(start) => {
+            machine.run_for_driver(|| machine.warmed(code, start), window.count, new_target).bits()
+        }
+        None => machine.overflow(),
+    }
+}
+
+/// Runs a suspended coroutine. Gives the bits of what it yields, awaits or returns, or a hole's.
+///
+/// # Safety
+/// `machine` must be a machine with its driver set, and the other two must be its live values.
+pub unsafe fn resume(machine: *const (), coroutine: usize, mode: ResumeMode, value: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    let (machine, object, value): (&Machine<'_>, _, _) =
+        unsafe { (&*machine.cast(), ObjectRef::from_address(coroutine), Value::from_bits(value)) };
+    let coroutine: &Coroutine<'_> = object.payload().expect("the driver checks for a coroutine");
+    let slots = machine.stack.top.get();
+    let callee = coroutine.frame.borrow().first().and_then(|callee| callee.as_object()?.closure());
+    let code = callee.expect("only a suspended coroutine is resumed").code;
+    if !machine.stack.make_room(slots.wrapping_byte_add(code.frame_bytes.get() as usize)) {
+        coroutine.finish();
+        return machine.overflow();
+    }
+    let mut saved = coroutine.frame.borrow_mut();
+    // SAFETY: there is room for the frame, of which these are the first slots.
+    let frame = unsafe {
+        slots.copy_from_nonoverlapping(saved.as_ptr(), saved.len());
+        Frame::new(coroutine.resume_at.get().cast(), slots, machine, value)
+    };
+    saved.clear();
+    drop(saved);
+    let state = coroutine.state.replace(CoroutineState::Running);
+    let wake = || super::handlers::coroutine::wake(frame, state, mode, value);
+    let result = machine.run_for_driver(wake, 0, Value::UNDEFINED);
+    if coroutine.state.get() == CoroutineState::Running {
+        coroutine.finish();
+    }
+    result.bits()
+}
+
+impl<'gc> Frame<'gc> {
+    #[inline(always)]
+    pub fn record(&self) -> &'gc Record<'gc> {
+        // SAFETY: a running frame has the current record.
+        unsafe { &*self.machine.records.current.get() }
+    }
+
+    /// An argument of a variadic function, as it was passed.
+    #[inline(always)]
+    pub fn argument(&self, index: usize) -> Option<Value<'gc>> {
+        let count = self.record().argument_count as usize;
+        // SAFETY: a variadic function's arguments lie just below its frame.
+        (index < count).then(|| unsafe { *self.slots.sub(count - index) })
+    }
+
+    /// The arguments of a variadic function, from `first` on.
+    pub fn arguments(self, first: usize) -> impl ExactSizeIterator<Item = Value<'gc>> {
+        let count = self.record().argument_count as usize;
+        (first.min(count)..count).map(move |index| self.argument(index).unwrap_or(Value::UNDEFINED))
+    }
+
+    /// Ends a routine by starting a closure, whose callee, `this` and arguments start at `base`.
+    #[inline(always)]
+    pub fn enter(
+        self,
+        code: Code<'gc>,
+        base: *mut Value<'gc>,
+        count: u32,
+        finish: Finish,
+        new_target: Value<'gc>,
+    ) -> Next<'gc> {
+        let Some(start) = self.machine.prepare_frame(code, base, count) else {
+            return self.fail(Task::StackOverflow, &[]);
+        };
+        self.machine.records.push(self.here(), count, finish, new_target);
+        code.warm_up.update(|calls| calls.saturating_sub(1));
+        if self.machine.count_down() {
+            // SAFETY: the frame has just been readied.
+            return super::handlers::control::poll_at_entry(unsafe {
+                Frame::at(start, self.machine)
+            });
+        }
+        self.machine.warmed(code, start)
+    }
+
+    /// Pops this frame, leaving the registers at the operation that called it.
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Finish {
+        let Record { caller, finish, .. } = *self.record();
+        self.machine.records.current.update(|record| record.wrapping_sub(1));
+        (self.operation, self.slots) = (caller.operation, caller.slots);
+        finish
+    }
+
+    /// Ends a handler by giving the function's result to its caller.
+    #[inline(always)]
+    pub fn leave(&mut self, mut result: Value<'gc>) -> Step {
+        let callee_slots = self.slots;
+        let finish = self.pop();
+        if !finish.is_empty() {
+            if finish.contains(Finish::CONSTRUCT) && !result.is_object() {
+                // SAFETY: nothing has reused the popped frame.
+                result = unsafe { *callee_slots.add(THIS_SLOT as usize) };
+            }
+            if finish.contains(Finish::DRIVER) {
+                self.top = result;
+                return Step::Leave;
+            } else if finish.contains(Finish::DISCARD) {
+                return Step::Next;
+            }
+        }
+        self.write(result)
+    }
+
+    /// Ends a routine by taking the pending exception to its handler, or out to the driver.
+    #[cold]
+    pub fn unwind(mut self) -> Next<'gc> {
+        loop {
+            let handler = self
+                .lowered()
+                .handler_for(self.operation)
+                .filter(|_| !self.machine.is_stopping.get());
+            if let Some((target, slot)) = handler {
+                self.set(slot, self.heap().exception.replace(Value::UNDEFINED));
+                return Next { operation: target, slots: self.slots };
+            }
+            if self.pop().contains(Finish::DRIVER) {
+                return self.machine.halt(Value::HOLE);
+            }
+        }
+    }
+
+    /// `unwind`, past this function's own handlers.
+    pub fn unwind_from_caller(mut self) -> Next<'gc> {
+        if self.pop().contains(Finish::DRIVER) {
+            self.machine.halt(Value::HOLE)
+        } else {
+            self.unwind()
+        }
+    }
+}

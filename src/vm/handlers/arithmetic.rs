@@ -1,0 +1,238 @@
+//! Arithmetic and bitwise operators, and joining strings.
+
+use super::prelude::*;
+use crate::base::number;
+
+pub trait Arithmetic {
+    /// `None` if the result is not an int32.
+    fn integers(left: i32, right: i32) -> Option<i32>;
+    fn doubles(left: f64, right: f64) -> f64;
+}
+
+pub trait Bitwise {
+    fn apply<'gc>(left: i32, right: i32) -> Value<'gc>;
+}
+
+macro_rules! arithmetic {
+    ($($name:ident: $operator:tt, $integers:expr;)*) => {$(
+        pub struct $name;
+
+        impl Arithmetic for $name {
+            #[inline(always)]
+            fn integers(left: i32, right: i32) -> Option<i32> {
+                $integers(left, right)
+            }
+
+            #[inline(always)]
+            fn doubles(left: f64, right: f64) -> f64 {
+                left $operator right
+            }
+        }
+    )*};
+}
+
+arithmetic! {
+    Add: +, i32::checked_add;
+    Subtract: -, i32::checked_sub;
+    // Zero times a negative number is -0.
+    Multiply: *, |left: i32, right: i32| left.checked_mul(right).filter(|&product| product != 0 || (left | right) >= 0);
+}
+
+macro_rules! bitwise {
+    ($($name:ident: |$left:ident, $right:ident| $result:expr;)*) => {$(
+        pub struct $name;
+
+        impl Bitwise for $name {
+            #[inline(always)]
+            fn apply<'gc>($left: i32, $right: i32) -> Value<'gc> {
+                $result
+            }
+        }
+    )*};
+}
+
+bitwise! {
+    And: |left, right| Value::int(left & right);
+    Or: |left, right| Value::int(left | right);
+    Xor: |left, right| Value::int(left ^ right);
+    ShiftLeft: |left, right| Value::int(left.wrapping_shl(right.cast_unsigned()));
+    ShiftRight: |left, right| Value::int(left.wrapping_shr(right.cast_unsigned()));
+    ShiftRightUnsigned: |left, right| left.cast_unsigned().wrapping_shr(right.cast_unsigned()).into();
+}
+
+#[inline(always)]
+pub fn arithmetic<F: KnownForm, Operator: Arithmetic>(frame: &mut Frame<'_>) -> Step {
+    let (left, right) = frame.operands::<F>();
+    if let Some((left, right)) = left.both_ints(right) {
+        if let Some(result) = Operator::integers(left, right) {
+            return frame.write(Value::int(result));
+        }
+        std::hint::cold_path();
+        frame.operation().note(Feedback::OVERFLOW);
+        return frame.write(Value::computed_double(Operator::doubles(left.into(), right.into())));
+    }
+    std::hint::cold_path();
+    let (Some(left), Some(right)) = (left.as_number(), right.as_number()) else {
+        return slow!(binary_miss);
+    };
+    frame.operation().note(Feedback::DOUBLE);
+    frame.write(Value::computed_double(Operator::doubles(left, right)))
+}
+
+#[inline(always)]
+pub fn divide<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let operands = frame.operands::<F>();
+    let (Some(left), Some(right)) = (operands.0.as_number(), operands.1.as_number()) else {
+        return slow!(binary_miss);
+    };
+    if operands.0.both_ints(operands.1).is_none() {
+        frame.operation().note(Feedback::DOUBLE);
+        return frame.write(Value::computed_double(left / right));
+    }
+    // A whole quotient of integers is probably going to be used as one.
+    let quotient = Value::number(left / right);
+    if !quotient.is_int() {
+        frame.operation().note(Feedback::OVERFLOW);
+    }
+    frame.write(quotient)
+}
+
+#[inline(always)]
+pub fn remainder<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let (left, right) = frame.operands::<F>();
+    match left.both_ints(right) {
+        Some((left @ 0.., right @ 1..)) => {
+            frame.write(Value::int((left as u32 % right as u32) as i32))
+        }
+        _ => slow!(remainder_miss),
+    }
+}
+
+pub fn remainder_miss(frame: Frame<'_>) -> Next<'_> {
+    let (left, right) = frame.both();
+    let (Some(left), Some(right)) = (left.as_number(), right.as_number()) else {
+        return binary_miss(frame);
+    };
+    frame.operation().note(Feedback::DOUBLE);
+    frame.finish(Value::number(number::remainder(left, right)))
+}
+
+/// A number's int32, unless it is so large that working that out takes a call.
+#[inline(always)]
+fn truncate(value: Value<'_>) -> Option<i32> {
+    value.as_int().or_else(|| {
+        let number = value.as_number().filter(|number| number.abs() < i64::MAX as f64)?;
+        // SAFETY: the number is finite and in range.
+        Some(unsafe { number.to_int_unchecked::<i64>() } as i32)
+    })
+}
+
+#[inline(always)]
+pub fn bitwise<F: KnownForm, Operator: Bitwise>(frame: &mut Frame<'_>) -> Step {
+    let (left, right) = frame.operands::<F>();
+    let (left, right) = match left.both_ints(right) {
+        Some(integers) => integers,
+        None => {
+            std::hint::cold_path();
+            let (Some(left), Some(right)) = (truncate(left), truncate(right)) else {
+                return slow!(binary_miss);
+            };
+            frame.operation().note(Feedback::DOUBLE);
+            (left, right)
+        }
+    };
+    let result = Operator::apply(left, right);
+    if !result.is_int() {
+        frame.operation().note(Feedback::OVERFLOW);
+    }
+    frame.write(result)
+}
+
+pub fn binary_miss(frame: Frame<'_>) -> Next<'_> {
+    let (left, right) = frame.both();
+    if frame.operation().opcode.get() == Opcode::Add
+        && (left.as_string().is_some() || right.as_string().is_some())
+    {
+        frame.operation().specialize(Opcode::Concatenate);
+        return concatenate(frame);
+    }
+    frame.operation().note(Feedback::OTHER);
+    frame.conclude(frame.perform(&[left, right]))
+}
+
+pub fn concatenate(frame: Frame<'_>) -> Next<'_> {
+    let (heap, (left, right)) = (frame.heap(), frame.both());
+    let strings = match (left.as_string(), right.as_string()) {
+        (Some(left), Some(right)) => Some((left, right)),
+        (Some(left), None) => heap.primitive_to_string(right).map(|right| (left, right)),
+        (None, Some(right)) => heap.primitive_to_string(left).map(|left| (left, right)),
+        (None, None) => match (left.as_number(), right.as_number()) {
+            (Some(left), Some(right)) => return frame.finish(Value::number(left + right)),
+            _ => None,
+        },
+    };
+    match strings.and_then(|(left, right)| heap.concatenate(left, right)) {
+        Some(joined) => frame.finish(joined.into()),
+        None => frame.conclude(frame.perform(&[left, right])),
+    }
+}
+
+pub fn to_string(frame: Frame<'_>) -> Next<'_> {
+    match frame.heap().primitive_to_string(frame.only()) {
+        Some(string) => frame.finish(string.into()),
+        None => unary_miss(frame),
+    }
+}
+
+#[inline(always)]
+pub fn increment<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let (value, amount) = (frame.first::<F>(), frame.operation().second.get().cast_signed());
+    if let Some(result) = value.as_int().and_then(|value| value.checked_add(amount)) {
+        return frame.write(Value::int(result));
+    }
+    with_double(frame, value, |number| number + f64::from(amount))
+}
+
+#[inline(always)]
+pub fn negate<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let value = frame.first::<F>();
+    if let Some(result) = value.as_int().filter(|&value| value != 0).and_then(i32::checked_neg) {
+        return frame.write(Value::int(result));
+    }
+    with_double(frame, value, |number| -number)
+}
+
+#[inline(always)]
+pub fn to_number<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let value = frame.first::<F>();
+    if value.is_int() { frame.write(value) } else { with_double(frame, value, |number| number) }
+}
+
+#[inline(always)]
+fn with_double<'gc>(
+    frame: &mut Frame<'gc>,
+    value: Value<'gc>,
+    operate: impl FnOnce(f64) -> f64,
+) -> Step {
+    std::hint::cold_path();
+    let Some(number) = value.as_number() else { return slow!(unary_miss) };
+    frame.operation().note(Feedback::DOUBLE);
+    frame.write(Value::computed_double(operate(number)))
+}
+
+#[inline(always)]
+pub fn bit_not<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let value = frame.first::<F>();
+    if !value.is_int() {
+        frame.operation().note(Feedback::DOUBLE);
+    }
+    match truncate(value) {
+        Some(integer) => frame.write(Value::int(!integer)),
+        None => slow!(unary_miss),
+    }
+}
+
+pub fn unary_miss(frame: Frame<'_>) -> Next<'_> {
+    frame.operation().note(Feedback::OTHER);
+    frame.conclude(frame.perform(&[frame.only()]))
+}

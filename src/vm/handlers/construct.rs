@@ -1,0 +1,110 @@
+//! `new`, `super()`, and the ends of constructors.
+
+use super::prelude::*;
+use crate::heap::{ClosureData, Construction, Leaf};
+use crate::vm::frame::THIS_SLOT;
+
+/// `new Array(n)` is left to the builtin beyond this length.
+const MAX_QUICK_ARRAY_LENGTH: i32 = 1024;
+
+#[inline]
+pub fn construct(frame: Frame<'_>) -> Next<'_> {
+    construct_window(frame, frame.operation().second.get())
+}
+
+/// The arguments are in an array, which follows `new.target` if there is one.
+pub fn construct_spread(frame: Frame<'_>) -> Next<'_> {
+    let operation = frame.operation();
+    let array = frame.get(operation.first + 1 + u32::from(operation.form.is_flagged()));
+    let array = array.as_object().expect("the assembler supplies an array");
+    match frame.spread(frame.address_of(operation.first + 2), array.dense_values()) {
+        Some(count) => construct_window(frame, count),
+        None => frame.fail(Task::StackOverflow, &[]),
+    }
+}
+
+#[inline(always)]
+fn construct_window(frame: Frame<'_>, count: u32) -> Next<'_> {
+    let (operation, callee) = (frame.operation(), frame.only());
+    let (base, this_slot) = (frame.address_of(operation.first), operation.first + THIS_SLOT);
+    let new_target = if operation.form.is_flagged() { frame.get(this_slot) } else { callee };
+    if let Some(closure) = callee.as_object().and_then(ObjectRef::closure) {
+        let this = match closure.code.construction {
+            Construction::Base => new_instance(frame, new_target),
+            Construction::Derived => Some(Value::UNDEFINED),
+            Construction::Refused => None,
+        };
+        if let Some(this) = this {
+            frame.set(this_slot, this);
+            return frame.enter(closure.code, base, count, Finish::CONSTRUCT, new_target);
+        }
+    }
+    construct_other(frame, count, new_target)
+}
+
+#[inline(never)]
+fn construct_other<'gc>(frame: Frame<'gc>, count: u32, new_target: Value<'gc>) -> Next<'gc> {
+    let (heap, first, callee) = (frame.heap(), frame.operation().first, frame.only());
+    frame.operation().note(Feedback::OTHER);
+    let Some(constructor) = callee.as_object().filter(|callee| callee.is_constructor()) else {
+        return frame.fail(Task::NotConstructor, &[callee]);
+    };
+    if let Some(native) = constructor.native().filter(|native| {
+        native.leaf == Leaf::ArrayConstructor && callee == new_target && heap.fast_paths
+    }) {
+        let length =
+            if count == 0 { Some(0) } else { frame.get(first + 2).as_int().filter(|_| count == 1) };
+        if let Some(length @ 0..=MAX_QUICK_ARRAY_LENGTH) = length {
+            let array = heap.new_array(native.realm.array_shape(heap), length as usize);
+            array.grow_dense(heap, length as usize);
+            return frame.finish(array.into());
+        }
+    }
+    frame.set(first + THIS_SLOT, Value::UNDEFINED);
+    frame.conclude(frame.invoke(frame.address_of(first), count, new_target))
+}
+
+/// Makes a base constructor's `this`, unless finding its prototype could run a script.
+#[inline(always)]
+fn new_instance<'gc>(frame: Frame<'gc>, new_target: Value<'gc>) -> Option<Value<'gc>> {
+    let heap = frame.heap();
+    let new_target = new_target.as_object_of(Class::Closure)?;
+    new_target.materialize(heap);
+    let prototype = new_target.slot(ClosureData::PROTOTYPE_SLOT).as_object()?;
+    let root = frame
+        .cached_shape()
+        .filter(|root| root.prototype == Some(prototype))
+        .unwrap_or_else(|| {
+            if frame.cached_shape().is_some() {
+                frame.operation().note(Feedback::MISSING);
+            }
+            let root = heap.root_shape(Some(prototype), Class::Ordinary);
+            frame.operation().data.set(root.address() as u64);
+            root
+        });
+    Some(heap.new_object(root, root.expected_slots()).into())
+}
+
+#[inline(always)]
+pub fn require_new<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    if frame.record().finish.contains(Finish::CONSTRUCT) {
+        return Step::Next;
+    }
+    slow!(|frame: Frame<'gc>| frame.fail(Task::Instruction(Instruction::RequireNew), &[]))
+}
+
+#[inline(always)]
+pub fn new_target<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    frame.write(frame.record().new_target())
+}
+
+pub fn return_derived(frame: Frame<'_>) -> Next<'_> {
+    let (value, binding) = (frame.only(), frame.get(frame.operation().second.get()));
+    let this = binding.as_cell().map_or(binding, |cell| cell.get());
+    let result = if value.is_undefined() { this } else { value };
+    if result.is_object() {
+        return frame.follow(|frame| frame.leave(result));
+    }
+    frame.perform(&[value]);
+    frame.unwind_from_caller()
+}

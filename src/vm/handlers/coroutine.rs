@@ -1,0 +1,114 @@
+//! Suspending and waking generators and async functions.
+//!
+//! Such a function keeps its coroutine in the slot just after its locals.
+
+use super::prelude::*;
+use crate::bytecode::{FunctionFlags, ResumeMode};
+use crate::heap::{Core, Coroutine, CoroutineState};
+use crate::name;
+use crate::vm::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT};
+
+fn coroutine_slot(frame: Frame<'_>) -> u32 {
+    FIRST_LOCAL_SLOT + frame.code().function.local_count
+}
+
+fn coroutine<'gc>(frame: Frame<'gc>) -> &'gc Coroutine<'gc> {
+    frame
+        .get(coroutine_slot(frame))
+        .as_object()
+        .and_then(ObjectRef::payload)
+        .expect("the function has started")
+}
+
+/// Copies the frame to the heap, and leaves it with `result`.
+fn suspend<'gc>(frame: Frame<'gc>, state: CoroutineState, result: Value<'gc>) -> Next<'gc> {
+    let coroutine = coroutine(frame);
+    let mut saved = coroutine.frame.borrow_mut();
+    if saved.capacity() == 0 {
+        let bytes = frame.code().frame_bytes.get() as usize;
+        frame.heap().memory.charge(bytes);
+        saved.reserve_exact(bytes / size_of::<Value<'gc>>());
+    }
+    saved.extend((0..frame.operation().second.get()).map(|slot| frame.get(slot)));
+    drop(saved);
+    coroutine.resume_at.set(frame.operation.cast());
+    coroutine.state.set(state);
+    frame.follow(|frame| frame.leave(result))
+}
+
+/// Finishes the operation that suspended the frame.
+pub fn wake<'gc>(
+    frame: Frame<'gc>,
+    state: CoroutineState,
+    mode: ResumeMode,
+    value: Value<'gc>,
+) -> Next<'gc> {
+    match state {
+        CoroutineState::Fresh => frame.next(),
+        CoroutineState::Awaiting if mode == ResumeMode::Throw => {
+            frame.heap().exception.set(value);
+            frame.unwind()
+        }
+        CoroutineState::Awaiting => frame.finish(value),
+        _ => {
+            frame.set(frame.operation().target.get() + 1, Value::int(mode as i32));
+            frame.finish(value)
+        }
+    }
+}
+
+pub fn start_generator(frame: Frame<'_>) -> Next<'_> {
+    let heap = frame.heap();
+    let is_async = frame.code().function.flags.contains(FunctionFlags::ASYNC);
+    let own = frame
+        .get(CALLEE_SLOT)
+        .as_object()
+        .and_then(|callee| callee.get_own(heap, heap.static_key(name!("prototype"))));
+    let fallback = if is_async { Core::AsyncGeneratorPrototype } else { Core::GeneratorPrototype };
+    let prototype = own
+        .and_then(|own| own.value.as_object())
+        .unwrap_or_else(|| frame.realm().core(heap, fallback));
+    let generator = heap.new_coroutine(Some(prototype), is_async).into();
+    frame.set(coroutine_slot(frame), generator);
+    suspend(frame, CoroutineState::Fresh, generator)
+}
+
+/// A flag says that the value is a result object already.
+pub fn yield_value(frame: Frame<'_>) -> Next<'_> {
+    let state = if frame.operation().form.is_flagged() {
+        CoroutineState::Delegating
+    } else {
+        CoroutineState::Yielded
+    };
+    suspend(frame, state, frame.only())
+}
+
+#[inline(always)]
+pub fn resume<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let mode = frame.only();
+    if mode == Value::int(ResumeMode::Throw as i32) {
+        return slow!(throw_received);
+    }
+    frame.branch(mode == Value::int(ResumeMode::Return as i32))
+}
+
+fn throw_received(frame: Frame<'_>) -> Next<'_> {
+    frame.heap().exception.set(frame.get(frame.operation().first - 1));
+    frame.unwind()
+}
+
+pub fn start_async(frame: Frame<'_>) -> Next<'_> {
+    let coroutine = frame.heap().new_coroutine(None, true).into();
+    frame.set(coroutine_slot(frame), coroutine);
+    frame.proceed(frame.ask(Task::Instruction(Instruction::StartAsync), &[coroutine]))
+}
+
+pub fn await_value(frame: Frame<'_>) -> Next<'_> {
+    match frame.ask(
+        Task::Instruction(Instruction::Await),
+        &[frame.get(coroutine_slot(frame)), frame.only()],
+    ) {
+        Some(_) => suspend(frame, CoroutineState::Awaiting, coroutine(frame).companion.get()),
+        None => frame.unwind(),
+    }
+}

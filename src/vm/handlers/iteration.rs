@@ -1,0 +1,212 @@
+//! `for…of`, destructuring and `for…in`.
+//!
+//! An iterator's two slots hold the iterator and its `next`; or an untouched array and a marker with
+//! the next index; or, once it is finished, `undefined` twice.
+
+use super::prelude::*;
+use crate::heap::{Core, Heap, KeyList, Payload, Shape, Traced};
+use crate::name;
+use gc_arena::collect::Trace;
+
+#[inline(always)]
+fn state<'gc>(frame: &Frame<'gc>) -> (Value<'gc>, Value<'gc>) {
+    (frame.only(), frame.get(frame.operation().first + 1))
+}
+
+#[inline(always)]
+fn set_state<'gc>(frame: &Frame<'gc>, first_slot: u32, (first, second): (Value<'gc>, Value<'gc>)) {
+    frame.set(first_slot, first);
+    frame.set(first_slot + 1, second);
+}
+
+const fn finished<'gc>() -> (Value<'gc>, Value<'gc>) {
+    (Value::UNDEFINED, Value::UNDEFINED)
+}
+
+/// `second` is the state's first slot.
+pub fn open(frame: Frame<'_>) -> Next<'_> {
+    let iterable = frame.only();
+    if iterable.as_object().is_some_and(|array| array.iterates_plainly(frame.heap(), frame.realm()))
+    {
+        set_state(&frame, frame.operation().second.get(), (iterable, Value::marker(0)));
+        return frame.next();
+    }
+    frame.proceed(frame.perform(&[iterable]))
+}
+
+#[inline(always)]
+pub fn step<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let (array, position) = state(frame);
+    if let (Some(array), Some(index)) = (array.as_object(), position.as_marker())
+        && let Some(value) = array.dense_element(index as usize)
+    {
+        frame.set(frame.operation().first + 1, Value::marker(index + 1));
+        return frame.write(value);
+    }
+    slow!(step_miss)
+}
+
+#[inline(always)]
+fn end(frame: &mut Frame<'_>) -> Step {
+    frame.write(Value::UNDEFINED);
+    frame.jump(frame.operation().second.get())
+}
+
+fn step_miss(frame: Frame<'_>) -> Next<'_> {
+    let (first_slot, (iterator, next)) = (frame.operation().first, state(&frame));
+    let (outcome, following) = match (iterator.as_object(), next.as_marker()) {
+        (None, _) => return frame.follow(end),
+        (Some(array), Some(index)) if array.array_length().is_some_and(|length| index < length) => {
+            (
+                frame.ask(Task::Instruction(Instruction::GetElement), &[iterator, index.into()]),
+                Value::marker(index + 1),
+            )
+        }
+        (Some(_), Some(_)) => (Some(next), next),
+        (Some(_), None) => (frame.ask(Task::Step, &[iterator, next]), next),
+    };
+    match outcome {
+        Some(value) if !value.is_marker() => {
+            frame.set(first_slot + 1, following);
+            frame.finish(value)
+        }
+        _ => {
+            set_state(&frame, first_slot, finished());
+            if outcome.is_some() { frame.follow(end) } else { frame.unwind() }
+        }
+    }
+}
+
+#[inline(always)]
+pub fn close<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    if frame.only().is_undefined() { Step::Next } else { slow!(close_miss) }
+}
+
+fn close_miss(frame: Frame<'_>) -> Next<'_> {
+    let (heap, (iterator, next)) = (frame.heap(), state(&frame));
+    set_state(&frame, frame.operation().first, finished());
+    let has_no_return = || {
+        let prototype = frame.realm().core(heap, Core::ArrayIteratorPrototype);
+        prototype.read_data(heap, heap.static_key(name!("return"))).is_some_and(Value::is_nullish)
+    };
+    if next.is_marker() && has_no_return() {
+        frame.next()
+    } else {
+        frame.proceed(frame.perform(&[iterator, next]))
+    }
+}
+
+/// The keys that a `for…in` loop will visit. Its second slot holds the next one's position.
+pub struct KeyIterator<'gc> {
+    object: Option<ObjectRef<'gc>>,
+    keys: KeyList<'gc>,
+    /// While the object has this shape, it still has every key.
+    shape: Option<Shape<'gc>>,
+}
+
+// SAFETY: every field is traced.
+unsafe impl<'gc> Traced<'gc> for KeyIterator<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        tracer.trace(&(self.object, self.keys, self.shape));
+    }
+}
+
+// SAFETY: no other payload claims this class.
+unsafe impl<'gc> Payload<'gc> for KeyIterator<'gc> {
+    #[inline(always)]
+    fn belongs_to(class: Class) -> bool {
+        class == Class::KeyIterator
+    }
+}
+
+impl<'gc> KeyIterator<'gc> {
+    /// An iterator over any keys of an object.
+    pub fn over(
+        heap: &Heap<'gc>,
+        object: Option<ObjectRef<'gc>>,
+        keys: KeyList<'gc>,
+    ) -> ObjectRef<'gc> {
+        heap.new_object_with(None, Class::KeyIterator, Self { object, keys, shape: None })
+    }
+
+    /// An iterator that needs no script to list its keys, if nothing that is inherited is enumerable.
+    fn over_own_keys(heap: &Heap<'gc>, object: ObjectRef<'gc>) -> Option<ObjectRef<'gc>> {
+        let names = |link: ObjectRef<'gc>| {
+            link.materialize(heap);
+            link.is_ordinary().then(|| link.shape().enumerable_keys(heap))
+        };
+        let mut prototypes = std::iter::successors(object.prototype(), |link| link.prototype());
+        let adds_nothing = |link: ObjectRef<'gc>| {
+            !link.may_have_elements() && names(link).is_some_and(|list| list.keys.is_empty())
+        };
+        let keys = names(object).filter(|_| heap.fast_paths && prototypes.all(adds_nothing))?;
+        if object.may_have_elements() {
+            let is_enumerable = |key: &PropertyKey<'gc>| {
+                key.as_symbol().is_none()
+                    && object.get_own(heap, *key).is_some_and(|own| {
+                        own.attributes.contains(crate::heap::Attributes::ENUMERABLE)
+                    })
+            };
+            let keys = (object.virtual_element_count() == 0).then(|| object.own_keys(heap))?;
+            return Some(Self::over(
+                heap,
+                Some(object),
+                KeyList::of(heap, keys.into_iter().filter(is_enumerable)),
+            ));
+        }
+        object.shape().note_cached(false);
+        Some(heap.new_object_with(
+            None,
+            Class::KeyIterator,
+            Self { object: Some(object), keys, shape: Some(object.shape()) },
+        ))
+    }
+}
+
+/// `second` is the state's first slot.
+pub fn open_keys(frame: Frame<'_>) -> Next<'_> {
+    let quick = frame
+        .only()
+        .as_object()
+        .and_then(|object| KeyIterator::over_own_keys(frame.heap(), object));
+    let Some(iterator) = quick.map(Value::from).or_else(|| frame.perform(&[frame.only()])) else {
+        return frame.unwind();
+    };
+    set_state(&frame, frame.operation().second.get(), (iterator, Value::int(0)));
+    frame.next()
+}
+
+/// The iterator, and the position of its next key.
+#[inline(always)]
+fn keys_state<'gc>(frame: &Frame<'gc>) -> Option<(&'gc KeyIterator<'gc>, i32)> {
+    let (iterator, position) = state(frame);
+    Some((iterator.as_object()?.payload()?, position.as_int()?))
+}
+
+#[inline(always)]
+pub fn step_keys<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    if let Some((iterator, position)) = keys_state(frame)
+        && let Some(name) =
+            iterator.keys.keys.get(position as usize).and_then(|(key, _)| key.as_string())
+        && iterator.object.is_some_and(|object| iterator.shape == Some(object.shape()))
+    {
+        frame.set(frame.operation().first + 1, Value::int(position + 1));
+        return frame.write(name.into());
+    }
+    slow!(step_keys_miss)
+}
+
+fn step_keys_miss(frame: Frame<'_>) -> Next<'_> {
+    let heap = frame.heap();
+    while let Some((iterator, position)) = keys_state(&frame)
+        && let (Some(&(key, _)), Some(object)) =
+            (iterator.keys.keys.get(position as usize), iterator.object)
+    {
+        frame.set(frame.operation().first + 1, Value::int(position + 1));
+        // A proxy is taken at its word: it listed the key.
+        if object.try_has(heap, key).unwrap_or(true) {
+            return frame.finish(key.to_value(heap));
+        }
+    }
+    frame.follow(end)
+}

@@ -1,0 +1,89 @@
+//! `#private` members, which live in ordinary slots under names that only their class has.
+
+use super::prelude::*;
+use crate::heap::Attributes;
+use crate::vm::cache::Entry;
+
+#[inline(always)]
+fn operands<'gc>(frame: &Frame<'gc>) -> (Value<'gc>, Value<'gc>) {
+    (frame.only(), frame.get(frame.operation().second.get()))
+}
+
+/// The field's slot, if the site has it.
+#[inline(always)]
+fn cached<'gc>(frame: &Frame<'gc>) -> Option<*mut Value<'gc>> {
+    let (receiver, name) = operands(frame);
+    let object = receiver.as_object().filter(|_| frame.site().key.get().bits() == name.bits())?;
+    Some(object.slot_address(frame.site().find(object)?.slot))
+}
+
+/// Finds the field, and remembers where it was.
+fn find(frame: Frame<'_>) -> Option<(ObjectRef<'_>, u32)> {
+    let (receiver, name) = operands(&frame);
+    let (object, key, site) = (receiver.as_object()?, PropertyKey::exactly(name)?, frame.site());
+    let (slot, _) = object.shape().find(key).filter(|_| frame.heap().fast_paths)?;
+    if site.key.replace(key) != key {
+        site.clear();
+    }
+    if !site.add(frame.heap(), Entry::own(object.shape(), slot), false) {
+        frame.operation().note(Feedback::OTHER);
+    }
+    Some((object, slot))
+}
+
+#[inline(always)]
+pub fn get<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    match cached(frame) {
+        // SAFETY: the cached shape has this slot.
+        Some(slot) => frame.write(unsafe { *slot }),
+        None => slow!(get_miss),
+    }
+}
+
+fn get_miss(frame: Frame<'_>) -> Next<'_> {
+    match find(frame) {
+        Some((object, slot)) => frame.finish(object.slot(slot)),
+        None => frame.conclude(frame.perform(&<[_; 2]>::from(operands(&frame)))),
+    }
+}
+
+#[inline(always)]
+pub fn set<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let Some(slot) = cached(frame) else { return slow!(set_miss) };
+    // SAFETY: the cached shape has this slot.
+    unsafe { *slot = frame.third() };
+    Step::Next
+}
+
+fn set_miss(frame: Frame<'_>) -> Next<'_> {
+    let Some((object, slot)) = find(frame) else {
+        let (receiver, name) = operands(&frame);
+        return frame.proceed(frame.perform(&[receiver, name, frame.third()]));
+    };
+    object.set_slot(slot, frame.third());
+    frame.next()
+}
+
+pub fn define(frame: Frame<'_>) -> Next<'_> {
+    let (receiver, name) = operands(&frame);
+    match receiver.as_object().zip(PropertyKey::exactly(name)) {
+        Some((object, key)) if object.shape().find(key).is_none() => {
+            object.materialize(frame.heap());
+            object.add_property(frame.heap(), key, frame.third(), Attributes::WRITABLE);
+            frame.next()
+        }
+        _ => frame.fail(Task::Instruction(frame.instruction()), &[receiver, name]),
+    }
+}
+
+pub fn check_brand(frame: Frame<'_>) -> Next<'_> {
+    let (receiver, brand) = operands(&frame);
+    match receiver
+        .as_object()
+        .zip(PropertyKey::exactly(brand))
+        .and_then(|(object, key)| object.shape().find(key))
+    {
+        Some(_) => frame.next(),
+        None => frame.fail(Task::Instruction(frame.instruction()), &[receiver, brand]),
+    }
+}

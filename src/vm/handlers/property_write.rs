@@ -1,0 +1,188 @@
+//! Assigning and defining properties by name. Both use the same handlers, and differ in what they cache.
+
+use super::call::call_accessor;
+use super::prelude::*;
+use crate::heap::{Attributes, Lookup, Shape, Write};
+use crate::vm::cache::{Access, Entry, Site};
+
+#[inline(always)]
+pub fn set_own<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let (operation, (receiver, value)) = (frame.operation(), frame.operands::<F>());
+    let Some(object) = receiver
+        .as_object()
+        .filter(|object| object.shape().address() as u64 == operation.data.get())
+    else {
+        return slow!(set_miss);
+    };
+    // SAFETY: the cached shape has this slot.
+    unsafe { *object.slot_address(operation.target.get()) = value };
+    Step::Next
+}
+
+/// Follows an entry's transition, for an object that it fits.
+#[inline(always)]
+fn transition<'gc>(object: ObjectRef<'gc>, entry: &Entry<'gc>, value: Value<'gc>) -> Step {
+    if !object.has_room_for(entry.slot) {
+        return slow!(set_indirectly);
+    }
+    // SAFETY: there is room for the slot, which is all that the next shape adds.
+    unsafe {
+        *object.slot_address(entry.slot) = value;
+        object.set_shape(Shape::from_address(entry.other));
+    }
+    Step::Next
+}
+
+#[inline(always)]
+pub fn add<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let (entry, (receiver, value)) = (frame.site().entry(0), frame.operands::<F>());
+    match receiver.as_object().filter(|&object| entry.fits(object)) {
+        Some(object) => transition(object, entry, value),
+        None => slow!(set_miss),
+    }
+}
+
+#[inline(always)]
+pub fn set_polymorphic<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    let (receiver, value) = frame.operands::<F>();
+    let Some((object, entry)) =
+        receiver.as_object().and_then(|object| Some((object, frame.site().find(object)?)))
+    else {
+        return slow!(set_miss);
+    };
+    match entry.access {
+        Access::Data => {
+            // SAFETY: only own slots are cached as data, and the shape has this one.
+            unsafe { *object.slot_address(entry.slot) = value };
+            Step::Next
+        }
+        Access::Transition => transition(object, entry, value),
+        Access::Cell | Access::Accessor => slow!(set_indirectly),
+    }
+}
+
+/// Finishes a cached write that needs more room or a setter.
+fn set_indirectly(frame: Frame<'_>) -> Next<'_> {
+    let (receiver, value) = frame.both();
+    if let Some((object, &entry)) =
+        receiver.as_object().and_then(|object| Some((object, frame.site().find(object)?)))
+    {
+        if entry.access == Access::Transition {
+            // SAFETY: a transition's `other` is a shape, which the site traces.
+            object.advance(frame.heap(), unsafe { Shape::from_address(entry.other) }, value);
+            return frame.next();
+        } else if let Some(pair) =
+            entry.stored(object).as_accessor().filter(|pair| pair.setter.is_object())
+        {
+            return call_accessor(frame, pair.setter, receiver, Some(value));
+        }
+    }
+    set_megamorphic(frame)
+}
+
+/// Whether the operation defines its property, which lowering notes in its `detail`.
+fn defines(frame: Frame<'_>) -> bool {
+    frame.operation().detail.get() != 0
+}
+
+/// Writes with no cache, and gives what the lookup found if the write is done.
+#[inline]
+fn write<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>) -> Result<Lookup<'gc>, Next<'gc>> {
+    let (heap, (receiver, value)) = (frame.heap(), frame.both());
+    let general = || Err(frame.proceed(frame.perform(&[receiver, value])));
+    let Some(object) = receiver.as_object().filter(|_| heap.fast_paths) else { return general() };
+    let lookup = if !defines(frame) {
+        object.lookup(heap, key)
+    } else if object.is_ordinary() && object.get_own(heap, key).is_none() {
+        Lookup::Absent
+    } else {
+        return general();
+    };
+    match object.write_found(heap, key, value, lookup, false) {
+        Write::Done => Ok(lookup),
+        Write::Setter(setter) => Err(call_accessor(frame, setter, receiver, Some(value))),
+        Write::General => general(),
+    }
+}
+
+pub fn set_megamorphic(frame: Frame<'_>) -> Next<'_> {
+    write(frame, frame.site().key.get()).map_or_else(|next| next, |_| frame.next())
+}
+
+/// Writes without the cache, and fills it.
+pub fn set_miss(frame: Frame<'_>) -> Next<'_> {
+    let heap = frame.heap();
+    let has_site = frame.operation().opcode.get() != Opcode::SetProperty;
+    let key = if has_site { frame.site().key.get() } else { frame.property_name() };
+    let Some(object) = frame.only().as_object().filter(|_| heap.fast_paths) else {
+        return write(frame, key).map_or_else(|next| next, |_| frame.next());
+    };
+    frame.operation().note(Feedback::VISITED);
+    // What will not be done inside is learnt first, while nothing can have run.
+    if !defines(frame) {
+        match object.search_chain(heap, key) {
+            lookup @ Lookup::Found(found) if found.attributes.contains(Attributes::ACCESSOR) => {
+                learn(frame, key, Entry::for_lookup(object, lookup));
+            }
+            Lookup::Exotic(_) => learn(frame, key, None),
+            _ => {}
+        }
+    }
+    let before = object.shape();
+    let lookup = match write(frame, key) {
+        Ok(lookup) => lookup,
+        Err(next) => return next,
+    };
+    let after = object.shape();
+    let entry = match lookup {
+        Lookup::Exotic(_) => return frame.next(),
+        Lookup::Found(found) if found.holder == object => {
+            Entry::for_lookup(object, lookup).filter(Entry::is_own_data)
+        }
+        _ if after.parent() == Some(before) => Some(Entry {
+            access: Access::Transition,
+            other: after.address(),
+            ..Entry::own(before, before.slot_count())
+        }),
+        // Code that sets up a prototype or a function adds each name once, and has no use for a site.
+        _ if !has_site && !frame.operation().has_met(Feedback::MISSING) => {
+            frame.operation().note(Feedback::MISSING);
+            return frame.next();
+        }
+        _ => None,
+    };
+    learn(frame, key, entry);
+    frame.next()
+}
+
+fn learn<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>, entry: Option<Entry<'gc>>) {
+    let (heap, operation) = (frame.heap(), frame.operation());
+    if operation.opcode.get() == Opcode::SetProperty {
+        let earlier = frame.cached_shape().filter(|shape| !shape.is_retired());
+        if let Some(Entry { shape: Some(shape), slot, .. }) =
+            entry.filter(|entry| earlier.is_none() && entry.is_own_data())
+        {
+            shape.note_cached(false);
+            operation.data.set(shape.address() as u64);
+            return operation.target.set(slot);
+        }
+        let site = Site::new(key);
+        earlier.map(|shape| site.add(heap, Entry::own(shape, operation.target.get()), false));
+        frame.lowered().attach_site(heap, operation, site);
+    }
+    let site = frame.site();
+    let needs_chain = |entry: Entry<'gc>| {
+        !entry.address.is_null() || (entry.access == Access::Transition && !defines(frame))
+    };
+    operation.specialize(match entry.filter(|&entry| site.add(heap, entry, needs_chain(entry))) {
+        Some(entry)
+            if entry.access == Access::Transition
+                && site.entries().count() == 1
+                && site.entry(0).shape == entry.shape =>
+        {
+            Opcode::AddProperty
+        }
+        Some(_) => Opcode::SetPolymorphic,
+        None => Opcode::SetMegamorphic,
+    });
+}

@@ -1,0 +1,135 @@
+//! A function's lowered code, with the constants and caches that it owns.
+
+use super::Machine;
+use super::cache::Site;
+use super::dispatch::Opcode;
+use super::operation::Operation;
+use crate::bytecode::FunctionFlags;
+use crate::heap::{Code, Heap, Traced, Value};
+use gc_arena::Gc;
+use gc_arena::collect::Trace;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::pin::Pin;
+
+/// How many calls a function gets before the native tier is offered it.
+const WARM_UP_CALLS: i32 = 200;
+
+pub struct CatchEntry {
+    pub operations: Range<u32>,
+    pub target: u32,
+    /// Where the exception goes.
+    pub slot: u32,
+}
+
+pub struct Lowered<'gc> {
+    pub operations: Box<[Operation]>,
+    /// The offset of each operation's instruction.
+    pub offsets: Box<[u32]>,
+    /// Innermost first.
+    pub catches: Box<[CatchEntry]>,
+    /// The distances that `Switch` operations point into.
+    pub switches: Box<[Box<[u32]>]>,
+    pub constants: Box<[Cell<Value<'gc>>]>,
+    pub first_temporary: u32,
+    pub is_traced: bool,
+    /// The lowering that this one replaced, which frames may still be running.
+    pub earlier: Option<Gc<'gc, Lowered<'gc>>>,
+    pub sites: RefCell<Vec<Pin<Box<Site<'gc>>>>>,
+    /// The native tier's code.
+    pub compiled: Cell<Option<Gc<'gc, ()>>>,
+}
+
+// SAFETY: the constants, the sites and every pointer in an operation's `data` are traced.
+unsafe impl<'gc> Traced<'gc> for Lowered<'gc> {
+    fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        self.constants.iter().for_each(|constant| tracer.trace(&constant.get()));
+        self.sites.borrow().iter().for_each(|site| site.trace(tracer));
+        tracer.trace(&self.earlier.map(Gc::erase));
+        tracer.trace(&self.compiled.get());
+        for operation in self.operations.iter().filter(|operation| operation.data.get() != 0) {
+            use Opcode::*;
+            if let GetProperty | SetProperty | LoadGlobal | StoreGlobal | MakeObject | MakeArray
+            | MakeFunction | New | NewSpread = operation.opcode.get()
+            {
+                let address = std::ptr::with_exposed_provenance(operation.data.get() as usize);
+                // SAFETY: these opcodes keep the address of a shape, a cell or code there.
+                tracer.trace_gc(unsafe { Gc::from_ptr(address) });
+            }
+        }
+    }
+
+    fn owned_bytes(&self) -> usize {
+        let sites = self.sites.borrow().len() * size_of::<Site<'gc>>();
+        size_of_val(&*self.operations)
+            + size_of_val(&*self.offsets)
+            + size_of_val(&*self.constants)
+            + sites
+    }
+}
+
+impl<'gc> Lowered<'gc> {
+    #[inline(always)]
+    fn pointer(code: Code<'gc>) -> Option<Gc<'gc, Self>> {
+        // SAFETY: only `install` sets the field.
+        code.lowered.get().map(|lowered| unsafe { Gc::cast(lowered) })
+    }
+
+    #[inline(always)]
+    pub fn of(code: Code<'gc>) -> Option<&'gc Self> {
+        Self::pointer(code).map(Gc::as_ref)
+    }
+
+    /// Lowers a function, ready to be called.
+    #[inline(never)]
+    pub(super) fn install(machine: &'gc Machine<'gc>, code: Code<'gc>) {
+        let (mut lowered, layout) = super::lower::lower(machine, code);
+        lowered.earlier = Self::pointer(code);
+        machine.heap.memory.charge(lowered.owned_bytes());
+        let lowered = machine.heap.allocate(lowered);
+        code.lowered.set(Some(Gc::erase(lowered)));
+        code.entry.set(std::ptr::from_ref(&lowered.operations[layout.entry]).cast());
+        code.frame_bytes.set(layout.slot_count * size_of::<Value<'gc>>() as u32);
+        code.warm_up.set(WARM_UP_CALLS);
+        if !code.function.flags.contains(FunctionFlags::VARIADIC) {
+            code.ready_argument_count.set(code.function.parameter_count);
+        }
+    }
+
+    /// This lowering, or the earlier one that an operation belongs to.
+    #[inline(always)]
+    pub fn version_with(&'gc self, operation: *const Operation) -> &'gc Self {
+        let mut version = self;
+        while let Some(earlier) =
+            version.earlier.filter(|_| !version.operations.as_ptr_range().contains(&operation))
+        {
+            version = Gc::as_ref(earlier);
+        }
+        version
+    }
+
+    #[inline(always)]
+    pub fn index_of(&self, operation: *const Operation) -> usize {
+        operation.addr().wrapping_sub(self.operations.as_ptr().addr()) / size_of::<Operation>()
+    }
+
+    /// The native tier's entry is in no table, and counts as the start.
+    pub fn offset_of(&self, operation: *const Operation) -> u32 {
+        self.offsets.get(self.index_of(operation)).copied().unwrap_or(0)
+    }
+
+    /// Where an exception thrown by an operation is caught, and the slot that takes it.
+    pub fn handler_for(&self, operation: *const Operation) -> Option<(*const Operation, u32)> {
+        let index = u32::try_from(self.index_of(operation)).ok()?;
+        let entry = self.catches.iter().find(|entry| entry.operations.contains(&index))?;
+        Some((self.operations.as_ptr().wrapping_add(entry.target as usize), entry.slot))
+    }
+
+    /// Makes a site that lives as long as this code, and puts its address in the operation.
+    pub fn attach_site(&self, heap: &Heap<'gc>, operation: &Operation, site: Site<'gc>) {
+        heap.memory.charge(size_of::<Site<'gc>>());
+        let site = Box::pin(site);
+        operation.data.set(std::ptr::from_ref(&*site).expose_provenance() as u64);
+        self.sites.borrow_mut().push(site);
+    }
+}

@@ -1,0 +1,120 @@
+//! What the runtime can see of the running frames.
+
+use super::Machine;
+use super::activation::{Finish, Record};
+use super::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, Frame, THIS_SLOT};
+use crate::bytecode::{CaptureSource, ConstantIndex, Instruction, LocalIndex};
+use crate::heap::{Code, Value};
+
+/// One running frame, for as long as nothing runs or collects.
+#[derive(Clone, Copy)]
+pub struct FrameView<'gc> {
+    frame: Frame<'gc>,
+    record: *const Record<'gc>,
+    pub code: Code<'gc>,
+    pub is_construction: bool,
+}
+
+impl<'gc> Machine<'gc> {
+    /// The frames of the running scripts, innermost first.
+    pub fn frames(&'gc self) -> impl Iterator<Item = FrameView<'gc>> {
+        let (mut position, mut record) =
+            (self.position.get(), self.records.current.get().cast_const());
+        std::iter::from_fn(move || {
+            if record == self.records.base.as_ptr().cast_const() {
+                return None;
+            }
+            // SAFETY: the VM publishes its position before it calls out, each record holds its
+            // caller's, and there is one record for each frame.
+            let (frame, own) = unsafe { (Frame::at(position, self), &*record) };
+            let is_construction = own.finish.contains(Finish::CONSTRUCT);
+            let view = FrameView { frame, record, code: frame.code(), is_construction };
+            (position, record) = (own.caller, record.wrapping_sub(1));
+            Some(view)
+        })
+    }
+
+    /// How many frames there are.
+    pub fn depth(&self) -> usize {
+        (self.records.current.get().addr() - self.records.base.addr().get())
+            / size_of::<Record<'gc>>()
+    }
+
+    /// The frame that has asked the runtime for something.
+    pub fn current_frame(&'gc self) -> FrameView<'gc> {
+        self.frames().next().expect("a script is running")
+    }
+}
+
+impl<'gc> FrameView<'gc> {
+    /// The offset of the instruction that is running.
+    pub fn offset(&self) -> u32 {
+        self.frame.lowered().offset_of(self.frame.operation)
+    }
+
+    pub fn instruction(&self) -> Instruction {
+        self.frame.instruction()
+    }
+
+    pub fn callee(&self) -> Value<'gc> {
+        self.frame.get(CALLEE_SLOT)
+    }
+
+    pub fn this(&self) -> Value<'gc> {
+        self.frame.get(THIS_SLOT)
+    }
+
+    pub fn argument_count(&self) -> usize {
+        // SAFETY: the frame is still running, so its record is there.
+        unsafe { (*self.record).argument_count as usize }
+    }
+
+    fn slot_of(&self, local: LocalIndex) -> u32 {
+        assert!(local.0 < self.code.function.local_count);
+        FIRST_LOCAL_SLOT + local.0
+    }
+
+    /// What a local holds: a value, a cell or a hole.
+    pub fn local(&self, local: LocalIndex) -> Value<'gc> {
+        self.frame.get(self.slot_of(local))
+    }
+
+    /// Only for the locals that hold an iterator's state.
+    pub fn set_local(&self, local: LocalIndex, value: Value<'gc>) {
+        self.frame.set(self.slot_of(local), value);
+    }
+
+    /// A value on the operand stack, from the bottom. Only a traced function keeps them all there.
+    pub fn operand(&self, depth: u32) -> Value<'gc> {
+        assert!(depth < self.code.function.temporary_count);
+        self.frame.get(self.frame.lowered().first_temporary + depth)
+    }
+
+    /// Gives the lower of the two results of an instruction that is being performed.
+    pub fn set_first_result(&self, value: Value<'gc>) {
+        self.frame.set(self.frame.operation().first, value);
+    }
+
+    /// What a closure made here would capture.
+    pub fn capture(&self, source: CaptureSource) -> Value<'gc> {
+        match source {
+            CaptureSource::Local(local) => self.local(local),
+            CaptureSource::Capture(index) => {
+                self.frame.closure().captures()[usize::from(index)].get()
+            }
+            CaptureSource::This => self.this(),
+            CaptureSource::Callee => self.callee(),
+            CaptureSource::Module(_) => unreachable!("the linker supplies a module's cells"),
+        }
+    }
+
+    /// A number, string or BigInt constant. The others are a hole until something is remembered.
+    pub fn constant(&self, index: ConstantIndex) -> Value<'gc> {
+        self.frame.lowered().constants[usize::from(index)].get()
+    }
+
+    /// Keeps the object that a template or a regexp literal has made.
+    pub fn remember(&self, index: ConstantIndex, value: Value<'gc>) {
+        self.frame.lowered().constants[usize::from(index)].set(value);
+    }
+}
