@@ -7,7 +7,7 @@ use crate::runtime::*;
 pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
     "Function",
     1,
-    |cx, _| Err(cx.error(ErrorKind::EvalError, "Code generation from strings is not available")),
+    |cx, args| cx.new_dynamic_function(args, false, false, &PROTOTYPE),
     Some(&PROTOTYPE),
     &[],
 );

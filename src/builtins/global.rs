@@ -19,9 +19,16 @@ pub const FUNCTIONS: &[Member] = &[
     method("encodeURIComponent", 1, |cx, args| recode(cx, args, uri::encode_uri_component)),
     method("escape", 1, |cx, args| recode(cx, args, uri::escape)),
     method("unescape", 1, |cx, args| recode(cx, args, |text| Ok(uri::unescape(text)))),
+    method("eval", 1, eval).leaf(Leaf::Eval),
     method("isFinite", 1, |cx, args| Ok(args.get(cx, 0).to_number(cx)?.is_finite().into())),
     method("isNaN", 1, |cx, args| Ok(args.get(cx, 0).to_number(cx)?.is_nan().into())),
 ];
+
+/// An indirect call. The VM recognises a direct one.
+fn eval(cx: &mut Context, args: Args) -> Result<Local> {
+    let source = args.get(cx, 0);
+    source.as_string().map_or(Ok(source), |text| cx.indirect_eval(text))
+}
 
 /// The first argument as a string, with the work of scanning it counted.
 fn text_argument(cx: &mut Context, args: Args) -> Result<JsString> {

@@ -86,6 +86,14 @@ impl Object {
         if length > MAX_ARGUMENTS as u64 {
             return Err(cx.stack_overflow());
         }
+        let object = self.inside(cx);
+        let is_dense = cx.heap().fast_paths
+            && object.dense_len() as u64 == length
+            && object.dense_values().all(|value| !value.is_hole());
+        if is_dense {
+            cx.work(object.dense_len())?;
+            return Ok(object.dense_values().map(|value| cx.root(value)).collect());
+        }
         Ok(self.read_into_list(cx, length, |_, _| Ok(()))?.to_vec(cx))
     }
 
