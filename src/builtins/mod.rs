@@ -1,17 +1,21 @@
 //! The standard library: one file or folder for each global.
 
 pub mod array;
+pub mod asynchronous;
 pub mod bigint;
 pub mod boolean;
 pub mod collections;
 pub mod date;
+pub mod disposable;
 pub mod error;
 pub mod function;
+pub mod generator;
 pub mod global;
 pub mod iterator;
 pub mod math;
 pub mod number;
 pub mod object;
+pub mod promise;
 pub mod proxy;
 pub mod reflect;
 pub mod sort;
@@ -50,13 +54,13 @@ pub fn recipe(core: Core) -> &'static dyn Recipe {
         Core::StringPrototype => &PENDING,
         Core::RegExp => &PENDING,
 
-        Core::Promise => &PENDING,
-        Core::PromisePrototype => &PENDING,
-        Core::GeneratorFunctionPrototype => &PENDING,
-        Core::GeneratorPrototype => &PENDING,
-        Core::AsyncFunctionPrototype => &PENDING,
-        Core::AsyncGeneratorFunctionPrototype => &PENDING,
-        Core::AsyncGeneratorPrototype => &PENDING,
+        Core::Promise => &promise::CONSTRUCTOR,
+        Core::PromisePrototype => &promise::PROTOTYPE,
+        Core::GeneratorFunctionPrototype => &generator::FUNCTION_PROTOTYPE,
+        Core::GeneratorPrototype => &generator::PROTOTYPE,
+        Core::AsyncFunctionPrototype => &asynchronous::FUNCTION_PROTOTYPE,
+        Core::AsyncGeneratorFunctionPrototype => &asynchronous::GENERATOR_FUNCTION_PROTOTYPE,
+        Core::AsyncGeneratorPrototype => &asynchronous::GENERATOR_PROTOTYPE,
     }
 }
 
@@ -76,6 +80,9 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("Symbol", &symbol::CONSTRUCTOR),
         intrinsic("BigInt", &bigint::CONSTRUCTOR),
         intrinsic("Date", &date::CONSTRUCTOR),
+        intrinsic("Promise", &promise::CONSTRUCTOR),
+        intrinsic("DisposableStack", &disposable::CONSTRUCTOR),
+        intrinsic("AsyncDisposableStack", &disposable::ASYNC_CONSTRUCTOR),
         intrinsic("Proxy", &proxy::CONSTRUCTOR),
         intrinsic("Error", &error::CONSTRUCTOR),
         intrinsic("AggregateError", &error::AGGREGATE_ERROR),

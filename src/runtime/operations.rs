@@ -103,17 +103,18 @@ impl Object {
         cx: &mut Context,
         default: &'static Intrinsic,
     ) -> Result<Object> {
+        Ok(self.declared_species(cx)?.unwrap_or_else(|| cx.intrinsic(default)))
+    }
+
+    /// `species_constructor`, unless that would be the default.
+    pub fn declared_species(self, cx: &mut Context) -> Result<Option<Object>> {
         let Some(constructor) = self.get(cx, name!("constructor"))?.defined() else {
-            return Ok(cx.intrinsic(default));
+            return Ok(None);
         };
         let species = constructor
             .require_object(cx, "The .constructor property")?
             .get(cx, WellKnown::Species)?;
-        if species.is_nullish() {
-            Ok(cx.intrinsic(default))
-        } else {
-            species.require_constructor(cx)
-        }
+        if species.is_nullish() { Ok(None) } else { species.require_constructor(cx).map(Some) }
     }
 
     /// <https://tc39.es/ecma262/#sec-copydataproperties>

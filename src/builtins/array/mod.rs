@@ -3,6 +3,7 @@
 mod construct;
 mod copy;
 mod elements;
+mod from_async;
 pub mod iterator;
 mod join;
 mod mutate;
@@ -28,6 +29,7 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
     &[
         method("isArray", 1, construct::is_array).leaf(Leaf::ArrayIsArray),
         method("from", 1, construct::from),
+        method("fromAsync", 1, from_async::from_async),
         method("of", 0, construct::of),
         computed("", construct::species_accessor).under(WellKnown::Species),
     ],

@@ -49,10 +49,9 @@ fn with_promise(
         iterator: wrapper.object_field(cx, Wrapper::ITERATOR),
         next: wrapper.field(cx, Wrapper::NEXT),
     };
-    let (argument, promise) = ((!args.is_empty()).then(|| args.get(cx, 0)), Promise::new(cx));
-    let attempt = serve(cx, Request { inner, argument, promise });
-    promise.reject_if_thrown(cx, attempt)?;
-    Ok(promise.into())
+    let argument = (!args.is_empty()).then(|| args.get(cx, 0));
+    Promise::attempt(cx, |cx, promise| serve(cx, Request { inner, argument, promise }))
+        .map(Local::from)
 }
 
 fn next(cx: &mut Context, request: Request) -> Result<()> {

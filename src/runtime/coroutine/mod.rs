@@ -58,24 +58,44 @@ impl Context {
 
     /// <https://tc39.es/ecma262/#sec-getiterator>, for `for await` and an async `yield*`.
     pub fn async_iterator(&mut self, iterable: Local) -> Result<IteratorRecord> {
-        let iterator =
-            if iterable.is_nullish() { None } else { self.try_async_iterator(iterable)? };
-        iterator.ok_or_else(|| {
-            self.type_error(format!("{} is not async iterable", self.describe(iterable)))
-        })
+        if !iterable.is_nullish()
+            && let Some(method) = self.async_iterator_method(iterable)?
+        {
+            return method.open(self, iterable);
+        }
+        Err(self.type_error(format!("{} is not async iterable", self.describe(iterable))))
     }
 
-    /// An async iterator, unless the value has neither kind of iterator method.
-    pub fn try_async_iterator(&mut self, iterable: Local) -> Result<Option<IteratorRecord>> {
-        if let Some(method) = iterable.get_method(self, WellKnown::AsyncIterator)? {
-            let Some(iterator) = self.call(method, iterable, &[])?.as_object() else {
-                let message = "Result of the Symbol.asyncIterator method is not an object";
-                return Err(self.type_error(message));
-            };
-            return IteratorRecord::direct(self, iterator).map(Some);
+    pub fn async_iterator_method(&mut self, iterable: Local) -> Result<Option<IteratorMethod>> {
+        Ok(match iterable.get_method(self, WellKnown::AsyncIterator)? {
+            Some(method) => Some(IteratorMethod::Async(method)),
+            None => iterable.get_method(self, WellKnown::Iterator)?.map(IteratorMethod::Sync),
+        })
+    }
+}
+
+/// The method by which something can be iterated asynchronously.
+#[derive(Clone, Copy)]
+pub enum IteratorMethod {
+    Async(Object),
+    Sync(Object),
+}
+
+impl IteratorMethod {
+    /// An async iterator, whichever kind the method makes.
+    pub fn open(self, cx: &mut Context, iterable: Local) -> Result<IteratorRecord> {
+        match self {
+            Self::Async(method) => {
+                let Some(iterator) = cx.call(method, iterable, &[])?.as_object() else {
+                    let message = "Result of the Symbol.asyncIterator method is not an object";
+                    return Err(cx.type_error(message));
+                };
+                IteratorRecord::direct(cx, iterator)
+            }
+            Self::Sync(method) => {
+                let inner = IteratorRecord::from_method(cx, iterable, method)?;
+                from_sync::wrap(cx, inner)
+            }
         }
-        let Some(method) = iterable.get_method(self, WellKnown::Iterator)? else { return Ok(None) };
-        let synchronous = IteratorRecord::from_method(self, iterable, method)?;
-        from_sync::wrap(self, synchronous).map(Some)
     }
 }

@@ -17,14 +17,14 @@ impl Context {
     ) -> Result<Local> {
         let record = module.defined().map(ModuleRecord::from_stored);
         let referrer = record.map_or(source_name, |record| record.key(self)).to_owned();
-        let promise = Promise::new(self);
-        let attempt = read_request(self, referrer, specifier, options).map(|request| {
-            let request = self.new_stateful(None, request, []).into();
+        let promise = Promise::attempt(self, |cx, promise| {
+            let request = read_request(cx, referrer, specifier, options)?;
+            let request = cx.new_stateful(None, request, []).into();
             // In a job, so that the module never runs in the middle of its importer.
-            self.enqueue(load, Ok(Local::UNDEFINED), [promise.into(), request, Local::UNDEFINED]);
+            cx.enqueue(load, Ok(Local::UNDEFINED), [promise.into(), request, Local::UNDEFINED]);
+            Ok(())
         });
-        promise.reject_if_thrown(self, attempt)?;
-        Ok(promise.into())
+        promise.map(Local::from)
     }
 
     /// <https://tc39.es/ecma262/#sec-meta-properties-runtime-semantics-evaluation>

@@ -93,7 +93,7 @@ impl ModuleRecord {
             };
             let specifier = &code.requests[import.request].specifier;
             let message = format!("The requested module '{specifier}' {problem} '{name}'");
-            cx.syntax_error(SyntaxError::new(message, import.location).message)
+            cx.throw_syntax_error(&code.body.source, SyntaxError::new(message, import.location))
         })
     }
 

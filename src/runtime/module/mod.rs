@@ -87,7 +87,7 @@ impl ModuleRecord {
     ) -> Result<Self> {
         match compiler::compile_module(source.clone(), options) {
             Ok(code) => Ok(Self::from_code(cx, key, code.into())),
-            Err(error) => Err(cx.syntax_error(error.message)),
+            Err(error) => Err(cx.throw_syntax_error(&source, error)),
         }
     }
 

@@ -1,10 +1,10 @@
-//! Loops over iterators and keys, and disposal.
+//! Loops over iterators and keys.
 
 use super::{Inputs, culprit_error, object};
 use crate::bytecode::{LocalIndex, LocalPair, Protocol};
 use crate::heap::{KeyList, Value};
 use crate::runtime::{
-    Attributes, Context, Core, IteratorRecord, List, Local, Result, ToKey, WellKnown, name,
+    Attributes, Context, Core, IteratorRecord, List, Local, Result, ToKey, WellKnown,
 };
 use crate::vm::KeyIterator;
 use foldhash::HashSet;
@@ -106,18 +106,4 @@ pub(super) fn open_keys(cx: &mut Context, value: Local) -> Result<Local> {
     }
     let keys = KeyList::of(cx.heap(), keys.into_iter().map(|key| key.inside(cx)));
     Ok(cx.root(KeyIterator::over(cx.heap(), object.map(|object| object.inside(cx)), keys)).into())
-}
-
-pub(super) fn disposer(cx: &mut Context, value: Local, protocol: Protocol) -> Result<Local> {
-    let symbol =
-        if protocol == Protocol::Async { WellKnown::AsyncDispose } else { WellKnown::Dispose };
-    if value.is_nullish() { Ok(Local::UNDEFINED) } else { value.get(cx, symbol) }
-}
-
-pub(super) fn suppress(cx: &Context, error: Local, suppressed: Local) -> Local {
-    let message = cx.static_string(name!("An error was suppressed during disposal"));
-    let combined = cx.new_error_object(cx.core(Core::SuppressedErrorPrototype), message.into());
-    combined.put(cx, name!("error"), error, Attributes::HIDDEN);
-    combined.put(cx, name!("suppressed"), suppressed, Attributes::HIDDEN);
-    combined.into()
 }

@@ -110,8 +110,10 @@ fn execute(cx: &mut Context, instruction: Instruction, inputs: Inputs) -> Result
         GetIterator { protocol } => iteration::get_iterator(cx, first, protocol),
         CheckIteratorResult => first.require_iterator_result(cx).map(Local::from),
         OpenKeys { .. } => iteration::open_keys(cx, first),
-        GetDisposer { protocol } => iteration::disposer(cx, first, protocol),
-        SuppressError => Ok(iteration::suppress(cx, first, second)),
+        GetDisposer { protocol } => {
+            cx.get_disposer(first, protocol == crate::bytecode::Protocol::Async)
+        }
+        SuppressError => Ok(cx.suppress_error(first, second)),
 
         StartAsync => {
             cx.start_async(object(first));

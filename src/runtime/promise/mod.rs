@@ -190,6 +190,16 @@ impl Promise {
         Ok(())
     }
 
+    /// A new promise for `start` to settle, now or later. If that throws, it is rejected.
+    pub fn attempt(
+        cx: &mut Context,
+        start: impl FnOnce(&mut Context, Self) -> Result<()>,
+    ) -> Result<Self> {
+        let promise = Self::new(cx);
+        let attempt = start(cx, promise);
+        promise.reject_if_thrown(cx, attempt).map(|()| promise)
+    }
+
     /// Rejects the promise if an attempt threw.
     pub fn reject_if_thrown(self, cx: &Context, attempt: Result<()>) -> Result<()> {
         attempt.or_else(|thrown| cx.catch(thrown).map(|reason| self.reject(cx, reason)))
@@ -234,20 +244,6 @@ impl Promise {
                 constructor.read(heap, heap.symbol_key(WellKnown::Species)),
                 Read::Getter(getter) if getter == realm.intrinsic(heap, &PROMISE_SPECIES).into()
             )
-    }
-
-    /// The constructor of the promises that derive from a promise-like object.
-    pub fn species_of(cx: &mut Context, object: Object) -> Result<Object> {
-        let Some(constructor) = object.get(cx, name!("constructor"))?.defined() else {
-            return Ok(cx.core(Core::Promise));
-        };
-        let constructor = constructor.require_object(cx, "The .constructor property")?;
-        let species = constructor.get(cx, WellKnown::Species)?;
-        if species.is_nullish() {
-            Ok(cx.core(Core::Promise))
-        } else {
-            species.require_constructor(cx)
-        }
     }
 
     /// Calls `executor` with functions that resolve and reject the promise.
@@ -327,7 +323,7 @@ fn then(cx: &mut Context, args: Args) -> Result<Local> {
     if promise.has_plain_species(cx) {
         return Ok(promise.then(cx, on_fulfilled, on_rejected).into());
     }
-    let species = Promise::species_of(cx, promise.0)?;
+    let species = promise.0.declared_species(cx)?.unwrap_or_else(|| cx.core(Core::Promise));
     let derived = Capability::new(cx, species.into())?;
     promise.subscribe(cx, run_handler, [on_fulfilled, on_rejected, derived.to_stored(cx)]);
     Ok(derived.promise.into())

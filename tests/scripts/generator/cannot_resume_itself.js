@@ -1,0 +1,2 @@
+const generator = (function* () { generator.next(); })();
+generator.next(); // throws: TypeError: Generator is already running
