@@ -218,6 +218,13 @@ impl TextBuffer {
         }
     }
 
+    pub fn truncate(&mut self, length: usize) {
+        match self {
+            Self::Latin1(units) => units.truncate(length),
+            Self::Utf16(units) => units.truncate(length),
+        }
+    }
+
     fn widen(&mut self) -> &mut Vec<u16> {
         if let Self::Latin1(narrow) = self {
             let mut wide = Vec::with_capacity(narrow.capacity());

@@ -12,6 +12,7 @@ pub mod function;
 pub mod generator;
 pub mod global;
 pub mod iterator;
+pub mod json;
 pub mod math;
 pub mod number;
 pub mod object;
@@ -96,6 +97,8 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("Math", &math::MATH),
         intrinsic("Reflect", &reflect::REFLECT),
         intrinsic("Array", &array::CONSTRUCTOR),
+        intrinsic("Iterator", &iterator::CONSTRUCTOR),
+        intrinsic("JSON", &json::JSON),
         intrinsic("Map", &collections::map::CONSTRUCTOR),
         intrinsic("Set", &collections::set::CONSTRUCTOR),
         intrinsic("WeakMap", &collections::weak::MAP_CONSTRUCTOR),

@@ -1,0 +1,43 @@
+//! The messages for text that is not JSON, worded as Node's, which programs match on.
+
+use crate::base::text::Text;
+use crate::runtime::{Context, Throw};
+
+/// How many units are quoted on each side of an unexpected one.
+const CONTEXT: usize = 10;
+
+/// A fault that has a description, such as "Unterminated string in JSON".
+#[cold]
+pub(super) fn located(cx: &Context, source: Text<'_>, position: usize, what: &str) -> Throw {
+    let (mut line, mut line_start) = (1, 0);
+    for (index, unit) in source.units().take(position).enumerate() {
+        let is_lone_return = unit == b'\r'.into() && source.get(index + 1) != Some(b'\n'.into());
+        if unit == b'\n'.into() || is_lone_return {
+            (line, line_start) = (line + 1, index + 1);
+        }
+    }
+    let column = position - line_start + 1;
+    cx.syntax_error(format!("{what} at position {position} (line {line} column {column})"))
+}
+
+#[cold]
+pub(super) fn unexpected(cx: &Context, source: Text<'_>, position: usize) -> Throw {
+    if position >= source.len() {
+        return cx.syntax_error("Unexpected end of JSON input");
+    }
+    // These come from passing something other than a string.
+    if ["undefined", "NaN", "Infinity", "[object Object]"].iter().any(|text| source == *text) {
+        return cx.syntax_error(format!("\"{source}\" is not valid JSON"));
+    }
+    let is_long = source.len() > 2 * CONTEXT;
+    let (start, before) =
+        if is_long && position >= CONTEXT { (position - CONTEXT, "...") } else { (0, "") };
+    let (end, after) = match position + CONTEXT {
+        end if is_long && end < source.len() => (end, "..."),
+        _ => (source.len(), ""),
+    };
+    let (token, excerpt) = (source.slice(position..position + 1), source.slice(start..end));
+    cx.syntax_error(format!(
+        "Unexpected token '{token}', {before}\"{excerpt}\"{after} is not valid JSON"
+    ))
+}
