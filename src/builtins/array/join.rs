@@ -102,7 +102,6 @@ impl Elements {
 pub(super) fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
     let array = elements::this_object(cx, args)?;
     let join = array.get(cx, name!("join"))?.as_callable(cx);
-    let prototype = cx.core(Core::ObjectPrototype);
-    let join = join.map_or_else(|| prototype.get(cx, name!("toString")), |join| Ok(join.into()))?;
+    let join = join.unwrap_or_else(|| cx.intrinsic(&crate::builtins::object::TO_STRING));
     cx.call(join, array, &[])
 }

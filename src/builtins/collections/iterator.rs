@@ -2,6 +2,7 @@
 
 use super::table::this_object;
 use super::{MAP, SET};
+pub use crate::builtins::array::iterator::IterationKind;
 use crate::builtins::iterator;
 use crate::heap::{Collection, Cursor, ObjectRef};
 use crate::runtime::*;
@@ -14,13 +15,6 @@ static MAP_PROTOTYPE: Intrinsic =
 static SET_PROTOTYPE: Intrinsic =
     Intrinsic::object(&[iterator_next(step::<SET>), to_string_tag("Set Iterator")])
         .inheriting(&iterator::PROTOTYPE);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum IterationKind {
-    Keys,
-    Values,
-    Entries,
-}
 
 pub struct CollectionIterator<const IS_SET: bool> {
     pub kind: IterationKind,

@@ -3,7 +3,7 @@
 mod enumerate;
 mod prototype;
 
-pub use prototype::PROTOTYPE;
+pub use prototype::{PROTOTYPE, TO_STRING};
 
 use crate::runtime::*;
 

@@ -12,7 +12,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("__lookupSetter__", 1, |cx, args| look_up_half(cx, args, |both| both.set)),
     method("isPrototypeOf", 1, is_prototype_of),
     method("propertyIsEnumerable", 1, property_is_enumerable),
-    method("toString", 0, to_string),
+    intrinsic("toString", &TO_STRING),
     method("valueOf", 0, |cx, args| Ok(args.this(cx).to_object(cx)?.into())),
     accessor("__proto__", get_proto, set_proto),
     method("toLocaleString", 0, |cx, args| args.this(cx).invoke(cx, name!("toString"), &[])),
@@ -36,6 +36,9 @@ fn property_is_enumerable(cx: &mut Context, args: Args) -> Result<Local> {
     let key = args.get(cx, 0).to_property_key(cx)?;
     Ok(args.this(cx).to_object(cx)?.has_enumerable_property(cx, key)?.into())
 }
+
+/// `Array.prototype.toString` falls back on this.
+pub static TO_STRING: Intrinsic = Intrinsic::function("toString", 0, to_string);
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.tostring>
 fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
