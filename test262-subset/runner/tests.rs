@@ -1,0 +1,1 @@
+//! Tests of the runner, and a run of joke's own cases.
