@@ -1,9 +1,8 @@
 //! `$262.agent`: further contexts, each on a thread, that share memory with the test.
 
 use crate::host::{self, NAP};
-use joke::builtins::binary::shared_buffer;
 use joke::bytecode::Source;
-use joke::heap::buffer::SharedMemory;
+use joke::heap::{BufferData, SharedMemory};
 use joke::runtime::*;
 use num_bigint::BigInt;
 use std::cell::{OnceCell, RefCell};
@@ -113,7 +112,10 @@ fn receive<T>(cx: &Context, channel: &Receiver<T>) -> Result<T> {
 }
 
 fn broadcast(cx: &mut Context, args: Args) -> Result<Local> {
-    let memory = shared_buffer::memory_of(cx, args.get(cx, 0))
+    let memory = args
+        .inside(cx, 0)
+        .as_object()
+        .and_then(|it| it.payload::<BufferData<'_>>()?.shared_memory().cloned())
         .ok_or_else(|| cx.type_error("Only a SharedArrayBuffer can be broadcast"))?;
     let tag = match args.get(cx, 1).to_numeric(cx)? {
         Numeric::BigInt(tag) => Tag::BigInt(tag.number(cx).clone()),
@@ -123,7 +125,8 @@ fn broadcast(cx: &mut Context, args: Args) -> Result<Local> {
     let membership = cx.extension::<Membership>();
     let agents = membership.started.borrow();
     for agent in agents.iter() {
-        let message = Broadcast { memory: memory.clone(), tag: tag.clone(), receipt: receipt.clone() };
+        let message =
+            Broadcast { memory: memory.clone(), tag: tag.clone(), receipt: receipt.clone() };
         let _ = agent.outbox.send(message);
     }
     drop(receipt);
@@ -141,7 +144,13 @@ fn receive_broadcast(cx: &mut Context, args: Args) -> Result<Local> {
         Tag::Int32(tag) => tag.into(),
         Tag::BigInt(tag) => cx.new_bigint(tag).into(),
     };
-    cx.call(args.get(cx, 0), Local::UNDEFINED, &[shared_buffer::wrap(cx, memory).into(), tag])
+    let prototype = cx
+        .global()
+        .get(cx, name!("SharedArrayBuffer"))?
+        .get(cx, name!("prototype"))?
+        .to_object(cx)?;
+    let buffer = cx.root(cx.heap().new_buffer(prototype.inside(cx), BufferData::sharing(memory)));
+    cx.call(args.get(cx, 0), Local::UNDEFINED, &[buffer.into(), tag])
 }
 
 fn with_reports<T>(cx: &Context, body: impl FnOnce(&mut VecDeque<String>) -> T) -> T {

@@ -3,7 +3,6 @@
 use crate::metadata::{Metadata, Phase};
 use crate::options::Options;
 use crate::{agents, host};
-use joke::builtins::binary;
 use joke::bytecode::{Function, Source};
 use joke::compiler;
 use joke::runtime::{Context, Local, ModuleRecord, Throw};
@@ -65,9 +64,6 @@ impl<'a> Runner<'a> {
         // Fast paths take every object to be truthy.
         settings.fast_paths &= !metadata.features.contains(&"IsHTMLDDA");
         let cx = &mut host::new_context(settings, Instant::now() + self.options.time_limit());
-        if metadata.has_flag("CanBlockIsFalse") {
-            binary::forbid_blocking(cx);
-        }
         self.run_harness(cx, metadata)?;
         let ending = run_to_end(cx, Arc::new(source), metadata);
         agents::finish(cx)?;
@@ -150,14 +146,18 @@ fn judge(
     let Err(Uncaught { phase, exception }) = ending else {
         return Err(format!("{expected}, but nothing was thrown"));
     };
-    if phase == negative.phase && constructor_name(cx, exception).as_deref() == Some(negative.error_name) {
+    if phase == negative.phase
+        && constructor_name(cx, exception).as_deref() == Some(negative.error_name)
+    {
         return Ok(());
     }
     Err(format!("{expected}, got in phase {phase:?} {}", host::describe(cx, exception)))
 }
 
 fn judge_async(printed: &[String]) -> Result<(), String> {
-    if let Some(failure) = printed.iter().find_map(|it| it.strip_prefix("Test262:AsyncTestFailure:")) {
+    if let Some(failure) =
+        printed.iter().find_map(|it| it.strip_prefix("Test262:AsyncTestFailure:"))
+    {
         return Err(failure.to_owned());
     }
     let is_complete = printed.iter().any(|line| line == "Test262:AsyncTestComplete");

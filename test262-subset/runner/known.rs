@@ -14,7 +14,8 @@ pub enum Surprise<'a> {
 }
 
 pub fn read(file: &Path) -> io::Result<BTreeSet<String>> {
-    let paths = fs::read_to_string(file).map_err(|error| error.to_string()).and_then(|it| parse(&it));
+    let paths =
+        fs::read_to_string(file).map_err(|error| error.to_string()).and_then(|it| parse(&it));
     paths.map_err(|error| io::Error::other(format!("{}: {error}", file.display())))
 }
 

@@ -19,7 +19,8 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let outcome = if options.worker { workers::serve(options).map(|()| true) } else { run(&options) };
+    let outcome =
+        if options.worker { workers::serve(options).map(|()| true) } else { run(&options) };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,

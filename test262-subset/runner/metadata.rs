@@ -56,7 +56,8 @@ impl<'a> Negative<'a> {
 /// What follows a top-level key, up to the next one.
 fn entry<'a>(front: &'a str, key: &str) -> Option<&'a str> {
     let line_starts = |text: &'a str| text.match_indices(['\n', '\r']).map(|(at, _)| at + 1);
-    let rest = line_starts(front).find_map(|at| front[at..].strip_prefix(key)?.strip_prefix(':'))?;
+    let rest =
+        line_starts(front).find_map(|at| front[at..].strip_prefix(key)?.strip_prefix(':'))?;
     let end = line_starts(rest).find(|&at| rest[at..].starts_with(char::is_alphabetic));
     Some(&rest[..end.unwrap_or(rest.len())])
 }
