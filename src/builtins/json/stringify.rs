@@ -206,9 +206,9 @@ impl Serializer<'_> {
         let path = self.ancestors.values().skip_while(|(_, object)| !object.is(cx, ancestor));
         let path: Vec<_> = path.skip(1).collect();
         for (position, &&(key, object)) in path.iter().enumerate() {
-            if position == 0 || position == path.len() - 1 {
+            if position < 2 || position == path.len() - 1 {
                 let _ = write!(message, "\n    |     {} -> {}", step(key), described(object));
-            } else if position == 1 {
+            } else if position == 2 {
                 message.push_str("\n    |     ...");
             }
         }
