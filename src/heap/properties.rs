@@ -14,8 +14,9 @@ use super::{
 const MAX_SHARED_PROPERTIES: u32 = 256;
 /// The same, when a property is added under a computed key: the object is probably a dictionary.
 const MAX_SHARED_COMPUTED_PROPERTIES: u32 = 48;
-/// Storing an element may leave this many holes before it, beyond doubling the length.
-const MAX_DENSE_GAP: usize = 1024;
+/// Storing an element may leave this many holes before it. Were that to grow with the length, a few
+/// dozen stores at powers of two would take gigabytes.
+const MAX_DENSE_GAP: usize = 2048;
 /// Sparse elements become dense again once they would fill one in this many places.
 const MIN_DENSITY: usize = 16;
 
@@ -160,7 +161,7 @@ impl<'gc> ObjectRef<'gc> {
         let position = index as usize;
         let array_length = self.array_length().unwrap_or(0) as usize;
         // `new Array(n)` says how far the elements will go.
-        let reach = (self.dense_len() * 2 + MAX_DENSE_GAP).max(array_length.min(1 << 20));
+        let reach = (self.dense_len() + MAX_DENSE_GAP).max(array_length.min(1 << 20));
         if attributes == self.dense_attributes() && position < reach.min(MAX_DENSE_LENGTH) {
             return self.set_dense(heap, position, value);
         }

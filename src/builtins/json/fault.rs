@@ -11,8 +11,9 @@ const CONTEXT: usize = 10;
 pub(super) fn located(cx: &Context, source: Text<'_>, position: usize, what: &str) -> Throw {
     let (mut line, mut line_start) = (1, 0);
     for (index, unit) in source.units().take(position).enumerate() {
-        let is_lone_return = unit == b'\r'.into() && source.get(index + 1) != Some(b'\n'.into());
-        if unit == b'\n'.into() || is_lone_return {
+        let is_lone_return =
+            unit == u16::from(b'\r') && source.get(index + 1) != Some(u16::from(b'\n'));
+        if unit == u16::from(b'\n') || is_lone_return {
             (line, line_start) = (line + 1, index + 1);
         }
     }

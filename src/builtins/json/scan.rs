@@ -47,7 +47,7 @@ impl Unit for u8 {
 
 #[inline]
 pub(super) fn needs_escape(unit: u16) -> bool {
-    unit < 0x20 || unit == b'"'.into() || unit == b'\\'.into()
+    unit < 0x20 || unit == u16::from(b'"') || unit == u16::from(b'\\')
 }
 
 #[inline]

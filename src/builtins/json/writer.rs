@@ -119,7 +119,7 @@ impl Writer {
 
     fn escape(&mut self, unit: u16) {
         self.punctuate(b'\\');
-        match SHORT_ESCAPES.iter().find(|escape| unit == escape.0.into()) {
+        match SHORT_ESCAPES.iter().find(|escape| unit == u16::from(escape.0)) {
             Some(&(_, letter)) => self.punctuate(letter),
             None => write!(self.text, "u{unit:04x}").expect("a buffer takes any text"),
         }
