@@ -379,6 +379,32 @@ impl<'gc> Heap<'gc> {
         object
     }
 
+    /// An empty array of a shared shape with three named properties, as a regexp's match has, and
+    /// with room for `capacity` elements.
+    #[inline]
+    pub fn new_array_with_slots(
+        &self,
+        shape: Shape<'gc>,
+        slots: [Value<'gc>; 3],
+        capacity: usize,
+    ) -> ObjectRef<'gc> {
+        assert!(!shape.is_unique() && shape.slot_count() == 3 && shape.class == Class::Array);
+        let data = ArrayData::new(0);
+        let ((array, inline), room) = match capacity {
+            0..=2 => (self.allocate_object::<_, { 4 + 2 }>(shape, Class::Array, data), 2),
+            3..=4 => (self.allocate_object::<_, { 4 + 4 }>(shape, Class::Array, data), 4),
+            _ => (self.allocate_object::<_, { 4 + 10 }>(shape, Class::Array, data), 10),
+        };
+        // SAFETY: the inline words are three slots, a header and `room` elements.
+        unsafe {
+            inline.cast().write(slots);
+            array.place_slots(inline, 3);
+            array.place_elements(inline.add(4), ElementsHeader { capacity: room, head: 0 });
+        }
+        array.reserve_dense(self, capacity);
+        array
+    }
+
     /// An array of these values in the current realm.
     #[inline]
     pub fn array_of(&self, values: impl ExactSizeIterator<Item = Value<'gc>>) -> ObjectRef<'gc> {

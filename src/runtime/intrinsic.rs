@@ -10,6 +10,7 @@ use crate::heap::{
 /// Makes an intrinsic of an unusual class, with [`Heap::new_intrinsic`], given its prototype.
 pub type CreateFn = for<'gc> fn(&Heap<'gc>, Realm<'gc>, Option<ObjectRef<'gc>>) -> ObjectRef<'gc>;
 pub type ComputeFn = for<'gc> fn(&Heap<'gc>, Realm<'gc>) -> Value<'gc>;
+pub type FilledFn = for<'gc> fn(&Heap<'gc>, Realm<'gc>, ObjectRef<'gc>);
 
 /// Declare each as a `static`: its address is its identity.
 pub struct Intrinsic {
@@ -19,6 +20,7 @@ pub struct Intrinsic {
     members: &'static [Member],
     more_members: &'static [&'static [Member]],
     is_frozen: bool,
+    once_filled: Option<FilledFn>,
 }
 
 enum Kind {
@@ -64,6 +66,7 @@ impl Intrinsic {
             members,
             more_members: &[],
             is_frozen: false,
+            once_filled: None,
         }
     }
 
@@ -123,6 +126,12 @@ impl Intrinsic {
         self
     }
 
+    /// Shows `inspect` the object with all of its members, before any script can change them.
+    pub const fn once_filled(mut self, inspect: FilledFn) -> Self {
+        self.once_filled = Some(inspect);
+        self
+    }
+
     pub const fn leaf(mut self, leaf: Leaf) -> Self {
         match &mut self.kind {
             Kind::Function { body, .. } | Kind::Constructor { body, .. } => body.leaf = leaf,
@@ -168,6 +177,9 @@ impl Recipe for Intrinsic {
         }
         for member in self.members.iter().chain(self.more_members.iter().copied().flatten()) {
             member.install(heap, realm, object);
+        }
+        if let Some(inspect) = self.once_filled {
+            inspect(heap, realm, object);
         }
     }
 }

@@ -28,6 +28,7 @@ mod operations;
 mod perform;
 mod promise;
 mod proxy;
+mod regexp;
 mod scope;
 mod script;
 mod values;
@@ -49,8 +50,9 @@ pub use limits::{Interrupt, Stop};
 pub use list::List;
 pub use module::{ImportRequest, ModuleLoader, ModuleRecord, ModuleSource, SyntheticBody};
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
-pub use script::Observer;
+pub use regexp::{Pattern, RegExp};
 pub use scope::{Escape, Variable};
+pub use script::Observer;
 
 pub use crate::bytecode::{ErrorKind, ResumeMode};
 pub use crate::heap::{Attributes, Core, Integrity, Leaf, State, WellKnown};
