@@ -20,6 +20,8 @@ pub mod promise;
 pub mod proxy;
 pub mod reflect;
 pub mod sort;
+pub mod regexp;
+pub mod string;
 pub mod symbol;
 mod wrapper;
 
@@ -52,8 +54,8 @@ pub fn recipe(core: Core) -> &'static dyn Recipe {
         Core::ArrayValues => &array::VALUES,
         Core::ArrayIteratorPrototype => &array::iterator::PROTOTYPE,
 
-        Core::StringPrototype => &PENDING,
-        Core::RegExp => &PENDING,
+        Core::StringPrototype => &string::PROTOTYPE,
+        Core::RegExp => &regexp::CONSTRUCTOR,
 
         Core::Promise => &promise::CONSTRUCTOR,
         Core::PromisePrototype => &promise::PROTOTYPE,
@@ -64,8 +66,6 @@ pub fn recipe(core: Core) -> &'static dyn Recipe {
         Core::AsyncGeneratorPrototype => &asynchronous::GENERATOR_PROTOTYPE,
     }
 }
-
-static PENDING: Intrinsic = Intrinsic::object(&[]);
 
 static GLOBAL: Intrinsic = Intrinsic::custom(
     |heap, _, prototype| heap.new_intrinsic(prototype, Class::Global, ()),
@@ -78,7 +78,9 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("Function", &function::CONSTRUCTOR),
         intrinsic("Number", &number::CONSTRUCTOR),
         intrinsic("Boolean", &boolean::CONSTRUCTOR),
+        intrinsic("String", &string::CONSTRUCTOR),
         intrinsic("Symbol", &symbol::CONSTRUCTOR),
+        intrinsic("RegExp", &regexp::CONSTRUCTOR),
         intrinsic("BigInt", &bigint::CONSTRUCTOR),
         intrinsic("Date", &date::CONSTRUCTOR),
         intrinsic("Promise", &promise::CONSTRUCTOR),

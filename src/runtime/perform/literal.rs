@@ -84,10 +84,9 @@ pub(super) fn regexp(cx: &mut Context, index: ConstantIndex) -> Result<Local> {
             unreachable!("the verifier checks the kind")
         };
         let (pattern, flags) = (cx.new_string(pattern.as_text())?, cx.new_string(flags.as_text())?);
-        cx.construct(cx.core(crate::runtime::Core::RegExp), &[pattern.into(), flags.into()])
-            .map(Local::from)
+        cx.new_regexp(pattern, flags).map(Local::from)
     })?;
-    cx.construct(cx.core(crate::runtime::Core::RegExp), &[boilerplate]).map(Local::from)
+    Ok(cx.copy_regexp(boilerplate.as_object().expect("the constant makes a regexp")).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-gettemplateobject>

@@ -1,0 +1,101 @@
+//! `Symbol.split`.
+
+use super::exec::{last_index, regexp_exec, set_last_index, step_at};
+use super::realm::{self, Shared};
+use super::{CONSTRUCTOR, read_letters, this_object};
+use crate::builtins::string::Pieces;
+use crate::regexp::Flags;
+use crate::runtime::*;
+
+/// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.split%>
+pub(super) fn split(cx: &mut Context, args: Args) -> Result<Local> {
+    let regexp = this_object(cx, args)?;
+    let (input, limit) = (args.get(cx, 0).to_string(cx)?, args.get(cx, 1));
+    let species = regexp.species_constructor(cx, &CONSTRUCTOR)?;
+    // Converting an object could run a script, and so touch the regexp after the check.
+    if !limit.is_object()
+        && cx.is_intrinsic(species, &CONSTRUCTOR)
+        && realm::is_untouched(cx, regexp)
+    {
+        let mut pieces = Pieces::new(cx, input, limit)?;
+        split_directly(cx, &regexp.state::<RegExp>(cx).pattern(), input, &mut pieces)?;
+        return Ok(pieces.finish());
+    }
+    let (mut letters, flags) = read_letters(cx, regexp)?;
+    if !flags.contains(Flags::STICKY) {
+        letters = cx.concatenate(letters, cx.static_string(name!("y")))?;
+    }
+    let splitter = cx.construct(species, &[regexp.into(), letters.into()])?;
+    let mut pieces = Pieces::new(cx, input, limit)?;
+    split_by_exec(cx, splitter, flags, input, &mut pieces)?;
+    Ok(pieces.finish())
+}
+
+/// One search finds the first position at which a sticky copy of the pattern would match.
+fn split_directly(
+    cx: &mut Context,
+    pattern: &Pattern,
+    input: JsString,
+    pieces: &mut Pieces,
+) -> Result<()> {
+    let length = input.length(cx);
+    if length == 0 && pieces.room() > 0 && realm::find(cx, pattern, input, 0)?.is_some() {
+        return Ok(());
+    }
+    let (mut start, mut position) = (0, 0);
+    while position < length && pieces.room() > 0 {
+        let found = realm::search(cx, pattern, input, position, false)?;
+        let Some(found) = found.filter(|found| found.start < length) else { break };
+        if found.end == start {
+            position += step_at(cx, input, position, pattern.flags);
+            continue;
+        }
+        pieces.push(cx, Some(start..found.start))?;
+        for group in 1..pattern.regex(cx)?.group_count() {
+            let range = Shared::current(cx.heap()).last_groups()[group].range();
+            pieces.push(cx, range)?;
+        }
+        (start, position) = (found.end, found.end);
+    }
+    pieces.push(cx, Some(start..length))
+}
+
+fn split_by_exec(
+    cx: &mut Context,
+    splitter: Object,
+    flags: Flags,
+    input: JsString,
+    pieces: &mut Pieces,
+) -> Result<()> {
+    let length = input.length(cx);
+    if length == 0 && pieces.room() > 0 && regexp_exec(cx, splitter, input)?.is_some() {
+        return Ok(());
+    }
+    let (mut start, mut position) = (0, 0);
+    while position < length && pieces.room() > 0 {
+        let end = cx.scope(|cx| {
+            set_last_index(cx, splitter, position)?;
+            let Some(result) = regexp_exec(cx, splitter, input)? else { return Ok(start) };
+            let end = last_index(cx, splitter)?.to_length(cx)?.min(length as u64) as usize;
+            if end != start {
+                pieces.push(cx, Some(start..position))?;
+                push_captures(cx, result, pieces)?;
+            }
+            Ok(end)
+        })?;
+        position = if end == start { position + step_at(cx, input, position, flags) } else { end };
+        start = end;
+    }
+    pieces.push(cx, Some(start..length))
+}
+
+fn push_captures(cx: &mut Context, result: Object, pieces: &mut Pieces) -> Result<()> {
+    if pieces.room() == 0 {
+        return Ok(());
+    }
+    let end = result.length_of_array_like(cx)?.min(pieces.room() as u64 + 1);
+    cx.for_each_index(1..end, |cx, group| {
+        let capture = result.get(cx, group)?;
+        pieces.push_value(cx, capture)
+    })
+}

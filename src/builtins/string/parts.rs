@@ -1,0 +1,93 @@
+//! The methods that take a unit, a code point or a range out of a string.
+
+use super::{UNITS_PER_WORK, clamped_position, this_string};
+use crate::base::text::Text;
+use crate::base::unicode;
+use crate::runtime::*;
+use std::ops::Range;
+
+pub(super) const METHODS: &[Member] = &[
+    method("at", 1, at),
+    method("charAt", 1, char_at).leaf(Leaf::StringCharAt),
+    method("charCodeAt", 1, char_code_at).leaf(Leaf::StringCharCodeAt),
+    method("codePointAt", 1, code_point_at),
+    method("slice", 2, slice),
+    method("substr", 2, substr),
+    method("substring", 2, substring),
+    method("trim", 0, |cx, args| trim(cx, args, unicode::trim)),
+    method("trimStart", 0, |cx, args| trim(cx, args, unicode::trim_start)),
+    alias("trimLeft", "trimStart"),
+    method("trimEnd", 0, |cx, args| trim(cx, args, unicode::trim_end)),
+    alias("trimRight", "trimEnd"),
+];
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.at>
+fn at(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    let length = string.length(cx) as u64;
+    let index = args.get(cx, 0).to_relative_index(cx, length)?;
+    let unit = index.and_then(|index| string.text(cx).get(index as usize));
+    Ok(unit.map_or(Local::UNDEFINED, |unit| cx.root(cx.heap().unit_string(unit)).into()))
+}
+
+/// The text of `this`, and the index that the argument gives. A negative one is out of bounds.
+#[inline]
+fn text_and_index(cx: &mut Context, args: Args) -> Result<(Text<'_>, usize)> {
+    let string = this_string(cx, args)?;
+    let index = args.get(cx, 0).to_integer_or_infinity(cx)?;
+    Ok((string.text(cx), if index < 0.0 { usize::MAX } else { index as usize }))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.charat>
+fn char_at(cx: &mut Context, args: Args) -> Result<Local> {
+    let (text, index) = text_and_index(cx, args)?;
+    let (unit, heap) = (text.get(index), cx.heap());
+    Ok(cx.root(unit.map_or_else(|| heap.empty_string(), |unit| heap.unit_string(unit))).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.charcodeat>
+fn char_code_at(cx: &mut Context, args: Args) -> Result<Local> {
+    let (text, index) = text_and_index(cx, args)?;
+    Ok(text.get(index).map_or(f64::NAN.into(), |unit| i32::from(unit).into()))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.codepointat>
+fn code_point_at(cx: &mut Context, args: Args) -> Result<Local> {
+    let (text, index) = text_and_index(cx, args)?;
+    Ok(text.code_point_at(index).map_or(Local::UNDEFINED, |(code_point, _)| code_point.into()))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.slice>
+fn slice(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    let length = string.length(cx) as u64;
+    let start = args.get(cx, 0).to_relative_position(cx, length, 0)? as usize;
+    let end = args.get(cx, 1).to_relative_position(cx, length, length)? as usize;
+    Ok(string.substring(cx, start..end.max(start)).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.substr>
+fn substr(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    let length = string.length(cx);
+    let start = args.get(cx, 0).to_relative_position(cx, length as u64, 0)? as usize;
+    let count = clamped_position(cx, args.get(cx, 1), length - start, length)?;
+    Ok(string.substring(cx, start..start + count).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.substring>
+fn substring(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    let length = string.length(cx);
+    let first = clamped_position(cx, args.get(cx, 0), length, 0)?;
+    let second = clamped_position(cx, args.get(cx, 1), length, length)?;
+    Ok(string.substring(cx, first.min(second)..first.max(second)).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-trimstring>
+fn trim(cx: &mut Context, args: Args, keep: fn(Text<'_>) -> Range<usize>) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    let kept = keep(string.text(cx));
+    cx.work((string.length(cx) - kept.len()) / UNITS_PER_WORK)?;
+    Ok(string.substring(cx, kept).into())
+}

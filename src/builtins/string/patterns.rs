@@ -1,0 +1,114 @@
+//! The methods that take a pattern, which is either a string or an object that does the work.
+
+use super::search::find;
+use super::substitution::{Matches, Replacement};
+use super::{Pieces, method_name, this_coercible};
+use crate::builtins::regexp;
+use crate::regexp::Flags;
+use crate::runtime::*;
+
+pub(super) const METHODS: &[Member] = &[
+    method("match", 1, |cx, args| use_regexp(cx, args, WellKnown::Match, Flags::empty())),
+    method("matchAll", 1, match_all),
+    method("replace", 2, |cx, args| replace(cx, args, Flags::empty())),
+    method("replaceAll", 2, replace_all),
+    method("search", 1, |cx, args| use_regexp(cx, args, WellKnown::Search, Flags::empty())),
+    method("split", 2, split),
+];
+
+/// Hands the call to the pattern's own method, if it is an object that has one.
+#[inline]
+fn delegate(
+    cx: &mut Context,
+    pattern: Local,
+    symbol: WellKnown,
+    arguments: &[Local],
+) -> Result<Option<Local>> {
+    if !pattern.is_object() {
+        return Ok(None);
+    }
+    pattern.get_method(cx, symbol)?.map(|method| cx.call(method, pattern, arguments)).transpose()
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.match>, and the same for `matchAll` and `search`.
+fn use_regexp(cx: &mut Context, args: Args, symbol: WellKnown, flags: Flags) -> Result<Local> {
+    let (this, pattern) = (this_coercible(cx, args)?, args.get(cx, 0));
+    if let Some(result) = delegate(cx, pattern, symbol, &[this])? {
+        return Ok(result);
+    }
+    let string = this.to_string(cx)?;
+    let source = regexp::string_or_empty(cx, pattern)?;
+    let regexp = cx.new_regexp(source, cx.new_string(flags.to_string())?)?;
+    regexp.local().invoke(cx, symbol, &[string.into()])
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.matchall>
+fn match_all(cx: &mut Context, args: Args) -> Result<Local> {
+    require_global(cx, args)?;
+    use_regexp(cx, args, WellKnown::MatchAll, Flags::GLOBAL)
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.replaceall>
+fn replace_all(cx: &mut Context, args: Args) -> Result<Local> {
+    require_global(cx, args)?;
+    replace(cx, args, Flags::GLOBAL)
+}
+
+fn require_global(cx: &mut Context, args: Args) -> Result<()> {
+    this_coercible(cx, args)?;
+    let Some(pattern) = args.get(cx, 0).as_object() else { return Ok(()) };
+    if pattern.local().is_regexp(cx)? && !regexp::read_flags(cx, pattern)?.contains(Flags::GLOBAL) {
+        let method = method_name(cx, args);
+        return Err(cx.type_error(format!("{method} called with a non-global RegExp argument")));
+    }
+    Ok(())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.replace>
+fn replace(cx: &mut Context, args: Args, flags: Flags) -> Result<Local> {
+    let (this, pattern) = (this_coercible(cx, args)?, args.get(cx, 0));
+    let replacement = args.get(cx, 1);
+    if let Some(result) = delegate(cx, pattern, WellKnown::Replace, &[this, replacement])? {
+        return Ok(result);
+    }
+    let string = this.to_string(cx)?;
+    let needle = pattern.to_string(cx)?;
+    let replacement = Replacement::new(cx, replacement)?;
+    let (mut matches, mut from) = (Matches::new(1), 0);
+    while let Some(start) = find(cx, string, needle, from)? {
+        matches.make_room(cx)?;
+        matches.push(&[Some(start..start + needle.length(cx)).into()]);
+        from = start + needle.length(cx).max(1);
+        if !flags.contains(Flags::GLOBAL) {
+            break;
+        }
+    }
+    Ok(matches.replace(cx, string, &[], replacement)?.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.split>
+fn split(cx: &mut Context, args: Args) -> Result<Local> {
+    let (this, pattern, limit) = (this_coercible(cx, args)?, args.get(cx, 0), args.get(cx, 1));
+    if let Some(result) = delegate(cx, pattern, WellKnown::Split, &[this, limit])? {
+        return Ok(result);
+    }
+    let string = this.to_string(cx)?;
+    let mut pieces = Pieces::new(cx, string, limit)?;
+    let separator = pattern.to_string(cx)?;
+    let (length, gap) = (string.length(cx), separator.length(cx));
+    if pattern.is_undefined() {
+        pieces.push(cx, Some(0..length))?;
+    } else if gap == 0 {
+        for index in 0..length.min(pieces.room()) {
+            pieces.push(cx, Some(index..index + 1))?;
+        }
+    } else {
+        let mut start = 0;
+        while pieces.room() > 0 && start <= length {
+            let end = find(cx, string, separator, start)?.unwrap_or(length);
+            pieces.push(cx, Some(start..end))?;
+            start = end + gap;
+        }
+    }
+    Ok(pieces.finish())
+}

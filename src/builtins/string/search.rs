@@ -1,0 +1,94 @@
+//! The methods that look for one string in another.
+
+use super::{UNITS_PER_WORK, clamped_position, method_name, this_string};
+use crate::base::search;
+use crate::runtime::*;
+
+pub(super) const METHODS: &[Member] = &[
+    method("endsWith", 1, ends_with),
+    method("includes", 1, includes),
+    method("indexOf", 1, index_of),
+    method("lastIndexOf", 1, last_index_of),
+    method("startsWith", 1, starts_with),
+];
+
+/// <https://tc39.es/ecma262/#sec-stringindexof>
+#[inline]
+pub(super) fn find(
+    cx: &Context,
+    string: JsString,
+    needle: JsString,
+    from: usize,
+) -> Result<Option<usize>> {
+    let (text, needle) = (string.text(cx), needle.text(cx));
+    let found = search::find(text, needle, from);
+    let end = found.map_or(text.len(), |start| start + needle.len());
+    cx.work(1 + end.saturating_sub(from) / UNITS_PER_WORK)?;
+    Ok(found)
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.indexof>
+fn index_of(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    let needle = args.get(cx, 0).to_string(cx)?;
+    let from = clamped_position(cx, args.get(cx, 1), string.length(cx), 0)?;
+    Ok(find(cx, string, needle, from)?.map_or((-1).into(), Local::from))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.lastindexof>
+fn last_index_of(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    let needle = args.get(cx, 0).to_string(cx)?;
+    let position = args.get(cx, 1).to_number(cx)?;
+    let from =
+        string.length(cx).min(if position.is_nan() { usize::MAX } else { position as usize });
+    let found = search::find_last(string.text(cx), needle.text(cx), from);
+    cx.work((from - found.unwrap_or(0) + needle.length(cx)) / UNITS_PER_WORK)?;
+    Ok(found.map_or((-1).into(), Local::from))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.includes>
+fn includes(cx: &mut Context, args: Args) -> Result<Local> {
+    let (string, needle, from) = plain_search(cx, args, 0)?;
+    Ok(find(cx, string, needle, from)?.is_some().into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.startswith>
+fn starts_with(cx: &mut Context, args: Args) -> Result<Local> {
+    let (string, needle, start) = plain_search(cx, args, 0)?;
+    occurs_at(cx, string, needle, start)
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.endswith>
+fn ends_with(cx: &mut Context, args: Args) -> Result<Local> {
+    let (string, needle, end) = plain_search(cx, args, usize::MAX)?;
+    let start = end.checked_sub(needle.length(cx));
+    start.map_or(Ok(Local::FALSE), |start| occurs_at(cx, string, needle, start))
+}
+
+/// `this`, the needle and the position, for a method that refuses regexps.
+#[inline]
+fn plain_search(
+    cx: &mut Context,
+    args: Args,
+    default_position: usize,
+) -> Result<(JsString, JsString, usize)> {
+    let string = this_string(cx, args)?;
+    let needle = args.get(cx, 0);
+    if needle.is_regexp(cx)? {
+        let method = method_name(cx, args);
+        return Err(
+            cx.type_error(format!("First argument to {method} must not be a regular expression"))
+        );
+    }
+    let needle = needle.to_string(cx)?;
+    let position = clamped_position(cx, args.get(cx, 1), string.length(cx), default_position)?;
+    Ok((string, needle, position))
+}
+
+fn occurs_at(cx: &Context, string: JsString, needle: JsString, start: usize) -> Result<Local> {
+    let (text, needle) = (string.text(cx), needle.text(cx));
+    let end = start + needle.len();
+    cx.work(needle.len() / UNITS_PER_WORK)?;
+    Ok((end <= text.len() && text.slice(start..end) == needle).into())
+}
