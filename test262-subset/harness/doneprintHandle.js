@@ -1,0 +1,4 @@
+// Tells the runner how an async test ended.
+function $DONE(error) {
+  print(error === undefined ? "Test262:AsyncTestComplete" : `Test262:AsyncTestFailure:${error}`);
+}

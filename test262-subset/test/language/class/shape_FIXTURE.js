@@ -1,0 +1,3 @@
+export class Shape {
+  describe() { return `${this.sides} sides`; }
+}

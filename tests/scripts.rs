@@ -1,0 +1,137 @@
+//! Runs every script under `tests/scripts`, in each of the engine's modes.
+//!
+//! A script prints the text of its `// prints: …` comments, in order, or else the `.out` file beside
+//! it. It ends with an uncaught error only if it has a `// throws: …` comment, which gives the text.
+//! `SCRIPT=part/of/path` runs fewer scripts.
+
+use joke::bytecode::Source;
+use joke::runtime::*;
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+/// Marks a script that holds so much that collecting at every safepoint would take minutes.
+const LARGE_HEAP: &str = "// large heap";
+/// Turns a hang into a failure. No script comes near it.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+const NORMAL: Settings = Settings {
+    recipes: joke::builtins::recipe,
+    fast_paths: true,
+    collect_at_every_safepoint: false,
+};
+
+#[test]
+fn scripts_do_as_they_say() {
+    check_all(NORMAL);
+}
+
+#[test]
+fn scripts_do_the_same_without_fast_paths() {
+    check_all(Settings { fast_paths: false, ..NORMAL });
+}
+
+#[test]
+fn scripts_do_the_same_when_collecting_at_every_safepoint() {
+    check_all(Settings { collect_at_every_safepoint: true, ..NORMAL });
+}
+
+#[derive(Debug, PartialEq)]
+struct Behaviour {
+    printed: Vec<String>,
+    thrown: Option<String>,
+}
+
+fn check_all(settings: Settings) {
+    let filter = env::var("SCRIPT").unwrap_or_default();
+    let mut scripts = find_scripts(Path::new("tests/scripts"));
+    scripts.retain(|path| path.to_string_lossy().contains(&filter));
+    assert!(!scripts.is_empty(), "no script matches {filter:?}");
+    let failures: Vec<_> = scripts.iter().filter_map(|path| check(path, settings).err()).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+fn find_scripts(path: &Path) -> Vec<PathBuf> {
+    if !path.is_dir() {
+        return path.extension().filter(|&it| it == "js").map(|_| path.into()).into_iter().collect();
+    }
+    let mut entries: Vec<_> = fs::read_dir(path).unwrap().map(|it| it.unwrap().path()).collect();
+    entries.sort();
+    entries.iter().flat_map(|entry| find_scripts(entry)).collect()
+}
+
+fn check(path: &Path, settings: Settings) -> std::result::Result<(), String> {
+    let (name, text) = (path.display().to_string(), fs::read_to_string(path).unwrap());
+    if settings.collect_at_every_safepoint && text.contains(LARGE_HEAP) {
+        return Ok(());
+    }
+    let expected = expectation(path, &text);
+    if expected.printed.is_empty() && expected.thrown.is_none() {
+        return Err(format!("{name} expects nothing"));
+    }
+    match panic::catch_unwind(AssertUnwindSafe(|| run(Source::new(&name, text), settings))) {
+        Ok(actual) if actual == expected => Ok(()),
+        Ok(actual) => Err(format!("{name}\n  expected {expected:?}\n  but got  {actual:?}")),
+        Err(_) => Err(format!("{name} panicked")),
+    }
+}
+
+fn expectation(path: &Path, text: &str) -> Behaviour {
+    let comments = |marker| {
+        let found = text.lines().filter_map(move |line| line.split_once(marker));
+        found.map(|(_, rest)| rest.strip_prefix(' ').unwrap_or(rest).to_owned())
+    };
+    let printed = match fs::read_to_string(path.with_extension("out")) {
+        Ok(output) => output.lines().map(str::to_owned).collect(),
+        Err(_) => comments("// prints:").collect(),
+    };
+    Behaviour { printed, thrown: comments("// throws:").next() }
+}
+
+fn run(source: Source, settings: Settings) -> Behaviour {
+    let cx = &mut Context::new(settings);
+    cx.set_deadline(Some(Instant::now() + TIME_LIMIT));
+    cx.global().put(cx, name!("console"), cx.intrinsic(&CONSOLE), Attributes::HIDDEN);
+    let ending = cx.evaluate(source).and_then(|_| run_event_loop(cx));
+    let thrown = ending.err().map(|thrown| {
+        let exception = cx.take_exception(thrown);
+        cx.clear_stop();
+        to_text(cx, exception).unwrap_or_else(|_| cx.describe(exception))
+    });
+    Behaviour { printed: cx.extension::<Printed>().0.take(), thrown }
+}
+
+fn run_event_loop(cx: &mut Context) -> Result<()> {
+    loop {
+        cx.run_jobs()?;
+        let Progress::Waiting(Some(time)) = cx.poll_tasks()? else { return Ok(()) };
+        thread::park_timeout(time.saturating_duration_since(Instant::now()));
+    }
+}
+
+#[derive(Default)]
+struct Printed(RefCell<Vec<String>>);
+
+static CONSOLE: Intrinsic = Intrinsic::object(&[method("log", 0, log)]);
+
+fn log(cx: &mut Context, args: Args) -> Result<Local> {
+    let words = args.rest(cx, 0).into_iter().map(|value| to_text(cx, value));
+    let text = words.collect::<Result<Vec<_>>>()?.join(" ");
+    cx.extension::<Printed>().0.borrow_mut().extend(text.split('\n').map(str::to_owned));
+    Ok(Local::UNDEFINED)
+}
+
+/// Primitives read as Node's `console.log` shows them.
+fn to_text(cx: &mut Context, value: Local) -> Result<String> {
+    if value.as_symbol().is_some() {
+        return Ok(cx.describe(value));
+    }
+    let text = value.to_string(cx)?.to_utf8(cx);
+    Ok(match value.as_number() {
+        Some(number) if number == 0.0 && number.is_sign_negative() => "-0".to_owned(),
+        _ if value.as_bigint().is_some() => text + "n",
+        _ => text,
+    })
+}
