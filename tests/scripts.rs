@@ -12,8 +12,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-/// Marks a script that holds so much that collecting at every safepoint would take minutes.
-const LARGE_HEAP: &str = "// large heap";
+/// Collecting at every safepoint takes quadratic time, so in that mode a long script is checked
+/// only as far as this much fuel takes it.
+const FUEL_WHEN_COLLECTING: u64 = 2_000;
 /// Turns a hang into a failure. No script comes near it.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
@@ -55,7 +56,12 @@ fn check_all(settings: Settings) {
 
 fn find_scripts(path: &Path) -> Vec<PathBuf> {
     if !path.is_dir() {
-        return path.extension().filter(|&it| it == "js").map(|_| path.into()).into_iter().collect();
+        return path
+            .extension()
+            .filter(|&it| it == "js")
+            .map(|_| path.into())
+            .into_iter()
+            .collect();
     }
     let mut entries: Vec<_> = fs::read_dir(path).unwrap().map(|it| it.unwrap().path()).collect();
     entries.sort();
@@ -64,16 +70,16 @@ fn find_scripts(path: &Path) -> Vec<PathBuf> {
 
 fn check(path: &Path, settings: Settings) -> std::result::Result<(), String> {
     let (name, text) = (path.display().to_string(), fs::read_to_string(path).unwrap());
-    if settings.collect_at_every_safepoint && text.contains(LARGE_HEAP) {
-        return Ok(());
-    }
     let expected = expectation(path, &text);
     if expected.printed.is_empty() && expected.thrown.is_none() {
         return Err(format!("{name} expects nothing"));
     }
     match panic::catch_unwind(AssertUnwindSafe(|| run(Source::new(&name, text), settings))) {
-        Ok(actual) if actual == expected => Ok(()),
-        Ok(actual) => Err(format!("{name}\n  expected {expected:?}\n  but got  {actual:?}")),
+        Ok((actual, _)) if actual == expected => Ok(()),
+        Ok((actual, Some(Stop::OutOfFuel))) if expected.printed.starts_with(&actual.printed) => {
+            Ok(())
+        }
+        Ok((actual, _)) => Err(format!("{name}\n  expected {expected:?}\n  but got  {actual:?}")),
         Err(_) => Err(format!("{name} panicked")),
     }
 }
@@ -90,17 +96,18 @@ fn expectation(path: &Path, text: &str) -> Behaviour {
     Behaviour { printed, thrown: comments("// throws:").next() }
 }
 
-fn run(source: Source, settings: Settings) -> Behaviour {
+fn run(source: Source, settings: Settings) -> (Behaviour, Option<Stop>) {
     let cx = &mut Context::new(settings);
     cx.set_deadline(Some(Instant::now() + TIME_LIMIT));
+    cx.set_fuel(settings.collect_at_every_safepoint.then_some(FUEL_WHEN_COLLECTING));
     cx.global().put(cx, name!("console"), cx.intrinsic(&CONSOLE), Attributes::HIDDEN);
     let ending = cx.evaluate(source).and_then(|_| run_event_loop(cx));
+    let stop = cx.clear_stop();
     let thrown = ending.err().map(|thrown| {
         let exception = cx.take_exception(thrown);
-        cx.clear_stop();
         to_text(cx, exception).unwrap_or_else(|_| cx.describe(exception))
     });
-    Behaviour { printed: cx.extension::<Printed>().0.take(), thrown }
+    (Behaviour { printed: cx.extension::<Printed>().0.take(), thrown }, stop)
 }
 
 fn run_event_loop(cx: &mut Context) -> Result<()> {

@@ -42,7 +42,9 @@ fn throw_type_error(cx: &mut Context, args: Args) -> Result<Local> {
     if closure.map(|closure| &closure.code.function).is_some_and(|function| {
         function.kind == FunctionKind::Ordinary && !function.flags.intersects(modern)
     }) {
-        return Ok(Local::NULL);
+        // `null` says that the function is not running, and `undefined` that the engine will not tell.
+        let is_running = cx.machine().frames().any(|frame| frame.callee() == args.this_inside(cx));
+        return Ok(if is_running { Local::UNDEFINED } else { Local::NULL });
     }
     Err(cx.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode \

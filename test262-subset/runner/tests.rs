@@ -56,7 +56,10 @@ fn a_negative_test_needs_its_phase_and_its_type() {
 fn an_async_test_must_report_success() {
     assert_eq!(failure("flags: [async]", ""), "$DONE was never called");
     assert_eq!(failure("flags: [async]", "$DONE(); $DONE('late')"), "late");
-    assert_eq!(failure("flags: [module]", "await new Promise(() => {})"), "the module never finished");
+    assert_eq!(
+        failure("flags: [module]", "await new Promise(() => {})"),
+        "the module never finished"
+    );
 }
 
 #[test]
@@ -67,9 +70,13 @@ fn an_endless_test_fails() {
 
 #[test]
 fn lists_are_read_in_both_forms() {
-    let text = "/*---\ninfo: |\n  flags: [raw]\nfeatures:\n  - a-b\n  - c\nincludes: [d.js, e.js]\n---*/";
-    let expected =
-        Metadata { features: vec!["a-b", "c"], includes: vec!["d.js", "e.js"], ..Metadata::default() };
+    let text =
+        "/*---\ninfo: |\n  flags: [raw]\nfeatures:\n  - a-b\n  - c\nincludes: [d.js, e.js]\n---*/";
+    let expected = Metadata {
+        features: vec!["a-b", "c"],
+        includes: vec!["d.js", "e.js"],
+        ..Metadata::default()
+    };
     assert_eq!(Metadata::parse(text), Ok(expected));
 }
 

@@ -64,6 +64,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn for_statement(&mut self, statement: &ForStmt, labels: Vec<Atom>) {
+        let key = parse::initialized_key(&self.source.text, statement);
         self.scoped(statement, ScopeKind::Loop, |this| {
             match &statement.init {
                 Some(VarDeclOrExpr::VarDecl(it)) => {
@@ -81,7 +82,13 @@ impl Assembler<'_> {
                 Some(VarDeclOrExpr::Expr(expression)) => this.effect(expression),
                 None => {}
             }
-            this.for_rounds(statement, labels);
+            match key.zip(statement.test.as_deref()) {
+                Some((key, object)) => {
+                    let head = ForHead::Pat(key.clone().into());
+                    this.for_keys(&head, object, &statement.body, labels);
+                }
+                None => this.for_rounds(statement, labels),
+            }
         });
     }
 
@@ -155,12 +162,16 @@ impl Assembler<'_> {
     }
 
     pub(super) fn for_in(&mut self, statement: &ForInStmt, labels: Vec<Atom>) {
-        self.for_each(&statement.left, &statement.right, |this, _| {
+        self.for_keys(&statement.left, &statement.right, &statement.body, labels);
+    }
+
+    fn for_keys(&mut self, head: &ForHead, object: &Expr, body: &Stmt, labels: Vec<Atom>) {
+        self.for_each(head, object, |this, _| {
             let (state, top, done) = (this.new_pair(), this.new_label(), this.new_label());
             this.emit(OpenKeys { state });
             this.bind(top);
             this.emit(StepKeys { state, done });
-            this.round(&statement.left, &statement.body, labels);
+            this.round(head, body, labels);
             this.jump(top);
             this.bind(done);
             this.emit(Pop);

@@ -1,6 +1,7 @@
 //! Names, and the patterns that declare or assign them.
 
 use super::{Check, Checker, Rules, fail, forbid, typescript};
+use crate::compiler::parse::assigned_call;
 use crate::compiler::parse::messages;
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
@@ -173,18 +174,23 @@ impl<'a> Checker<'a> {
                 return self.object_pattern(object, Binding::Assignment);
             }
         };
+        let calls =
+            if assignment.op.may_short_circuit() { Calls::Refused } else { Calls::Tolerated };
         match simple {
             SimpleAssignTarget::Ident(name) => self.writable_name(name),
-            SimpleAssignTarget::Member(member) => {
-                let object = self.member(member)?;
-                self.operand(object)
-            }
+            SimpleAssignTarget::Member(member) => match assigned_call(member) {
+                Some(call) => self.target(call, calls, messages::ASSIGNMENT_TARGET),
+                None => {
+                    let object = self.member(member)?;
+                    self.operand(object)
+                }
+            },
             SimpleAssignTarget::SuperProp(property) => self.super_property(property),
             SimpleAssignTarget::Paren(ParenExpr { expr, .. })
             | SimpleAssignTarget::TsAs(TsAsExpr { expr, .. })
             | SimpleAssignTarget::TsSatisfies(TsSatisfiesExpr { expr, .. })
             | SimpleAssignTarget::TsNonNull(TsNonNullExpr { expr, .. }) => {
-                self.target(expr, Calls::Refused, messages::ASSIGNMENT_TARGET)
+                self.target(expr, calls, messages::ASSIGNMENT_TARGET)
             }
             SimpleAssignTarget::TsTypeAssertion(assertion) => {
                 typescript::angle_brackets(assertion.span)

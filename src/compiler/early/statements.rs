@@ -5,11 +5,13 @@ use super::patterns::{Binding, Calls};
 use super::scopes::ScopeKind;
 use super::{Check, Checker, Rules, fail, forbid, typescript};
 use crate::bytecode::Protocol;
-use crate::compiler::parse::{loop_disposal, messages, scan};
+use crate::compiler::parse::{initialized_key, loop_disposal, messages, scan};
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 const LEXICAL_ALONE: &str = "Lexical declaration cannot appear in a single-statement context";
+
+const INITIALIZED: &str = "loop variable declaration may not have an initializer.";
 
 /// Where a statement stands, which decides what it may declare.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -204,6 +206,14 @@ impl<'a> Checker<'a> {
     }
 
     fn for_loop(&mut self, head: &'a ForStmt) -> Check {
+        let key = initialized_key(self.text, head);
+        if let Some(key) = key {
+            forbid(
+                self.is_strict() || head.test.is_none(),
+                key.span,
+                &format!("for-in {INITIALIZED}"),
+            )?;
+        }
         match &head.init {
             Some(VarDeclOrExpr::VarDecl(declaration)) => {
                 match loop_disposal(self.text, declaration) {
@@ -224,8 +234,8 @@ impl<'a> Checker<'a> {
         }
         if let Some(test) = &head.test {
             // swc takes the second semicolon to be optional.
-            let end = test.span().hi;
-            if !scan::skip_trivia(scan::from(self.text, end)).starts_with(';') {
+            let (end, follower) = (test.span().hi, if key.is_some() { ')' } else { ';' });
+            if !scan::skip_trivia(scan::from(self.text, end)).starts_with(follower) {
                 return self.unexpected(end);
             }
             self.expression(test)?;
@@ -264,8 +274,7 @@ impl<'a> Checker<'a> {
                     kind == "for-in" && declaration.kind == VarDeclKind::Var && !self.is_strict();
                 for declarator in &declaration.decls {
                     if declarator.init.is_some() && !(is_legacy && declarator.name.is_ident()) {
-                        let problem = "loop variable declaration may not have an initializer.";
-                        return fail(declarator.span, format!("{kind} {problem}"));
+                        return fail(declarator.span, format!("{kind} {INITIALIZED}"));
                     }
                 }
                 self.variables(declaration)

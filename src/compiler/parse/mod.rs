@@ -16,7 +16,9 @@ use crate::bytecode::{Location, Protocol, Source};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use swc_common::{BytePos, Span, Spanned};
-use swc_ecma_ast::{Decl, EsVersion, ModuleItem, Program, Script, Stmt, VarDecl};
+use swc_ecma_ast::{
+    Decl, EsVersion, Expr, ForStmt, Ident, MemberExpr, ModuleItem, Program, Script, Stmt, VarDecl,
+};
 use swc_ecma_parser::input::Tokens;
 use swc_ecma_parser::{Context, EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 use tokens::TokenSource;
@@ -25,6 +27,8 @@ use tokens::TokenSource;
 pub const MAX_SOURCE_LENGTH: usize = 64 << 20;
 /// The most `else if` branches in one chain. swc takes quadratic time over them.
 pub const MAX_ELSE_IF_CHAIN: u32 = 10_000;
+/// The most assignments to calls in one source. Each takes another parse.
+const MAX_ASSIGNED_CALLS: usize = 16;
 
 /// swc reads `a + a + …` in a loop, but drops it by recursion that nothing can interrupt. This much
 /// stack for each byte of source is enough for the longest chain that the source could hold.
@@ -100,6 +104,26 @@ pub fn loop_disposal(text: &str, declaration: &VarDecl) -> Option<Protocol> {
     }
 }
 
+/// The name in `for (var name = value in object)`. swc cannot read that, so it appears in the tree
+/// as a plain `for` whose test is the object.
+///
+/// <https://tc39.es/ecma262/#sec-initializers-in-forin-statement-heads>
+pub fn initialized_key<'t>(text: &str, head: &'t ForStmt) -> Option<&'t Ident> {
+    let declarator = head.init.as_ref()?.as_var_decl()?.decls.first()?;
+    let is_followed_by_in =
+        scan::skip_trivia(scan::from(text, declarator.span.hi)).starts_with("in");
+    declarator.name.as_ident().filter(|_| is_followed_by_in).map(|name| &name.id)
+}
+
+/// The call in `call() = value`. swc's tree has no place for one there, so it appears in it with a
+/// property whose name is empty.
+///
+/// <https://tc39.es/ecma262/#sec-runtime-errors-for-function-call-assignment-targets>
+pub fn assigned_call(target: &MemberExpr) -> Option<&Expr> {
+    let name = target.prop.span();
+    (name.lo == name.hi).then_some(&target.obj)
+}
+
 /// Parses `source`, checks its early errors, and lends the tree to `then` with the limit of the
 /// stack that it runs on.
 pub fn with_tree<T>(
@@ -172,18 +196,45 @@ fn checked_tree(
     options: &ParseOptions,
     nesting_stack: usize,
 ) -> Result<Program, SyntaxError> {
-    let program = tree(text, options, StackLimit::current().at_most(nesting_stack))?;
+    let program =
+        tree_with_assigned_calls(text, options, StackLimit::current().at_most(nesting_stack))?;
     early::check(text, &program, &options.goal, StackLimit::current())?;
     Ok(program)
 }
 
-fn tree(text: &str, options: &ParseOptions, stack: StackLimit) -> Result<Program, SyntaxError> {
+/// Parses again for each assignment to a call that swc refuses, this time disguising it.
+fn tree_with_assigned_calls(
+    text: &str,
+    options: &ParseOptions,
+    stack: StackLimit,
+) -> Result<Program, SyntaxError> {
+    let mut assigned_calls = Vec::new();
+    loop {
+        match tree(text, options, stack, &assigned_calls) {
+            Err(SyntaxError { message, location, .. })
+                if message == messages::ASSIGNMENT_TARGET
+                    && text.get(..location.end as usize).is_some_and(|it| it.ends_with(')'))
+                    && assigned_calls.len() < MAX_ASSIGNED_CALLS =>
+            {
+                assigned_calls.push(BytePos(location.end + FIRST_POSITION));
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+fn tree(
+    text: &str,
+    options: &ParseOptions,
+    stack: StackLimit,
+    assigned_calls: &[BytePos],
+) -> Result<Program, SyntaxError> {
     // swc takes a byte order mark for white space, after which `#!` would come too late.
     let is_file = !matches!(options.goal, Goal::Eval(_));
     let start = if is_file && text.starts_with("\u{FEFF}#!") { '\u{FEFF}'.len_utf8() } else { 0 };
     let refusal = Cell::new(None);
     let lexer = lexer(text, start, options.typescript);
-    let mut parser = Parser::new_from(TokenSource::new(lexer, stack, &refusal));
+    let mut parser = Parser::new_from(TokenSource::new(lexer, stack, &refusal, assigned_calls));
     let parse = AssertUnwindSafe(|| match options.goal {
         Goal::Script | Goal::Eval(_) => parser.parse_script().map(Program::Script),
         Goal::CommonJs => parser.parse_commonjs().map(Program::Script),

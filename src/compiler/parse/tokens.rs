@@ -40,6 +40,8 @@ pub struct TokenSource<'a> {
     history: History,
     /// The `else if` chains that may still be open, outermost first.
     chains: Vec<Chain>,
+    /// Where the calls end that are assigned to. Each is given a property whose name is empty.
+    assigned_calls: &'a [BytePos],
 }
 
 /// What is remembered of the tokens so far, and rewound when the parser backtracks.
@@ -49,6 +51,16 @@ pub struct History {
     before_previous: Token,
     previous_end: BytePos,
     open_braces: u32,
+    loop_variable: Option<LoopVariable>,
+}
+
+/// Progress through `for (var name = value`, which sloppy code may follow with `in`.
+#[derive(Clone, Copy)]
+enum LoopVariable {
+    BeforeName,
+    AfterName,
+    /// With this many brackets open.
+    InValue(u32),
 }
 
 #[derive(Clone)]
@@ -58,20 +70,29 @@ struct Chain {
 }
 
 impl<'a> TokenSource<'a> {
-    pub fn new(lexer: Lexer<'a>, stack: StackLimit, refusal: &'a Cell<Option<Refusal>>) -> Self {
+    pub fn new(
+        lexer: Lexer<'a>,
+        stack: StackLimit,
+        refusal: &'a Cell<Option<Refusal>>,
+        assigned_calls: &'a [BytePos],
+    ) -> Self {
         let history = History {
             previous: Token::Eof,
             before_previous: Token::Eof,
             previous_end: BytePos::DUMMY,
             open_braces: 0,
+            loop_variable: None,
         };
-        Self { lexer, stack, refusal, history, chains: Vec::new() }
+        Self { lexer, stack, refusal, history, chains: Vec::new(), assigned_calls }
     }
 
     #[inline]
     fn inspect(&mut self, mut next: TokenAndSpan) -> TokenAndSpan {
         if self.lexer.token_flags().contains(TokenFlags::UNICODE) {
             next.token = self.escaped_word(next);
+        }
+        if let Some(progress) = self.history.loop_variable {
+            next.token = self.follow_loop_variable(progress, next.token);
         }
         match next.token {
             Token::LBrace => self.history.open_braces += 1,
@@ -91,11 +112,11 @@ impl<'a> TokenSource<'a> {
                 next.token = self.invalid(next.span, Kind::ExpectedIdent);
             }
             Token::If => self.count_branch(next.span),
-            Token::Using | Token::Await
-                if self.history.previous == Token::LParen
-                    && self.history.before_previous == Token::For =>
-            {
+            Token::Using | Token::Await if self.starts_loop_head() => {
                 next = self.start_loop_head(next);
+            }
+            Token::Var if self.starts_loop_head() => {
+                self.history.loop_variable = Some(LoopVariable::BeforeName);
             }
             _ => {}
         }
@@ -146,6 +167,44 @@ impl<'a> TokenSource<'a> {
             (Token::RParen | Token::Colon | Token::Do, _) | (_, None) => {}
             (_, Some(chain)) => chain.branches = 0,
         }
+    }
+
+    fn starts_loop_head(&self) -> bool {
+        self.history.previous == Token::LParen && self.history.before_previous == Token::For
+    }
+
+    /// Presents the `in` of `for (var name = value in object)` as a semicolon, since swc would take
+    /// it for an operator in the value.
+    fn follow_loop_variable(&mut self, progress: LoopVariable, token: Token) -> Token {
+        use {LoopVariable::*, Token::*};
+        self.history.loop_variable = match (progress, token) {
+            (BeforeName, _) => token.is_word().then_some(AfterName),
+            (AfterName, _) => (token == Eq).then_some(InValue(0)),
+            (InValue(0), In) if self.history.previous != Dot => {
+                self.history.loop_variable = None;
+                return Semi;
+            }
+            // Between `?` and `:` an `in` is an operator after all.
+            (InValue(0), Semi | Comma | QuestionMark) => None,
+            (InValue(open), LParen | LBracket | LBrace | TemplateHead | TemplateMiddle) => {
+                Some(InValue(open + 1))
+            }
+            (InValue(open), RParen | RBracket | RBrace) => open.checked_sub(1).map(InValue),
+            (InValue(_), _) => Some(progress),
+        };
+        token
+    }
+
+    /// The next token of the property that an assigned call is given.
+    #[cold]
+    fn empty_property(&mut self) -> Option<TokenAndSpan> {
+        let end = *self.assigned_calls.iter().find(|&&end| end == self.history.previous_end)?;
+        let token = match self.history.previous {
+            Token::RParen => Token::Dot,
+            Token::Dot => Token::Null,
+            _ => return None,
+        };
+        Some(TokenAndSpan { token, had_line_break: false, span: Span::new(end, end) })
     }
 
     /// Presents the `using` or `await using` of `for (using name = …; …; …)` as `const`.
@@ -219,7 +278,8 @@ impl<'a> Tokens for TokenSource<'a> {
         if self.stack.is_reached() || self.refusal.get().is_some() {
             return self.end_early();
         }
-        let next = self.lexer.next_token();
+        let inserted = if self.assigned_calls.is_empty() { None } else { self.empty_property() };
+        let next = inserted.unwrap_or_else(|| self.lexer.next_token());
         self.inspect(next)
     }
 

@@ -2,6 +2,7 @@
 
 use super::address;
 use crate::bytecode::{FunctionFlags, FunctionKind};
+use crate::compiler::parse::assigned_call;
 use smallvec::SmallVec;
 use swc_common::Span;
 use swc_ecma_ast::*;
@@ -239,7 +240,9 @@ impl<'a> Target<'a> {
         use SimpleAssignTarget::*;
         match target {
             AssignTarget::Simple(Ident(name)) => Self::Variable(name),
-            AssignTarget::Simple(Member(member)) => Self::Member(member),
+            AssignTarget::Simple(Member(member)) => {
+                assigned_call(member).map_or(Self::Member(member), Self::of_expression)
+            }
             AssignTarget::Simple(SuperProp(property)) => Self::Super(property),
             AssignTarget::Simple(
                 Paren(ParenExpr { expr, .. })
