@@ -124,6 +124,9 @@ fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
     }
     let name = function.native().and_then(|native| native.name.as_string());
     let name = name.map(|name| name.text(cx.heap()).to_string()).unwrap_or_default();
+    // The text must read as a function, which a name such as `get $&` would spoil.
+    let is_readable = name.chars().all(|each| each.is_alphanumeric() || " $_[].".contains(each));
+    let name = if is_readable { name.as_str() } else { "" };
     Ok(cx.new_string(format!("function {name}() {{ [native code] }}"))?.into())
 }
 
