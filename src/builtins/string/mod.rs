@@ -51,22 +51,12 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
     let value = args.get(cx, 0);
     let string = match value.as_symbol() {
         _ if args.is_empty() => cx.static_string(name!("")),
-        Some(symbol) if args.new_target().is_none() => describe_symbol(cx, symbol)?,
+        Some(symbol) if args.new_target().is_none() => super::symbol::descriptive_string(cx, symbol)?,
         _ => value.to_string(cx)?,
     };
     let Some(new_target) = args.new_target() else { return Ok(string.into()) };
     let prototype = new_target.prototype_for_instance(cx, &PROTOTYPE)?;
     Ok(cx.new_wrapper(prototype, string.into()).into())
-}
-
-/// <https://tc39.es/ecma262/#sec-symboldescriptivestring>
-fn describe_symbol(cx: &Context, symbol: Symbol) -> Result<JsString> {
-    let mut text = TextBuffer::from("Symbol(");
-    if let Some(description) = symbol.inside(cx).description {
-        text.push_text(description.text(cx.heap()));
-    }
-    text.push_str(")");
-    cx.new_string(text)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.fromcharcode>
