@@ -5,6 +5,8 @@ pub mod builtins;
 pub mod bytecode;
 pub mod compiler;
 pub mod heap;
+#[cfg(feature = "host")]
+pub mod host;
 pub mod regexp;
 pub mod runtime;
 pub mod vm;

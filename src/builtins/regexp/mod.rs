@@ -178,7 +178,7 @@ pub(super) fn read_flags(cx: &mut Context, regexp: Object) -> Result<Flags> {
 fn read_letters(cx: &mut Context, regexp: Object) -> Result<(JsString, Flags)> {
     let letters = regexp.get(cx, name!("flags"))?.to_string(cx)?;
     cx.work(letters.length(cx))?;
-    let has = |letter: u8| letters.text(cx).units().any(|unit| unit == letter.into());
+    let has = |letter: u8| letters.text(cx).units().any(|unit| unit == u16::from(letter));
     let present = FLAG_PROPERTIES.iter().filter(|(_, letter, _)| has(*letter));
     Ok((letters, present.map(|&(_, _, flag)| flag).collect()))
 }

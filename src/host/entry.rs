@@ -1,0 +1,123 @@
+//! Running a program's entry: a file, standard input, or text from the command line.
+
+use super::loader::{self, Code, CompileHook, Format, commonjs};
+use super::{event_loop, output, process};
+use crate::bytecode::Module;
+use crate::runtime::*;
+use std::cell::RefCell;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub enum Input {
+    File(PathBuf),
+    /// Errors call it `name`, and its imports start from the current directory.
+    Text {
+        name: String,
+        text: String,
+    },
+    Stdin,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EntryKind {
+    /// By its extension, its package's `"type"`, and then its syntax.
+    #[default]
+    Detected,
+    Script,
+    Module,
+}
+
+pub struct Entry {
+    pub input: Input,
+    pub kind: EntryKind,
+    /// Compiles the entry, but runs nothing.
+    pub check_only: bool,
+    pub hook: Option<CompileHook>,
+}
+
+impl Entry {
+    pub fn new(input: Input) -> Self {
+        Self { input, kind: EntryKind::Detected, check_only: false, hook: None }
+    }
+}
+
+/// The key of the entry, if it is a module.
+#[derive(Default)]
+struct MainModule(RefCell<Option<String>>);
+
+pub(super) fn is_main_module(cx: &Context, key: &str) -> bool {
+    cx.extension::<MainModule>().0.borrow().as_deref() == Some(key)
+}
+
+/// Runs an entry up to its end or its first top-level `await`, and gives a script's completion
+/// value. [`run_event_loop`](super::run_event_loop) runs the rest.
+pub fn run_main(cx: &mut Context, entry: Entry) -> Result<Local> {
+    cx.scope(|cx| {
+        run(cx, entry)
+            .or_else(|thrown| process::handle_uncaught(cx, thrown).map(|()| Local::UNDEFINED))
+            .map_err(|thrown| process::die_of(cx, thrown))
+    })
+}
+
+fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
+    loader::set_hook(cx, entry.hook);
+    let is_file = matches!(entry.input, Input::File(_));
+    let (name, text, declared) = match entry.input {
+        Input::File(path) => {
+            let file = loader::find_entry(cx, &path)?;
+            let text = loader::read(cx, &file.path)?;
+            (file.path, text, file.format)
+        }
+        Input::Text { name, text } => (name.into(), text, None),
+        Input::Stdin => ("[stdin]".into(), read_stdin(cx)?, None),
+    };
+    let code = loader::compile(cx, &name, text, formats(entry.kind, declared, &name))?;
+    if entry.check_only {
+        return Ok(Local::UNDEFINED);
+    } else if let Code::Module(code) = code {
+        return run_module(cx, code).map(|()| Local::UNDEFINED);
+    }
+    let path = std::path::absolute(&name).unwrap_or(name);
+    let module = match is_file {
+        true => commonjs::new_main_module(cx, &path)?,
+        false => commonjs::new_module(cx, &path)?,
+    };
+    commonjs::run(cx, module, &path, code)
+}
+
+/// The formats to try. A script that only a function could be, as one with a top-level `return`
+/// is, runs as CommonJS.
+fn formats(kind: EntryKind, declared: Option<Format>, name: &Path) -> &'static [Format] {
+    let is_marked_commonjs = name.extension().is_some_and(|it| it == "cjs" || it == "cts");
+    match (kind, declared) {
+        (EntryKind::Script, _) => &[Format::Script],
+        (EntryKind::Module, _) | (_, Some(Format::Module)) => &[Format::Module],
+        _ if is_marked_commonjs => &[Format::CommonJs],
+        (_, Some(_)) => &[Format::Script, Format::CommonJs],
+        (_, None) => &[Format::Script, Format::CommonJs, Format::Module],
+    }
+}
+
+fn read_stdin(cx: &Context) -> Result<String> {
+    let mut bytes = Vec::new();
+    output::patiently(|| std::io::stdin().read_to_end(&mut bytes)).map_err(|error| {
+        cx.error(ErrorKind::Error, format!("Cannot read standard input: {error}"))
+    })?;
+    loader::decode(cx, "[stdin]", &bytes)
+}
+
+fn run_module(cx: &mut Context, code: Arc<Module>) -> Result<()> {
+    let key = code.body.source.name.clone();
+    cx.extension::<MainModule>().0.replace(Some(key.clone()));
+    let module = ModuleRecord::from_code(cx, key.clone(), code);
+    module.register(cx);
+    let evaluation = module.evaluate(cx)?;
+    if let Some(Err(reason)) = evaluation.outcome(cx) {
+        evaluation.mark_handled(cx);
+        return Err(cx.throw(reason));
+    }
+    event_loop::await_main_module(cx, key, evaluation);
+    // In Node a module's body is itself a job, so the jobs that it queues come before its ticks.
+    cx.run_jobs()
+}

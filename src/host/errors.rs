@@ -1,0 +1,93 @@
+//! Errors with Node's `code` property, and the checks of arguments that throw them.
+
+use super::inspect::{self, InspectOptions};
+use crate::runtime::*;
+use std::fmt::Write;
+
+/// An error with a `code`, which its stack shows too: `TypeError [ERR_INVALID_URL]: Invalid URL`.
+pub fn new_coded(cx: &Context, kind: ErrorKind, code: &str, message: &str) -> Result<Object> {
+    let error = cx.new_error(kind, message);
+    let name = error.inside(cx).read_data(cx.heap(), name!("name").inside(cx));
+    let name = cx.root(name).and_then(Local::as_string).map(|name| name.to_utf8(cx));
+    let mut stack = format!("{} [{code}]: {message}", name.as_deref().unwrap_or("Error"));
+    for frame in error.state::<ErrorData>(cx).frames.borrow().iter() {
+        let _ = write!(stack, "\n    at {frame}");
+    }
+    error.put(cx, name!("stack"), cx.new_string(stack)?, Attributes::HIDDEN);
+    put_text(cx, error, "code", code)?;
+    Ok(error)
+}
+
+/// Throws [`new_coded`]'s error.
+#[cold]
+pub fn coded(cx: &Context, kind: ErrorKind, code: &str, message: impl AsRef<str>) -> Throw {
+    match new_coded(cx, kind, code, message.as_ref()) {
+        Ok(error) => cx.throw(error),
+        Err(thrown) => thrown,
+    }
+}
+
+/// Gives a new object a plain property that holds a string.
+pub fn put_text(cx: &Context, object: Object, key: &str, text: &str) -> Result<()> {
+    object.put(cx, key, cx.new_string(text)?, Attributes::PLAIN);
+    Ok(())
+}
+
+/// `expected` follows "must be", as in `of type string` or `an instance of Array`.
+#[cold]
+pub fn invalid_type(cx: &mut Context, name: &str, expected: &str, value: Local) -> Throw {
+    let role = if name.contains('.') { "property" } else { "argument" };
+    match received(cx, value) {
+        Ok(received) => {
+            let message = format!("The \"{name}\" {role} must be {expected}. Received {received}");
+            coded(cx, ErrorKind::TypeError, "ERR_INVALID_ARG_TYPE", message)
+        }
+        Err(thrown) => thrown,
+    }
+}
+
+/// `expected` follows "It must be", as in `an integer` or `>= 0`.
+#[cold]
+pub fn out_of_range(cx: &mut Context, name: &str, expected: &str, value: Local) -> Throw {
+    match inspect::inspect(cx, value, &InspectOptions::default()) {
+        Ok(value) => {
+            let message = format!(
+                "The value of \"{name}\" is out of range. It must be {expected}. Received {value}"
+            );
+            coded(cx, ErrorKind::RangeError, "ERR_OUT_OF_RANGE", message)
+        }
+        Err(thrown) => thrown,
+    }
+}
+
+/// What follows "Received" in a message about the type of a value.
+pub fn received(cx: &mut Context, value: Local) -> Result<String> {
+    const LONGEST_STRING: usize = 28;
+    if value.is_nullish() {
+        return Ok(cx.describe(value));
+    } else if let Some(function) = value.as_callable(cx) {
+        return Ok(format!("function {}", cx.name_of(function.inside(cx)).unwrap_or_default()));
+    } else if let Some(object) = value.as_object() {
+        let constructor = object.get(cx, name!("constructor"))?.as_object();
+        return match constructor.and_then(|class| cx.name_of(class.inside(cx))) {
+            Some(name) => Ok(format!("an instance of {name}")),
+            None => inspect::inspect(cx, value, &InspectOptions::to_depth(-1.0)),
+        };
+    }
+    let shown = match value.as_string().filter(|string| string.length(cx) > LONGEST_STRING) {
+        Some(long) => format!("'{}...'", long.text(cx).slice(0..LONGEST_STRING - 3)),
+        None => inspect::inspect(cx, value, &InspectOptions::default())?,
+    };
+    Ok(format!("type {} ({shown})", value.inside(cx).type_of().text))
+}
+
+pub fn require_function(cx: &mut Context, name: &str, value: Local) -> Result<Object> {
+    value.as_callable(cx).ok_or_else(|| invalid_type(cx, name, "of type function", value))
+}
+
+pub fn require_string(cx: &mut Context, name: &str, value: Local) -> Result<String> {
+    match value.as_string() {
+        Some(string) => Ok(string.to_utf8(cx)),
+        None => Err(invalid_type(cx, name, "of type string", value)),
+    }
+}

@@ -1,0 +1,26 @@
+//! The globals that the host adds: one row each.
+
+use super::{Piece, console, performance, process, timers};
+use crate::runtime::*;
+
+static GLOBALS: &[(Piece, Member)] = &[
+    (Piece::Console, intrinsic("console", &console::CONSOLE)),
+    (Piece::Console, method("print", 0, console::log)),
+    (Piece::Timers, intrinsic("clearImmediate", &timers::CLEAR_IMMEDIATE).enumerable()),
+    (Piece::Timers, intrinsic("setImmediate", &timers::SET_IMMEDIATE).enumerable()),
+    (Piece::Timers, intrinsic("clearInterval", &timers::CLEAR_INTERVAL).enumerable()),
+    (Piece::Timers, intrinsic("clearTimeout", &timers::CLEAR_TIMEOUT).enumerable()),
+    (Piece::Timers, intrinsic("setInterval", &timers::SET_INTERVAL).enumerable()),
+    (Piece::Timers, intrinsic("setTimeout", &timers::SET_TIMEOUT).enumerable()),
+    (Piece::Timers, method("queueMicrotask", 1, timers::queue_microtask).enumerable()),
+    (Piece::Timers, intrinsic("performance", &performance::PERFORMANCE).enumerable()),
+    (Piece::Process, accessor("process", process::get_global, process::set_global)),
+    (Piece::Web, computed("global", |heap, realm| realm.global(heap).into()).enumerable()),
+];
+
+pub(super) fn install(cx: &Context) {
+    let (heap, global) = (cx.heap(), cx.global().inside(cx));
+    for (_, member) in GLOBALS.iter().filter(|(piece, _)| piece.is_installed(cx)) {
+        member.install(heap, heap.realm(), global);
+    }
+}

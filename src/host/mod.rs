@@ -1,0 +1,98 @@
+//! What scripts expect of Node: the console, timers, `process`, modules and files.
+//!
+//! Each piece is opt-in, and is a static table until a script first touches it.
+
+mod console;
+mod emitter;
+mod entry;
+mod errors;
+mod event_loop;
+mod globals;
+mod inspect;
+mod loader;
+mod node;
+mod output;
+mod performance;
+mod process;
+mod report;
+mod timers;
+
+pub use entry::{Entry, EntryKind, Input, run_main};
+pub use event_loop::{run_due, run_event_loop};
+pub use loader::{Code, CompileHook, Compiled, decode};
+pub use output::{Stream, flush, write};
+pub use report::report;
+
+use crate::runtime::{Context, Local, Result};
+use std::cell::RefCell;
+
+/// The pieces that a context gets. The default is none of them.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// `console` and `print`.
+    pub console: bool,
+    /// `setTimeout` and its relatives, `queueMicrotask` and `performance`.
+    pub timers: bool,
+    /// The web's globals, `Buffer`, and the `node:` modules that reach nothing outside.
+    pub web: bool,
+    /// Importing and requiring files, and `node:fs`.
+    pub files: bool,
+    /// `process`, with the environment and standard input, and `node:os`.
+    pub process: bool,
+    /// All of `process.argv`: the executable, the script, then the script's arguments.
+    pub arguments: Vec<String>,
+}
+
+impl Options {
+    /// Every piece.
+    pub fn all(arguments: Vec<String>) -> Self {
+        Self { files: true, process: true, arguments, ..Self::sandbox() }
+    }
+
+    /// The pieces that give a script nothing of the machine but its clock and a place to print.
+    pub fn sandbox() -> Self {
+        Self { console: true, timers: true, web: true, ..Self::default() }
+    }
+}
+
+/// Which option a global or a module needs.
+#[derive(Clone, Copy)]
+enum Piece {
+    Console,
+    Timers,
+    Web,
+    Files,
+    Process,
+}
+
+impl Piece {
+    fn is_installed(self, cx: &Context) -> bool {
+        let installed = cx.extension::<Installed>();
+        let options = installed.0.borrow();
+        match self {
+            Self::Console => options.console,
+            Self::Timers => options.timers,
+            Self::Web => options.web,
+            Self::Files => options.files,
+            Self::Process => options.process,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Installed(RefCell<Options>);
+
+/// Adds the chosen globals to the current realm, and sets the module loader.
+pub fn install(cx: &mut Context, options: &Options) {
+    cx.extension::<Installed>().0.replace(options.clone());
+    performance::start_clock(cx);
+    globals::install(cx);
+    loader::install(cx);
+    cx.track_rejections();
+}
+
+/// A value as Node's `util.inspect` shows it.
+pub fn inspect(cx: &mut Context, value: Local, colours: bool) -> Result<String> {
+    let options = inspect::InspectOptions { colours, ..inspect::InspectOptions::current(cx)? };
+    inspect::inspect(cx, value, &options)
+}

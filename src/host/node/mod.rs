@@ -1,0 +1,79 @@
+//! The `node:` modules: one row each, made when it is first imported or required.
+
+mod module;
+
+use super::{Piece, console, emitter, errors, performance, process, timers};
+use crate::heap::Persistent;
+use crate::runtime::*;
+use foldhash::HashMap;
+use std::cell::RefCell;
+
+/// Makes a module's exports. Their enumerable properties are also its named exports.
+type MakeExports = fn(&mut Context) -> Result<Object>;
+
+static MODULES: &[(&str, Piece, MakeExports)] = &[
+    ("console", Piece::Console, |cx| Ok(cx.intrinsic(&console::CONSOLE))),
+    ("events", Piece::Web, |cx| Ok(cx.intrinsic(&emitter::CONSTRUCTOR))),
+    ("module", Piece::Web, module::exports),
+    ("perf_hooks", Piece::Timers, |cx| Ok(cx.intrinsic(&PERF_HOOKS))),
+    ("process", Piece::Process, process::object),
+    ("timers", Piece::Timers, |cx| Ok(cx.intrinsic(&TIMERS))),
+];
+
+static PERF_HOOKS: Intrinsic =
+    Intrinsic::object(&[intrinsic("performance", &performance::PERFORMANCE).enumerable()]);
+
+static TIMERS: Intrinsic = Intrinsic::object(&[
+    intrinsic("setTimeout", &timers::SET_TIMEOUT).enumerable(),
+    intrinsic("clearTimeout", &timers::CLEAR_TIMEOUT).enumerable(),
+    intrinsic("setImmediate", &timers::SET_IMMEDIATE).enumerable(),
+    intrinsic("clearImmediate", &timers::CLEAR_IMMEDIATE).enumerable(),
+    intrinsic("setInterval", &timers::SET_INTERVAL).enumerable(),
+    intrinsic("clearInterval", &timers::CLEAR_INTERVAL).enumerable(),
+]);
+
+/// The names that Node keeps for itself even without `node:`, so that no package can take them.
+const RESERVED: &str = "assert assert/strict async_hooks buffer child_process cluster console \
+    constants crypto dgram diagnostics_channel dns dns/promises domain events fs fs/promises http \
+    http2 https inspector inspector/promises module net os path path/posix path/win32 perf_hooks \
+    process punycode querystring readline readline/promises repl stream stream/consumers \
+    stream/promises stream/web string_decoder sys timers timers/promises tls trace_events tty url \
+    util util/types v8 vm wasi worker_threads zlib";
+
+#[derive(Default)]
+struct Loaded(RefCell<HashMap<&'static str, Persistent>>);
+
+/// The name without `node:`, if a specifier names one of Node's modules, supported or not.
+pub fn builtin_name(specifier: &str) -> Option<&str> {
+    specifier.strip_prefix("node:").or_else(|| RESERVED.split(' ').find(|&name| name == specifier))
+}
+
+fn row(specifier: &str) -> Option<&'static (&'static str, Piece, MakeExports)> {
+    let wanted = builtin_name(specifier)?;
+    MODULES.iter().find(|(name, ..)| *name == wanted)
+}
+
+pub fn is_available(cx: &Context, specifier: &str) -> bool {
+    row(specifier).is_some_and(|(_, piece, _)| piece.is_installed(cx))
+}
+
+/// The exports of a module, named with or without `node:`.
+pub fn exports(cx: &mut Context, specifier: &str) -> Result<Object> {
+    let shown = builtin_name(specifier).unwrap_or(specifier);
+    let Some(&(name, piece, make)) = row(specifier) else {
+        let message = format!("The module node:{shown} is not supported by joke");
+        return Err(errors::coded(cx, ErrorKind::Error, "ERR_UNKNOWN_BUILTIN_MODULE", message));
+    };
+    if !piece.is_installed(cx) {
+        let message = format!("The module node:{shown} is not available in this sandbox");
+        return Err(errors::coded(cx, ErrorKind::Error, "ERR_ACCESS_DENIED", message));
+    }
+    let loaded = cx.extension::<Loaded>();
+    let known = loaded.0.borrow().get(name).and_then(|root| cx.persisted(root).as_object());
+    if let Some(exports) = known {
+        return Ok(exports);
+    }
+    let exports = make(cx)?;
+    loaded.0.borrow_mut().insert(name, cx.persist(exports));
+    Ok(exports)
+}

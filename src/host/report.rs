@@ -1,0 +1,66 @@
+//! The report of an uncaught exception: where it arose, then the exception itself.
+
+use super::inspect::{self, InspectOptions, Style};
+use crate::bytecode::Source;
+use crate::runtime::*;
+use std::ops::Range;
+
+/// A longer line, as in minified code, is shown only around the fault.
+const WINDOW: usize = 120;
+/// Deep enough to show a chain of causes.
+const DEPTH: f64 = 5.0;
+
+/// The text for an uncaught exception, without a final newline. After a stop, clear that first.
+pub fn report(cx: &mut Context, exception: Local, colours: bool) -> String {
+    let options =
+        InspectOptions { colours, custom_inspect: false, ..InspectOptions::to_depth(DEPTH) };
+    let place = place(cx, exception, colours);
+    let description = inspect::inspect(cx, exception, &options).unwrap_or_else(|thrown| {
+        cx.take_exception(thrown);
+        cx.describe(exception)
+    });
+    match place {
+        Some(place) => format!("{place}\n\n{description}"),
+        None if exception.as_stateful::<ErrorData>(cx).is_some() => description,
+        None => format!("Uncaught {description}"),
+    }
+}
+
+fn place(cx: &Context, exception: Local, colours: bool) -> Option<String> {
+    if let Some((source, location)) = cx.syntax_error_place(exception) {
+        let position = source.line_column(location.point);
+        let excerpt = excerpt(&source, location.point..location.end, colours);
+        return Some(format!("{}:{}:{}\n{excerpt}", source.name, position.line, position.column));
+    }
+    let error = exception.as_stateful::<ErrorData>(cx)?;
+    let frame = error.state::<ErrorData>(cx).frames.borrow().first()?.clone();
+    let (source, point) = (&frame.function.source, frame.location().point);
+    let excerpt = excerpt(source, point..point, colours);
+    Some(format!("{}:{}\n{excerpt}", source.name, source.line_column(point).line))
+}
+
+/// The line that a range starts on, with carets beneath the range.
+fn excerpt(source: &Source, range: Range<u32>, colours: bool) -> String {
+    let line = source.line(source.line_column(range.start).line);
+    let line_start = line.as_ptr().addr() - source.text.as_ptr().addr();
+    let within =
+        |offset: u32| line.floor_char_boundary((offset as usize).saturating_sub(line_start));
+    let (start, end) = (within(range.start), within(range.end.max(range.start)));
+    let shown = match line.len() > WINDOW {
+        true => line.floor_char_boundary(start.saturating_sub(WINDOW / 2)),
+        false => 0,
+    };
+    let shown = shown..line.floor_char_boundary(shown + WINDOW);
+    let ellipsis = |is_cut| if is_cut { "..." } else { "" };
+    let before = [ellipsis(shown.start > 0), &line[shown.start..start]].concat();
+    // Tabs stay tabs, so that the caret lines up however wide the terminal makes them.
+    let gaps: Vec<_> = before.split('\t').map(|part| " ".repeat(inspect::width(part))).collect();
+    let carets = "^".repeat(inspect::width(&line[start..end.min(shown.end)]).max(1));
+    format!(
+        "{before}{}{}\n{}{}",
+        &line[start..shown.end],
+        ellipsis(shown.end < line.len()),
+        gaps.join("\t"),
+        Style::Fault.paint(carets, colours)
+    )
+}
