@@ -51,7 +51,9 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
     let value = args.get(cx, 0);
     let string = match value.as_symbol() {
         _ if args.is_empty() => cx.static_string(name!("")),
-        Some(symbol) if args.new_target().is_none() => super::symbol::descriptive_string(cx, symbol)?,
+        Some(symbol) if args.new_target().is_none() => {
+            super::symbol::descriptive_string(cx, symbol)?
+        }
         _ => value.to_string(cx)?,
     };
     let Some(new_target) = args.new_target() else { return Ok(string.into()) };
