@@ -3,6 +3,7 @@
 pub mod array;
 pub mod asynchronous;
 pub mod bigint;
+pub mod binary;
 pub mod boolean;
 pub mod collections;
 pub mod date;
@@ -101,6 +102,10 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("Array", &array::CONSTRUCTOR),
         intrinsic("Iterator", &iterator::CONSTRUCTOR),
         intrinsic("JSON", &json::JSON),
+        intrinsic("ArrayBuffer", &binary::array_buffer::CONSTRUCTOR),
+        intrinsic("SharedArrayBuffer", &binary::shared_buffer::CONSTRUCTOR),
+        intrinsic("DataView", &binary::data_view::CONSTRUCTOR),
+        intrinsic("Atomics", &binary::atomics::OBJECT),
         intrinsic("Map", &collections::map::CONSTRUCTOR),
         intrinsic("Set", &collections::set::CONSTRUCTOR),
         intrinsic("WeakMap", &collections::weak::MAP_CONSTRUCTOR),
@@ -109,4 +114,4 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("FinalizationRegistry", &collections::finalization::CONSTRUCTOR),
     ],
 )
-.with(&[global::FUNCTIONS]);
+.with(&[binary::typed_array::GLOBALS, global::FUNCTIONS]);

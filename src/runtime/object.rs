@@ -273,6 +273,10 @@ impl Object {
         if self.inside(cx).is_proxy() {
             return proxy::prevent_extensions(cx, self);
         }
+        let typed = self.inside(cx).payload::<TypedArrayData<'_>>();
+        if typed.is_some_and(|typed| !typed.has_fixed_length()) {
+            return Ok(false);
+        }
         self.inside(cx).restrict(cx.heap(), Integrity::NotExtensible);
         Ok(true)
     }

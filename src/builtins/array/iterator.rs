@@ -1,6 +1,6 @@
 //! The iterator over arrays and typed arrays: <https://tc39.es/ecma262/#sec-array-iterator-objects>
 
-use crate::heap::TypedArrayData;
+use crate::builtins::binary::TypedArray;
 use crate::runtime::*;
 use std::cell::Cell;
 
@@ -62,8 +62,8 @@ fn step(cx: &mut Context, this: Local) -> Result<Option<Local>> {
 
 #[inline]
 fn current_length(cx: &mut Context, source: Object) -> Result<u64> {
-    match source.inside(cx).payload::<TypedArrayData<'_>>() {
-        Some(typed) => Ok(typed.len() as u64),
+    match TypedArray::of(cx, source) {
+        Some(typed) => Ok(typed.checked_length(cx)? as u64),
         None => source.length_of_array_like(cx),
     }
 }

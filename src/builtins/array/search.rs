@@ -1,6 +1,7 @@
 //! Finding an element by position or by value, in arrays and typed arrays.
 
 use super::elements::{Direction, ELEMENTS_PER_UNIT, Elements, positions};
+use crate::builtins::binary::TypedArray;
 use crate::heap::{Heap, ObjectRef, Value};
 use crate::runtime::*;
 use std::ops::Range;
@@ -75,6 +76,9 @@ impl Elements {
         direction: Direction,
         read: impl Fn(&mut Context, u64) -> Result<Option<Local>>,
     ) -> Result<Option<u64>> {
+        if let Some(typed) = TypedArray::of(cx, self.object).filter(|_| cx.heap().fast_paths) {
+            return typed.position(cx, wanted, range, direction);
+        }
         let Some(array) = self.readable(cx) else {
             return cx.find_map(direction.over(range), |cx, index| {
                 Ok(read(cx, index)?.filter(|value| value.strict_equals(cx, wanted)).map(|_| index))

@@ -1,0 +1,140 @@
+//! `DataView`
+
+use super::array_buffer::attached_bytes;
+use super::{buffer_data, to_bits, to_size, unusable};
+use crate::heap::{BufferData, Bytes, Class, ElementKind, Extent, ObjectRef};
+use crate::runtime::*;
+
+pub static CONSTRUCTOR: Intrinsic =
+    Intrinsic::constructor("DataView", 1, construct, Some(&PROTOTYPE), &[]);
+
+pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    intrinsic("constructor", &CONSTRUCTOR),
+    getter("buffer", |cx, args| Ok(this_view(cx, args)?.field(cx, DataView::BUFFER))),
+    getter("byteLength", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.len().into())),
+    getter("byteOffset", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.offset().into())),
+    method("getInt8", 1, |cx, args| get(cx, args, ElementKind::Int8)),
+    method("setInt8", 2, |cx, args| set(cx, args, ElementKind::Int8)),
+    method("getUint8", 1, |cx, args| get(cx, args, ElementKind::Uint8)),
+    method("setUint8", 2, |cx, args| set(cx, args, ElementKind::Uint8)),
+    method("getInt16", 1, |cx, args| get(cx, args, ElementKind::Int16)),
+    method("setInt16", 2, |cx, args| set(cx, args, ElementKind::Int16)),
+    method("getUint16", 1, |cx, args| get(cx, args, ElementKind::Uint16)),
+    method("setUint16", 2, |cx, args| set(cx, args, ElementKind::Uint16)),
+    method("getInt32", 1, |cx, args| get(cx, args, ElementKind::Int32)),
+    method("setInt32", 2, |cx, args| set(cx, args, ElementKind::Int32)),
+    method("getUint32", 1, |cx, args| get(cx, args, ElementKind::Uint32)),
+    method("setUint32", 2, |cx, args| set(cx, args, ElementKind::Uint32)),
+    method("getFloat16", 1, |cx, args| get(cx, args, ElementKind::Float16)),
+    method("setFloat16", 2, |cx, args| set(cx, args, ElementKind::Float16)),
+    method("getFloat32", 1, |cx, args| get(cx, args, ElementKind::Float32)),
+    method("setFloat32", 2, |cx, args| set(cx, args, ElementKind::Float32)),
+    method("getFloat64", 1, |cx, args| get(cx, args, ElementKind::Float64)),
+    method("setFloat64", 2, |cx, args| set(cx, args, ElementKind::Float64)),
+    method("getBigInt64", 1, |cx, args| get(cx, args, ElementKind::BigInt64)),
+    method("setBigInt64", 2, |cx, args| set(cx, args, ElementKind::BigInt64)),
+    method("getBigUint64", 1, |cx, args| get(cx, args, ElementKind::BigUint64)),
+    method("setBigUint64", 2, |cx, args| set(cx, args, ElementKind::BigUint64)),
+    to_string_tag(DataView::NAME),
+]);
+
+pub struct DataView(pub Extent);
+
+impl DataView {
+    /// The field with the buffer.
+    pub const BUFFER: usize = 0;
+
+    /// The bytes of a DataView that is neither detached nor out of bounds.
+    #[inline(always)]
+    pub(super) fn bytes(view: ObjectRef<'_>) -> Option<Bytes<'_>> {
+        let Self(extent) = view.state()?;
+        extent.within(view.fields()[Self::BUFFER].get().as_object()?.payload::<BufferData<'_>>()?)
+    }
+}
+
+impl State for DataView {
+    const NAME: &'static str = "DataView";
+}
+
+/// A DataView of an object that is known to be a buffer.
+pub fn create(cx: &Context, prototype: Object, buffer: Object, extent: Extent) -> Object {
+    cx.new_stateful(prototype, DataView(extent), [buffer.into()])
+}
+
+/// <https://tc39.es/ecma262/#sec-dataview-buffer-byteoffset-bytelength>
+fn construct(cx: &mut Context, args: Args) -> Result<Local> {
+    let new_target = args.require_new(cx)?;
+    let buffer = cx.root(args.inside(cx, 0).as_object_of(Class::Buffer)).ok_or_else(|| {
+        cx.type_error("First argument to DataView constructor must be an ArrayBuffer")
+    })?;
+    let offset = to_size(cx, args.get(cx, 1), "DataView offset")?;
+    let available = room_after(cx, buffer, offset)?;
+    let length = match args.get(cx, 2).defined() {
+        Some(length) => Some(to_size(cx, length, "DataView length")?),
+        None => buffer_data(cx, buffer).max_length().is_none().then_some(available),
+    };
+    check_length(cx, length, available)?;
+    let prototype = new_target.prototype_for_instance(cx, &PROTOTYPE)?;
+    // Getting the prototype may have shrunk or detached the buffer.
+    check_length(cx, length, room_after(cx, buffer, offset)?)?;
+    Ok(create(cx, prototype, buffer, Extent { offset, length }).into())
+}
+
+fn room_after(cx: &Context, buffer: Object, offset: usize) -> Result<usize> {
+    attached_bytes(cx, buffer)?.len().checked_sub(offset).ok_or_else(|| {
+        cx.range_error(format!("Start offset {offset} is outside the bounds of the buffer"))
+    })
+}
+
+fn check_length(cx: &Context, length: Option<usize>, available: usize) -> Result<()> {
+    match length.filter(|&length| length > available) {
+        Some(length) => Err(cx.range_error(format!("Invalid DataView length {length}"))),
+        None => Ok(()),
+    }
+}
+
+#[inline(always)]
+fn this_view(cx: &Context, args: Args) -> Result<Object> {
+    args.this_stateful::<DataView>(cx)
+}
+
+#[inline(always)]
+fn bytes(cx: &Context, view: Object) -> Result<Bytes<'_>> {
+    DataView::bytes(view.inside(cx))
+        .ok_or_else(|| unusable(cx, buffer_data(cx, view.object_field(cx, DataView::BUFFER))))
+}
+
+#[inline(always)]
+fn element(cx: &Context, view: Object, offset: usize, kind: ElementKind) -> Result<Bytes<'_>> {
+    bytes(cx, view)?
+        .try_slice(offset..offset.saturating_add(kind.size()))
+        .ok_or_else(|| cx.range_error("Offset is outside the bounds of the DataView"))
+}
+
+/// Converts between the machine's byte order and the one asked for.
+#[inline(always)]
+fn reorder(bits: u64, kind: ElementKind, is_little_endian: bool) -> u64 {
+    match is_little_endian == cfg!(target_endian = "little") {
+        true => bits,
+        false => bits.swap_bytes() >> (64 - 8 * kind.size()),
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-getviewvalue>
+#[inline(always)]
+fn get(cx: &mut Context, args: Args, kind: ElementKind) -> Result<Local> {
+    let view = this_view(cx, args)?;
+    let offset = to_size(cx, args.get(cx, 0), "DataView offset")?;
+    let bits = element(cx, view, offset, kind)?.load();
+    Ok(cx.root(kind.decode(cx.heap(), reorder(bits, kind, args.get(cx, 1).to_boolean(cx)))))
+}
+
+/// <https://tc39.es/ecma262/#sec-setviewvalue>
+#[inline(always)]
+fn set(cx: &mut Context, args: Args, kind: ElementKind) -> Result<Local> {
+    let view = this_view(cx, args)?;
+    let offset = to_size(cx, args.get(cx, 0), "DataView offset")?;
+    let bits = reorder(to_bits(cx, kind, args.get(cx, 1))?, kind, args.get(cx, 2).to_boolean(cx));
+    element(cx, view, offset, kind)?.store(bits);
+    Ok(Local::UNDEFINED)
+}
