@@ -71,11 +71,10 @@ impl ModuleRecord {
 
     fn run_graph(self, cx: &mut Context) -> Result<()> {
         let mut stack = Vec::new();
-        self.visit(cx, &mut stack).map_err(|thrown| {
+        self.visit(cx, &mut stack).inspect_err(|_| {
             // A stop is remembered too, since these modules can never run again.
             let error = cx.root(cx.heap().exception.get());
             stack.into_iter().for_each(|module| module.fail(cx, error));
-            thrown
         })
     }
 
