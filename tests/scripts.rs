@@ -3,8 +3,10 @@
 //! A script prints the text of its `// prints: …` comments, in order, or else the `.out` file beside
 //! it. It ends with an uncaught error only if it has a `// throws: …` comment, which gives the text.
 //! `SCRIPT=part/of/path` runs fewer scripts.
+#![cfg(feature = "host")]
 
 use joke::bytecode::Source;
+use joke::host;
 use joke::runtime::*;
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
@@ -98,47 +100,41 @@ fn expectation(path: &Path, text: &str) -> Behaviour {
 
 fn run(source: Source, settings: Settings) -> (Behaviour, Option<Stop>) {
     let cx = &mut Context::new(settings);
+    host::install(cx, &host::Options::sandbox());
     cx.set_deadline(Some(Instant::now() + TIME_LIMIT));
     cx.set_fuel(settings.collect_at_every_safepoint.then_some(FUEL_WHEN_COLLECTING));
-    cx.global().put(cx, name!("console"), cx.intrinsic(&CONSOLE), Attributes::HIDDEN);
-    let ending = cx.evaluate(source).and_then(|_| run_event_loop(cx));
+    let ending =
+        capture_log(cx).and_then(|()| cx.evaluate(source)).and_then(|_| run_event_loop(cx));
     let stop = cx.clear_stop();
     let thrown = ending.err().map(|thrown| {
         let exception = cx.take_exception(thrown);
-        to_text(cx, exception).unwrap_or_else(|_| cx.describe(exception))
+        exception.to_string(cx).map_or_else(|_| cx.describe(exception), |text| text.to_utf8(cx))
     });
     (Behaviour { printed: cx.extension::<Printed>().0.take(), thrown }, stop)
 }
 
 fn run_event_loop(cx: &mut Context) -> Result<()> {
-    loop {
-        cx.run_jobs()?;
-        let Progress::Waiting(Some(time)) = cx.poll_tasks()? else { return Ok(()) };
+    while let Progress::Waiting(Some(time)) = host::run_due(cx)? {
         thread::park_timeout(time.saturating_duration_since(Instant::now()));
+        cx.check_limits()?;
     }
+    Ok(())
 }
 
 #[derive(Default)]
 struct Printed(RefCell<Vec<String>>);
 
-static CONSOLE: Intrinsic = Intrinsic::object(&[method("log", 0, log)]);
+fn capture_log(cx: &mut Context) -> Result<()> {
+    let console = cx.global().get(cx, name!("console"))?.to_object(cx)?;
+    console.set(cx, name!("log"), cx.new_function(name!("log"), 0, log, &[]))
+}
 
 fn log(cx: &mut Context, args: Args) -> Result<Local> {
-    let words = args.rest(cx, 0).into_iter().map(|value| to_text(cx, value));
+    let words = args.rest(cx, 0).into_iter().map(|value| match value.as_string() {
+        Some(text) => Ok(text.to_utf8(cx)),
+        None => host::inspect(cx, value, false),
+    });
     let text = words.collect::<Result<Vec<_>>>()?.join(" ");
     cx.extension::<Printed>().0.borrow_mut().extend(text.split('\n').map(str::to_owned));
     Ok(Local::UNDEFINED)
-}
-
-/// Primitives read as Node's `console.log` shows them.
-fn to_text(cx: &mut Context, value: Local) -> Result<String> {
-    if value.as_symbol().is_some() {
-        return Ok(cx.describe(value));
-    }
-    let text = value.to_string(cx)?.to_utf8(cx);
-    Ok(match value.as_number() {
-        Some(number) if number == 0.0 && number.is_sign_negative() => "-0".to_owned(),
-        _ if value.as_bigint().is_some() => text + "n",
-        _ => text,
-    })
 }

@@ -1,6 +1,6 @@
 //! `Function`: <https://tc39.es/ecma262/#sec-function-objects>
 
-use crate::bytecode::{FunctionFlags, FunctionKind};
+use crate::bytecode::{FunctionFlags, FunctionKind, Location};
 use crate::heap::{BoundData, Heap, ObjectRef, Realm, Value};
 use crate::runtime::*;
 
@@ -118,7 +118,8 @@ fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
     let function = function.inside(cx);
     if let Some(closure) = function.closure() {
         let function = &closure.code.function;
-        let text = function.source.excerpt(function.location);
+        let Location { start, end, .. } = function.location;
+        let text = function.source.as_written(start as usize..end as usize);
         cx.work(text.len() / 16)?;
         return Ok(cx.new_string(text)?.into());
     }

@@ -1,5 +1,7 @@
 //! Source text, and positions in it.
 
+use crate::base::text::{Text, TextBuffer};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 /// The text of a script, module or `eval`, with the name that errors call it by.
@@ -8,6 +10,14 @@ pub struct Source {
     pub name: String,
     pub text: String,
     line_starts: OnceLock<Vec<u32>>,
+    stand_ins: Vec<StandIn>,
+}
+
+/// An escape in the text where the script gave a lone surrogate, which UTF-8 cannot hold.
+#[derive(Debug)]
+struct StandIn {
+    range: Range<usize>,
+    surrogate: u16,
 }
 
 /// Where an instruction came from, in UTF-8 offsets.
@@ -29,7 +39,50 @@ pub struct LineColumn {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            stand_ins: Vec::new(),
+        }
+    }
+
+    /// The source that a script's string holds. A lone surrogate becomes its escape, which means the
+    /// same in a literal.
+    pub fn from_text(name: impl Into<String>, text: Text<'_>) -> Self {
+        if let Some(ascii) = text.as_ascii() {
+            return Self::new(name, ascii);
+        }
+        let mut source = Self::new(name, String::with_capacity(text.len()));
+        for character in char::decode_utf16(text.units()) {
+            match character {
+                Ok(character) => source.text.push(character),
+                Err(lone) => source.push_stand_in(lone.unpaired_surrogate()),
+            }
+        }
+        source
+    }
+
+    fn push_stand_in(&mut self, surrogate: u16) {
+        let start = self.text.len();
+        // A backslash that escaped the surrogate starts the escape.
+        let backslashes = start - self.text.trim_end_matches('\\').len();
+        let introducer = if backslashes % 2 == 0 { "\\u" } else { "u" };
+        self.text += &format!("{introducer}{surrogate:04X}");
+        self.stand_ins.push(StandIn { range: start..self.text.len(), surrogate });
+    }
+
+    /// Part of the text as the script gave it, lone surrogates included.
+    pub fn as_written(&self, range: Range<usize>) -> TextBuffer {
+        let (mut written, mut position) = (TextBuffer::default(), range.start);
+        let first = self.stand_ins.partition_point(|it| it.range.start < range.start);
+        for stand_in in self.stand_ins[first..].iter().take_while(|it| it.range.end <= range.end) {
+            written.push_str(&self.text[position..stand_in.range.start]);
+            written.push_unit(stand_in.surrogate);
+            position = stand_in.range.end;
+        }
+        written.push_str(self.text.get(position..range.end).unwrap_or_default());
+        written
     }
 
     pub fn excerpt(&self, location: Location) -> &str {

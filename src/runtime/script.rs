@@ -1,12 +1,10 @@
 //! Running scripts, `eval` code and the functions that `Function` makes.
 
 use super::{Args, Context, ErrorKind, Intrinsic, JsString, Local, Object, Result, Throw};
-use crate::base::text::Text;
 use crate::bytecode::{EvalSiteIndex, Function, Location, Source};
 use crate::compiler::{self, SyntaxError};
 use crate::heap::{Code, Value};
 use std::cell::{Cell, RefCell};
-use std::fmt::Write;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,21 +17,6 @@ struct ScriptState {
     allows_redeclaration: Cell<bool>,
     observer: RefCell<Option<Observer>>,
     syntax_error_place: RefCell<Option<(crate::heap::Persistent, Arc<Source>, Location)>>,
-}
-
-/// Text as swc can take it. A lone surrogate becomes its escape, which means the same in a literal.
-fn source_text(text: Text<'_>) -> String {
-    if let Some(ascii) = text.as_ascii() {
-        return ascii.to_owned();
-    }
-    let mut source = String::with_capacity(text.len());
-    for character in char::decode_utf16(text.units()) {
-        match character {
-            Ok(character) => source.push(character),
-            Err(lone) => drop(write!(source, "\\u{:04X}", lone.unpaired_surrogate())),
-        }
-    }
-    source
 }
 
 impl Context {
@@ -99,7 +82,7 @@ impl Context {
         // The name also tells `import()` where the code came from.
         let caller = self.machine().frames().next().map(|frame| frame.code.function.clone());
         let name = caller.as_ref().map_or("<anonymous>", |caller| &caller.source.name);
-        let source = Arc::new(Source::new(name, source_text(text.text(self))));
+        let source = Arc::new(Source::from_text(name, text.text(self)));
         let site =
             site.zip(caller.as_ref()).map(|(site, caller)| &caller.eval_sites[usize::from(site)]);
         compiler::compile_eval(source.clone(), site)
@@ -120,7 +103,7 @@ impl Context {
             let part = part.to_string(self)?;
             length += part.length(self);
             self.check_string_length(length)?;
-            parts.push(source_text(part.text(self)));
+            parts.push(Source::from_text("", part.text(self)).text);
         }
         self.work(length)?;
         let body = parts.pop().unwrap_or_default();

@@ -1,8 +1,9 @@
 //! `$262.agent`: further contexts, each on a thread, that share memory with the test.
 
 use crate::host::{self, NAP};
+use joke::builtins::binary::shared_buffer;
 use joke::bytecode::Source;
-use joke::heap::{BufferData, SharedMemory};
+use joke::heap::SharedMemory;
 use joke::runtime::*;
 use num_bigint::BigInt;
 use std::cell::{OnceCell, RefCell};
@@ -112,10 +113,7 @@ fn receive<T>(cx: &Context, channel: &Receiver<T>) -> Result<T> {
 }
 
 fn broadcast(cx: &mut Context, args: Args) -> Result<Local> {
-    let memory = args
-        .inside(cx, 0)
-        .as_object()
-        .and_then(|it| it.payload::<BufferData<'_>>()?.shared_memory().cloned())
+    let memory = shared_buffer::memory_of(cx, args.get(cx, 0))
         .ok_or_else(|| cx.type_error("Only a SharedArrayBuffer can be broadcast"))?;
     let tag = match args.get(cx, 1).to_numeric(cx)? {
         Numeric::BigInt(tag) => Tag::BigInt(tag.number(cx).clone()),
@@ -144,13 +142,7 @@ fn receive_broadcast(cx: &mut Context, args: Args) -> Result<Local> {
         Tag::Int32(tag) => tag.into(),
         Tag::BigInt(tag) => cx.new_bigint(tag).into(),
     };
-    let prototype = cx
-        .global()
-        .get(cx, name!("SharedArrayBuffer"))?
-        .get(cx, name!("prototype"))?
-        .to_object(cx)?;
-    let buffer = cx.root(cx.heap().new_buffer(prototype.inside(cx), BufferData::sharing(memory)));
-    cx.call(args.get(cx, 0), Local::UNDEFINED, &[buffer.into(), tag])
+    cx.call(args.get(cx, 0), Local::UNDEFINED, &[shared_buffer::wrap(cx, memory).into(), tag])
 }
 
 fn with_reports<T>(cx: &Context, body: impl FnOnce(&mut VecDeque<String>) -> T) -> T {

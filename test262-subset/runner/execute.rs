@@ -3,6 +3,7 @@
 use crate::metadata::{Metadata, Phase};
 use crate::options::Options;
 use crate::{agents, host};
+use joke::builtins::binary;
 use joke::bytecode::{Function, Source};
 use joke::compiler;
 use joke::runtime::{Context, Local, ModuleRecord, Throw};
@@ -64,6 +65,9 @@ impl<'a> Runner<'a> {
         // Fast paths take every object to be truthy.
         settings.fast_paths &= !metadata.features.contains(&"IsHTMLDDA");
         let cx = &mut host::new_context(settings, Instant::now() + self.options.time_limit());
+        if metadata.has_flag("CanBlockIsFalse") {
+            binary::forbid_blocking(cx);
+        }
         self.run_harness(cx, metadata)?;
         let ending = run_to_end(cx, Arc::new(source), metadata);
         agents::finish(cx)?;

@@ -1,7 +1,7 @@
 //! What a test can ask of its host: `print`, `$262`, modules and an event loop.
 
 use crate::agents;
-use joke::builtins::json;
+use joke::builtins::{binary, json};
 use joke::bytecode::Source;
 use joke::runtime::*;
 use std::cell::RefCell;
@@ -82,9 +82,7 @@ fn create_realm(cx: &mut Context, _: Args) -> Result<Local> {
 }
 
 fn detach_array_buffer(cx: &mut Context, args: Args) -> Result<Local> {
-    let buffer =
-        args.inside(cx, 0).as_object().and_then(|it| it.payload::<joke::heap::BufferData<'_>>());
-    buffer.ok_or_else(|| cx.type_error("Only an ArrayBuffer can be detached"))?.detach();
+    binary::array_buffer::detach(cx, args.get(cx, 0))?;
     Ok(Local::UNDEFINED)
 }
 

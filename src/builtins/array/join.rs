@@ -30,9 +30,11 @@ impl Elements {
     /// <https://tc39.es/ecma262/#sec-array.prototype.tolocalestring>
     pub fn join_localized(self, cx: &mut Context, args: Args) -> Result<Local> {
         let locales_and_options = [args.get(cx, 0), args.get(cx, 1)];
+        // Only ECMA-402 passes them on.
+        let passed = if cfg!(feature = "intl") { &locales_and_options[..] } else { &[] };
         self.join_with(cx, cx.static_string(name!(",")), |cx, index, text| {
             self.append_converted(cx, index, text, |cx, value| {
-                value.invoke(cx, name!("toLocaleString"), &locales_and_options)
+                value.invoke(cx, name!("toLocaleString"), passed)
             })
         })
     }

@@ -104,8 +104,9 @@ impl Assembler<'_> {
                 self.emit(Push { constant });
             }
             Lit::Regex(regexp) => {
-                let (pattern, flags) =
-                    (self.intern_atom(&regexp.exp), self.intern_atom(&regexp.flags));
+                let start = parse::location(regexp.span).start as usize + '/'.len_utf8();
+                let pattern = Arc::new(self.source.as_written(start..start + regexp.exp.len()));
+                let flags = self.intern_atom(&regexp.flags);
                 let literal = self.add_constant(Constant::Regexp { pattern, flags });
                 self.at(regexp.span);
                 self.emit(MakeRegexp { literal });
