@@ -7,6 +7,8 @@ pub mod compiler;
 pub mod heap;
 #[cfg(feature = "host")]
 pub mod host;
+#[cfg(native_tier)]
+pub mod native;
 pub mod regexp;
 pub mod runtime;
 pub mod vm;

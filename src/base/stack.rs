@@ -17,6 +17,11 @@ impl StackLimit {
         Self(position().saturating_sub(remaining) + RESERVE)
     }
 
+    /// For until the real limit is known.
+    pub const fn unreachable() -> Self {
+        Self(0)
+    }
+
     /// This limit, or the one `bytes` below the caller if that comes sooner.
     pub fn at_most(self, bytes: usize) -> Self {
         Self(self.0.max(position().saturating_sub(bytes)))

@@ -7,6 +7,7 @@ use super::{
 use crate::base::number;
 use crate::name;
 use std::cell::{Cell, OnceCell};
+use std::mem::offset_of;
 
 const ENTRIES: usize = 2048;
 /// The table is not worth its memory until this many lookups have missed.
@@ -28,7 +29,7 @@ pub enum Lookup<'gc> {
 }
 
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[repr(C, align(32))]
 struct Entry<'gc> {
     shape: usize,
     key: u64,
@@ -38,6 +39,29 @@ struct Entry<'gc> {
     slot: u16,
     attributes: u8,
     is_found: bool,
+}
+
+/// How the shared table is hashed and laid out, for native code to probe it.
+pub struct LookupLayout;
+
+impl LookupLayout {
+    pub const MULTIPLIER: u32 = 0x9E37_79B1;
+    pub const SHIFT: u32 = 32 - ENTRIES.ilog2();
+    pub const ENTRY_SIZE: usize = size_of::<Entry<'_>>();
+    pub const SHAPE: usize = offset_of!(Entry, shape);
+    pub const KEY: usize = offset_of!(Entry, key);
+    pub const HOLDER: usize = offset_of!(Entry, holder);
+    pub const EPOCH: usize = offset_of!(Entry, epoch);
+    pub const SLOT: usize = offset_of!(Entry, slot);
+    pub const ATTRIBUTES: usize = offset_of!(Entry, attributes);
+    pub const IS_FOUND: usize = offset_of!(Entry, is_found);
+    /// The attributes of a slot that does not hold the value itself.
+    pub const INDIRECT: u8 = Attributes::ACCESSOR.bits() | Attributes::CELL.bits();
+
+    #[inline(always)]
+    pub const fn mix_key(key: u64) -> u32 {
+        (key as u32).rotate_right(9)
+    }
 }
 
 /// Its pointers are not traced: every collection clears it.
@@ -67,8 +91,9 @@ impl<'gc> LookupCache<'gc> {
 
     #[inline(always)]
     fn entry(&self, shape: usize, key: u64) -> Option<&Cell<Entry<'gc>>> {
-        let mixed = (shape as u64 ^ key.rotate_left(17)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        Some(&self.entries.get()?[(mixed >> (64 - ENTRIES.ilog2())) as usize])
+        let mixed =
+            (shape as u32 ^ LookupLayout::mix_key(key)).wrapping_mul(LookupLayout::MULTIPLIER);
+        Some(&self.entries.get()?[(mixed >> LookupLayout::SHIFT) as usize])
     }
 
     fn warm_up(&self) {
@@ -81,6 +106,11 @@ impl<'gc> LookupCache<'gc> {
 }
 
 impl<'gc> Heap<'gc> {
+    /// The shared table's address and epoch, once it has been made.
+    pub fn lookup_table(&self) -> Option<(usize, &Cell<u32>)> {
+        Some((self.lookups.entries.get()?.as_ptr().expose_provenance(), &self.lookups.epoch))
+    }
+
     /// Where the flag lies that says whether any prototype has ever had elements.
     pub fn inherited_elements_flag(&self) -> &Cell<bool> {
         &self.lookups.inherited_elements

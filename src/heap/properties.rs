@@ -144,6 +144,12 @@ impl<'gc> ObjectRef<'gc> {
             self.release_global_cell(slot);
         }
         self.change_attributes(heap, slot, old, new);
+        if let (true, Some(family)) =
+            (old.contains(Attributes::ACCESSOR), self.shape().family.get())
+        {
+            // Caches may have recognised an inherited getter.
+            family.invalidate(heap);
+        }
         self.set_slot(slot, value);
     }
 

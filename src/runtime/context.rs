@@ -38,6 +38,7 @@ impl Context {
             limits: Limits::default(),
             arena,
         };
+        context.set_stack_limit(crate::base::stack::StackLimit::current());
         let heap = context.heap();
         heap.enter_realm(Realm::new(heap));
         if settings.collect_at_every_safepoint {

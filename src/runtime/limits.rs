@@ -35,7 +35,6 @@ impl fmt::Display for Stop {
 pub type Interrupt = Arc<AtomicBool>;
 
 pub(super) struct Limits {
-    pub(super) stack: Cell<StackLimit>,
     interrupt: Interrupt,
     deadline: Cell<Option<Instant>>,
     fuel: Cell<Option<u64>>,
@@ -45,7 +44,6 @@ pub(super) struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            stack: Cell::new(StackLimit::current()),
             interrupt: Interrupt::default(),
             deadline: Cell::new(None),
             fuel: Cell::new(None),
@@ -79,11 +77,11 @@ impl Context {
     }
 
     pub fn stack_limit(&self) -> StackLimit {
-        self.limits.stack.get()
+        self.machine().native_stack_limit.get()
     }
 
     pub fn set_stack_limit(&self, limit: StackLimit) {
-        self.limits.stack.set(limit);
+        self.machine().native_stack_limit.set(limit);
     }
 
     /// Guards a recursion that a script can drive.

@@ -107,7 +107,7 @@ impl<'gc> Machine<'gc> {
     /// Readies the frame of a closure whose callee, `this` and `count` arguments start at `base`.
     /// Gives where it starts running, unless the stack would overflow.
     #[inline(always)]
-    pub(super) fn prepare_frame(
+    pub(crate) fn prepare_frame(
         &'gc self,
         code: Code<'gc>,
         base: *mut Value<'gc>,

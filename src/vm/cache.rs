@@ -26,6 +26,8 @@ pub enum Access {
     Cell,
     /// The slot holds a getter and a setter.
     Accessor,
+    /// The object is a typed array, and the getter is the one for its length.
+    TypedLength,
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use super::Machine;
 use super::cache::Site;
 use super::dispatch::Opcode;
+use super::handlers::comparison::Comparison;
 use super::operation::Operation;
 use crate::bytecode::FunctionFlags;
 use crate::heap::{Code, Heap, Traced, Value};
@@ -11,9 +12,6 @@ use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::pin::Pin;
-
-/// How many calls a function gets before the native tier is offered it.
-const WARM_UP_CALLS: i32 = 200;
 
 pub struct CatchEntry {
     pub operations: Range<u32>,
@@ -26,6 +24,8 @@ pub struct Lowered<'gc> {
     pub operations: Box<[Operation]>,
     /// The offset of each operation's instruction.
     pub offsets: Box<[u32]>,
+    /// For each operation, the slot from which on everything is dead before it.
+    pub live_slots: Box<[u32]>,
     /// Innermost first.
     pub catches: Box<[CatchEntry]>,
     /// The distances that `Switch` operations point into.
@@ -62,7 +62,7 @@ unsafe impl<'gc> Traced<'gc> for Lowered<'gc> {
     fn owned_bytes(&self) -> usize {
         let sites = self.sites.borrow().len() * size_of::<Site<'gc>>();
         size_of_val(&*self.operations)
-            + size_of_val(&*self.offsets)
+            + 2 * size_of_val(&*self.offsets)
             + size_of_val(&*self.constants)
             + sites
     }
@@ -83,29 +83,62 @@ impl<'gc> Lowered<'gc> {
     /// Lowers a function, ready to be called.
     #[inline(never)]
     pub(super) fn install(machine: &'gc Machine<'gc>, code: Code<'gc>) {
-        let (mut lowered, layout) = super::lower::lower(machine, code);
+        let (mut lowered, slot_count) = super::lower::lower(machine, code);
         lowered.earlier = Self::pointer(code);
         machine.heap.memory.charge(lowered.owned_bytes());
         let lowered = machine.heap.allocate(lowered);
         code.lowered.set(Some(Gc::erase(lowered)));
-        code.entry.set(std::ptr::from_ref(&lowered.operations[layout.entry]).cast());
-        code.frame_bytes.set(layout.slot_count * size_of::<Value<'gc>>() as u32);
-        code.warm_up.set(WARM_UP_CALLS);
+        code.entry.set(lowered.entry().cast());
+        code.frame_bytes.set(slot_count * size_of::<Value<'gc>>() as u32);
+        code.warm_up.set(machine.tier().map_or(i32::MAX, |tier| tier.warm_up_calls()));
+        code.native_entry.set(std::ptr::null());
         if !code.function.flags.contains(FunctionFlags::VARIADIC) {
             code.ready_argument_count.set(code.function.parameter_count);
         }
     }
 
+    /// The first operation, which is the clearing of locals only if any need it.
+    pub fn entry(&self) -> *const Operation {
+        let clearing = &self.operations[0];
+        self.operations.as_ptr().wrapping_add(usize::from(clearing.first == clearing.second.get()))
+    }
+
+    /// The operations that the one at `index` may jump to. A switch's default is last.
+    pub fn destinations(&self, index: usize) -> impl Iterator<Item = usize> + use<'_, 'gc> {
+        use Opcode::*;
+        let operation = &self.operations[index];
+        let (distance, table) = match operation.opcode.get() {
+            Jump | JumpIf | JumpUnless | Resume => (Some(operation.target.get()), None),
+            StepIterator | StepKeys => (Some(operation.second.get()), None),
+            Switch => (
+                None,
+                self.switches
+                    .iter()
+                    .find(|table| table.as_ptr().addr() as u64 == operation.data.get()),
+            ),
+            opcode => (
+                Comparison::of(opcode).filter(|test| test.jumps).map(|_| operation.target.get()),
+                None,
+            ),
+        };
+        let distances = distance.into_iter().chain(table.into_iter().flatten().copied());
+        distances.map(move |bytes| {
+            index
+                .wrapping_add_signed(bytes.cast_signed() as isize / size_of::<Operation>() as isize)
+        })
+    }
+
     /// This lowering, or the earlier one that an operation belongs to.
     #[inline(always)]
     pub fn version_with(&'gc self, operation: *const Operation) -> &'gc Self {
-        let mut version = self;
-        while let Some(earlier) =
-            version.earlier.filter(|_| !version.operations.as_ptr_range().contains(&operation))
-        {
-            version = Gc::as_ref(earlier);
+        if self.earlier.is_none() {
+            return self;
         }
-        version
+        let mut versions =
+            std::iter::successors(Some(self), |version| version.earlier.map(Gc::as_ref));
+        versions
+            .find(|version| version.operations.as_ptr_range().contains(&operation))
+            .unwrap_or(self)
     }
 
     #[inline(always)]

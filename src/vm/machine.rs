@@ -5,11 +5,13 @@ use super::dispatch::Opcode;
 use super::frame::Next;
 use super::operation::{Form, Operation};
 use super::stack::{Stack, Window};
+use crate::base::stack::StackLimit;
 use crate::bytecode::Instruction;
 use crate::heap::{Code, Core, Heap, Recipe, Value, VariableCell};
 use gc_arena::collect::Trace;
 use gc_arena::{Collect, Gc, Rootable};
-use std::cell::Cell;
+use std::any::Any;
+use std::cell::{Cell, OnceCell};
 
 /// The runtime's context, which the VM only passes back to it.
 #[derive(Clone, Copy)]
@@ -37,11 +39,15 @@ pub enum Task {
 }
 
 /// The native tier, as the VM sees it.
-pub struct Tier {
+pub trait Tier: Any {
+    /// How many calls a function gets before it is compiled.
+    fn warm_up_calls(&self) -> i32;
+
     /// Compiles a function that has become hot, if it can.
-    pub compile: for<'gc> fn(&'gc Machine<'gc>, Code<'gc>),
-    /// Runs native code from a frame's position, if there is any, and gives where to go on from.
-    pub enter: for<'gc> fn(super::frame::Frame<'gc>) -> Next<'gc>,
+    fn compile<'gc>(&self, machine: &'gc Machine<'gc>, code: Code<'gc>);
+
+    /// Runs native code from a function's entry or a loop's, and gives where to go on from.
+    fn enter<'gc>(&self, frame: super::frame::Frame<'gc>) -> Next<'gc>;
 }
 
 /// All that the VM asks of the runtime. Each gives a value's bits, or a hole's if it threw.
@@ -68,7 +74,8 @@ pub struct Machine<'gc> {
     pub(crate) accumulator: Cell<Value<'gc>>,
     pub driver: Cell<Driver>,
     pub(crate) routines: &'static Routines,
-    pub(crate) tier: Cell<Option<&'static Tier>>,
+    pub native_stack_limit: Cell<StackLimit>,
+    tier: OnceCell<Box<dyn Tier>>,
     /// While set, an exception passes every handler.
     pub is_stopping: Cell<bool>,
     /// Functions that are lowered while this is set report each instruction.
@@ -77,8 +84,10 @@ pub struct Machine<'gc> {
     /// What `typeof` gives, in the order of `TYPE_NAMES`.
     pub(crate) type_names: [Value<'gc>; TYPE_NAMES.len()],
     /// A cell that always holds a hole, for globals that have not been found yet.
-    pub(super) empty_cell: VariableCell<'gc>,
+    pub(crate) empty_cell: VariableCell<'gc>,
     halt: Operation,
+    /// Enters native code at the loop that `position` names.
+    loop_entry: Operation,
     pub heap: Heap<'gc>,
 }
 
@@ -104,20 +113,22 @@ impl<'gc> Machine<'gc> {
             accumulator: Cell::new(Value::UNDEFINED),
             driver: Cell::new(Driver(std::ptr::null_mut())),
             routines,
-            tier: Cell::new(None),
+            native_stack_limit: Cell::new(StackLimit::unreachable()),
+            tier: OnceCell::new(),
             is_stopping: Cell::new(false),
             is_tracing: Cell::new(false),
             has_tail_calls: Cell::new(cfg!(tail_calls)),
             type_names: TYPE_NAMES.map(|name| heap.key_for_str(name).to_value(&heap)),
             empty_cell: heap.new_cell(Value::HOLE),
             halt: Operation::new(Opcode::Halt, Form::default(), 0, 0),
+            loop_entry: Operation::new(Opcode::EnterNative, Form::default(), 0, 0),
             heap,
         }
     }
 
     /// Counts a call or a round of a loop, and says whether a poll is due.
     #[inline(always)]
-    pub(super) fn count_down(&self) -> bool {
+    pub(crate) fn count_down(&self) -> bool {
         let countdown = &self.heap.memory.countdown;
         countdown.update(|left| left - 1);
         countdown.get() < 0
@@ -127,6 +138,30 @@ impl<'gc> Machine<'gc> {
     pub(crate) fn halt(&self, result: Value<'gc>) -> Next<'gc> {
         self.accumulator.set(result);
         Next { operation: &raw const self.halt, slots: self.stack.slot(0) }
+    }
+
+    #[cfg(native_tier)]
+    pub(crate) fn is_halt(&self, operation: *const Operation) -> bool {
+        std::ptr::eq(operation, &self.halt)
+    }
+
+    pub(super) fn loop_entry(&self) -> *const Operation {
+        &raw const self.loop_entry
+    }
+
+    #[cfg(native_tier)]
+    pub(crate) fn is_loop_entry(&self, operation: *const Operation) -> bool {
+        operation == self.loop_entry()
+    }
+
+    #[inline]
+    pub fn tier(&self) -> Option<&dyn Tier> {
+        self.tier.get().map(Box::as_ref)
+    }
+
+    /// The first tier that is set stays.
+    pub fn set_tier(&self, tier: Box<dyn Tier>) {
+        self.tier.get_or_init(|| tier);
     }
 
     /// Where to start a function that has just been counted as called: in native code if it is hot.
@@ -143,7 +178,7 @@ impl<'gc> Machine<'gc> {
     pub(super) fn tier_up(&'gc self, code: Code<'gc>) {
         code.warm_up.set(i32::MAX);
         if let Some(tier) = self.tier.get() {
-            (tier.compile)(self, code);
+            tier.compile(self, code);
         }
     }
 }

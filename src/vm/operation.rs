@@ -67,6 +67,8 @@ bitflags::bitflags! {
         const OTHER = 1 << 4;
         /// The out-of-line routine has run at least once.
         const VISITED = 1 << 5;
+/// A guard has failed here in native code.
+const FAILED = 1 << 6;
     }
 }
 
@@ -81,7 +83,7 @@ pub struct Operation {
     pub opcode: Cell<Opcode>,
     pub form: Form,
     pub feedback: Cell<Feedback>,
-    /// The kind of typed array, or the leaf builtin, that this has met.
+    /// The kind of typed array or the leaf builtin that this has met, or how many doubles.
     pub detail: Cell<u8>,
     /// A constant, or a cache.
     pub data: Cell<u64>,
@@ -111,6 +113,13 @@ impl Operation {
     #[inline(always)]
     pub fn note(&self, seen: Feedback) {
         self.feedback.update(|feedback| feedback | seen);
+    }
+
+    /// For arithmetic, where it matters whether doubles are common or rare.
+    #[inline(always)]
+    pub fn count_double(&self) {
+        self.note(Feedback::DOUBLE);
+        self.detail.update(|count| count.saturating_add(1));
     }
 
     #[inline(always)]

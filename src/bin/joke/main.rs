@@ -23,6 +23,9 @@ fn main() {
     let recipes = joke::builtins::recipe;
     let settings = Settings { recipes, fast_paths: true, collect_at_every_safepoint: false };
     let cx = &mut Context::new(settings);
+    if std::env::var_os("NOJIT").is_none() {
+        joke::native::enable(cx.machine(), Default::default());
+    }
     let (log, console) = (cx.new_function(name!("log"), 0, print, &[]), cx.new_object());
     console.put(cx, name!("log"), log, Attributes::PLAIN);
     cx.global().put(cx, name!("print"), log, Attributes::HIDDEN);

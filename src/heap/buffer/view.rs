@@ -44,6 +44,7 @@ pub struct TypedArrayData<'gc> {
 impl<'gc> TypedArrayData<'gc> {
     pub const ELEMENTS_OFFSET: usize = offset_of!(Self, elements);
     pub const LENGTH_OFFSET: usize = offset_of!(Self, known_length);
+    pub const UNSETTLED_OFFSET: usize = offset_of!(Self, may_be_longer);
     pub const KIND_OFFSET: usize = offset_of!(Self, kind);
 
     /// Zero when the buffer is detached or too short.
@@ -53,6 +54,12 @@ impl<'gc> TypedArrayData<'gc> {
             self.refresh();
         }
         self.known_length.get()
+    }
+
+    /// The length, unless it is huge or another thread could have changed it.
+    #[inline(always)]
+    pub fn settled_length(&self) -> Option<i32> {
+        i32::try_from(self.known_length.get()).ok().filter(|_| !self.may_be_longer)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -75,7 +75,7 @@ pub fn arithmetic<F: KnownForm, Operator: Arithmetic>(frame: &mut Frame<'_>) -> 
     let (Some(left), Some(right)) = (left.as_number(), right.as_number()) else {
         return slow!(binary_miss);
     };
-    frame.operation().note(Feedback::DOUBLE);
+    frame.operation().count_double();
     frame.write(Value::computed_double(Operator::doubles(left, right)))
 }
 
@@ -216,7 +216,7 @@ fn with_double<'gc>(
 ) -> Step {
     std::hint::cold_path();
     let Some(number) = value.as_number() else { return slow!(unary_miss) };
-    frame.operation().note(Feedback::DOUBLE);
+    frame.operation().count_double();
     frame.write(Value::computed_double(operate(number)))
 }
 

@@ -188,6 +188,9 @@ fn call_window<'gc>(
                 }
             }
             leaf => {
+                if values.get(2).is_some_and(|first| !first.is_int()) {
+                    frame.operation().note(Feedback::DOUBLE);
+                }
                 if let Some(result) = super::leaf::run(frame.heap(), leaf, values[1], &values[2..])
                 {
                     return done(Some(result));

@@ -1,7 +1,7 @@
 //! `new`, `super()`, and the ends of constructors.
 
 use super::prelude::*;
-use crate::heap::{ClosureData, Construction, Leaf};
+use crate::heap::{ClosureData, Code, Construction, Leaf};
 use crate::vm::frame::THIS_SLOT;
 
 /// `new Array(n)` is left to the builtin beyond this length.
@@ -25,21 +25,35 @@ pub fn construct_spread(frame: Frame<'_>) -> Next<'_> {
 
 #[inline(always)]
 fn construct_window(frame: Frame<'_>, count: u32) -> Next<'_> {
-    let (operation, callee) = (frame.operation(), frame.only());
-    let (base, this_slot) = (frame.address_of(operation.first), operation.first + THIS_SLOT);
-    let new_target = if operation.form.is_flagged() { frame.get(this_slot) } else { callee };
-    if let Some(closure) = callee.as_object().and_then(ObjectRef::closure) {
-        let this = match closure.code.construction {
-            Construction::Base => new_instance(frame, new_target),
-            Construction::Derived => Some(Value::UNDEFINED),
-            Construction::Refused => None,
-        };
-        if let Some(this) = this {
-            frame.set(this_slot, this);
-            return frame.enter(closure.code, base, count, Finish::CONSTRUCT, new_target);
-        }
+    match prepare(frame) {
+        Some((code, new_target)) => frame.enter(
+            code,
+            frame.address_of(frame.operation().first),
+            count,
+            Finish::CONSTRUCT,
+            new_target,
+        ),
+        None => construct_other(frame, count, target_of(frame)),
     }
-    construct_other(frame, count, new_target)
+}
+
+#[inline(always)]
+fn target_of(frame: Frame<'_>) -> Value<'_> {
+    let operation = frame.operation();
+    frame.get(operation.first + u32::from(operation.form.is_flagged()))
+}
+
+/// Puts `this` in place for a closure that can be entered directly. Gives its code and `new.target`.
+#[inline(always)]
+pub fn prepare(frame: Frame<'_>) -> Option<(Code<'_>, Value<'_>)> {
+    let (code, new_target) = (frame.only().as_object()?.closure()?.code, target_of(frame));
+    let this = match code.construction {
+        Construction::Base => new_instance(frame, new_target)?,
+        Construction::Derived => Value::UNDEFINED,
+        Construction::Refused => return None,
+    };
+    frame.set(frame.operation().first + THIS_SLOT, this);
+    Some((code, new_target))
 }
 
 #[inline(never)]

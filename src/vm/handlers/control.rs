@@ -5,7 +5,7 @@ use super::comparison::truthiness;
 use super::prelude::*;
 
 /// A poll at a loop stands for about this many calls toward the native tier.
-const CALLS_FOR_A_LOOP: i32 = 150;
+const CALLS_FOR_A_LOOP: i32 = 50;
 
 #[inline(always)]
 pub fn halt<F: KnownForm>(_: &mut Frame<'_>) -> Step {
@@ -102,9 +102,13 @@ pub fn poll_at_loop(frame: Frame<'_>) -> Next<'_> {
     if code.warm_up.get() < 0 {
         frame.machine.tier_up(code);
     }
-    enter_native(frame)
+    if frame.lowered().compiled.get().is_none() {
+        return frame.here();
+    }
+    // Asking has published the position. Native code may have called this, so it must not enter itself.
+    Next { operation: frame.machine.loop_entry(), ..frame.here() }
 }
 
 pub fn enter_native(frame: Frame<'_>) -> Next<'_> {
-    frame.machine.tier.get().map_or(frame.here(), |tier| (tier.enter)(frame))
+    frame.machine.tier().expect("only the native tier leads here").enter(frame)
 }

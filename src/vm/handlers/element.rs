@@ -66,7 +66,7 @@ fn learn(frame: Frame<'_>, [dense, typed, any]: [Opcode; 3]) {
         .as_object()
         .and_then(ObjectRef::payload::<TypedArrayData<'_>>)
         .map(|typed| typed.kind);
-    let is_first_miss = operation.feedback.get().is_empty();
+    let is_first_miss = (operation.feedback.get() - Feedback::FAILED).is_empty();
     let is_typed = operation.opcode.get() == typed;
     operation.note(Feedback::VISITED);
     match kind {

@@ -54,6 +54,12 @@ fn get_through_site<'gc, F: KnownForm>(
         Some((object, entry)) if entry.access == Access::Data => {
             deliver::<F>(frame, receiver, entry.stored(object))
         }
+        Some((object, entry)) if entry.access == Access::TypedLength => {
+            match object.payload::<TypedArrayData<'gc>>().map(TypedArrayData::settled_length) {
+                Some(Some(length)) => deliver::<F>(frame, receiver, Value::int(length)),
+                _ => slow!(get_uncached),
+            }
+        }
         Some(_) => slow!(get_indirectly),
         None => slow!(get_miss),
     }
@@ -211,6 +217,7 @@ fn learn<'gc>(frame: Frame<'gc>, receiver: Value<'gc>, key: PropertyKey<'gc>) {
         .as_object()
         .or(receiver.as_string().map(|_| frame.realm().core(heap, Core::StringPrototype)));
     let entry = object.and_then(|object| Entry::for_lookup(object, object.search_chain(heap, key)));
+    let entry = entry.zip(object).map(|(entry, object)| recognize_typed_length(entry, object));
     let earlier = (opcode == Opcode::GetProperty)
         .then(|| frame.cached_shape())
         .flatten()
@@ -276,4 +283,16 @@ pub fn get_super(frame: Frame<'_>) -> Next<'_> {
 pub fn super_base(frame: Frame<'_>) -> Next<'_> {
     // A home object is always one that a literal or a class made, never a proxy.
     frame.finish(frame.only().as_object().and_then(|home| home.prototype()).into())
+}
+
+/// The builtin getter is in a slot that can only change along with its holder's layout.
+fn recognize_typed_length<'gc>(entry: Entry<'gc>, object: ObjectRef<'gc>) -> Entry<'gc> {
+    let getter = entry.stored(object).as_accessor().and_then(|pair| pair.getter.as_object());
+    match object.class() == Class::TypedArray
+        && !entry.address.is_null()
+        && getter.is_some_and(|getter| getter.leaf() == Leaf::TypedArrayLength)
+    {
+        true => Entry { access: Access::TypedLength, ..entry },
+        false => entry,
+    }
 }

@@ -57,7 +57,7 @@ pub fn set_polymorphic<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
             Step::Next
         }
         Access::Transition => transition(object, entry, value),
-        Access::Cell | Access::Accessor => slow!(set_indirectly),
+        _ => slow!(set_indirectly),
     }
 }
 
@@ -68,6 +68,7 @@ fn set_indirectly(frame: Frame<'_>) -> Next<'_> {
         receiver.as_object().and_then(|object| Some((object, frame.site().find(object)?)))
     {
         if entry.access == Access::Transition {
+            frame.operation().note(Feedback::OVERFLOW);
             // SAFETY: a transition's `other` is a shape, which the site traces.
             object.advance(frame.heap(), unsafe { Shape::from_address(entry.other) }, value);
             return frame.next();

@@ -36,6 +36,7 @@ impl<'gc> Lowerer<'gc, '_> {
     pub(super) fn emit(&mut self, operation: Operation) -> &Operation {
         self.operations.push(operation);
         self.offsets.push(self.offset);
+        self.live_slots.push(self.live_end.max(self.next_slot()));
         (self.last_result, self.can_retarget) = (None, false);
         &self.operations[self.operations.len() - 1]
     }
@@ -43,6 +44,7 @@ impl<'gc> Lowerer<'gc, '_> {
     pub(super) fn emit_into(&mut self, target: u32, operation: Operation) {
         self.emit(operation).target.set(target);
         self.last_result = Some(target);
+        self.live_end = self.live_end.max(target + 1);
     }
 
     /// Emits an operation whose result goes on the stack.

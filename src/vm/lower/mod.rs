@@ -19,11 +19,6 @@ use assignment::Assignments;
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 
-pub(super) struct Layout {
-    pub entry: usize,
-    pub slot_count: u32,
-}
-
 /// Where a value on the operand stack really is.
 #[derive(Clone, Copy, PartialEq)]
 enum Operand<'gc> {
@@ -50,6 +45,7 @@ struct Lowerer<'gc, 'code> {
 
     operations: Vec<Operation>,
     offsets: Vec<u32>,
+    live_slots: Vec<u32>,
     sites: Vec<Pin<Box<Site<'gc>>>>,
     switches: Vec<Box<[u32]>>,
     patches: Vec<(usize, Patch, Label)>,
@@ -58,6 +54,8 @@ struct Lowerer<'gc, 'code> {
     offset: u32,
     ahead: &'code [u8],
     stack: Vec<Operand<'gc>>,
+    /// Just past the highest slot that the instruction takes or has written.
+    live_end: u32,
     /// The slot that the last operation wrote, whose value is therefore in the accumulator.
     last_result: Option<u32>,
     /// Whether that result could just as well go to another slot.
@@ -73,7 +71,8 @@ enum Boundary {
     HandlerStart(usize),
 }
 
-pub(super) fn lower<'gc>(machine: &'gc Machine<'gc>, code: Code<'gc>) -> (Lowered<'gc>, Layout) {
+/// Also gives the size of the function's frame, in slots.
+pub(super) fn lower<'gc>(machine: &'gc Machine<'gc>, code: Code<'gc>) -> (Lowered<'gc>, u32) {
     let function = &*code.function;
     let is_traced = machine.is_tracing.get();
     let estimate = function.code.len() / 3 + 2;
@@ -91,12 +90,14 @@ pub(super) fn lower<'gc>(machine: &'gc Machine<'gc>, code: Code<'gc>) -> (Lowere
         folds: !is_traced,
         operations: Vec::with_capacity(estimate),
         offsets: Vec::with_capacity(estimate),
+        live_slots: Vec::with_capacity(estimate),
         sites: Vec::new(),
         switches: Vec::new(),
         patches: Vec::new(),
         offset: 0,
         ahead: &[],
         stack: Vec::new(),
+        live_end: 0,
         last_result: None,
         can_retarget: false,
         assignments: Assignments::new(function),
@@ -189,6 +190,7 @@ impl<'gc> Lowerer<'gc, '_> {
     }
 
     fn lower_instruction(&mut self, instruction: Instruction) {
+        self.live_end = self.next_slot();
         if !self.folds {
             self.spill_all();
             self.emit(Operation::new(Opcode::Trace, Form::default(), 0, self.stack.len() as u32));
@@ -197,11 +199,7 @@ impl<'gc> Lowerer<'gc, '_> {
         self.translate(instruction);
     }
 
-    fn finish(
-        mut self,
-        labels: &[u32],
-        ranges: Vec<std::ops::Range<u32>>,
-    ) -> (Lowered<'gc>, Layout) {
+    fn finish(mut self, labels: &[u32], ranges: Vec<std::ops::Range<u32>>) -> (Lowered<'gc>, u32) {
         for (index, patch, label) in &self.patches {
             let operations = i64::from(labels[usize::from(*label)]) - *index as i64;
             let distance = i32::try_from(operations * size_of::<Operation>() as i64)
@@ -231,6 +229,7 @@ impl<'gc> Lowerer<'gc, '_> {
             catches: catches.collect(),
             operations: self.operations.into(),
             offsets: self.offsets.into(),
+            live_slots: self.live_slots.into(),
             switches: self.switches.into(),
             constants: self.constants,
             first_temporary: self.first_temporary,
@@ -239,6 +238,6 @@ impl<'gc> Lowerer<'gc, '_> {
             sites: RefCell::new(self.sites),
             compiled: Cell::new(None),
         };
-        (lowered, Layout { entry: usize::from(uninitialized.is_empty()), slot_count })
+        (lowered, slot_count)
     }
 }

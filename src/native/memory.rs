@@ -1,0 +1,98 @@
+//! Memory for machine code. No page is ever writable and executable at once.
+
+use std::cell::{Cell, RefCell};
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+const PAGE: usize = 4096;
+/// Functions share mappings of this size, each of which goes when its last function does.
+const CHUNK: usize = 128 << 10;
+const ALIGNMENT: usize = 32;
+
+struct Chunk {
+    start: NonNull<u8>,
+    size: usize,
+    used: Cell<usize>,
+}
+
+impl Chunk {
+    fn new(size: usize) -> Option<Self> {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        // SAFETY: this asks for a new mapping anywhere, and so disturbs nothing.
+        let start =
+            unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, flags, -1, 0) };
+        let start = NonNull::new(start.cast()).filter(|_| start != libc::MAP_FAILED)?;
+        Some(Self { start, size, used: Cell::new(0) })
+    }
+
+    fn append(&self, code: &[u8]) -> Option<*const u8> {
+        let offset = self.used.get();
+        assert!(offset + code.len() <= self.size);
+        let first_page = offset / PAGE * PAGE;
+        let protect = |access| {
+            // SAFETY: the pages are this chunk's, and no code in them runs until both calls are done.
+            unsafe {
+                libc::mprotect(
+                    self.start.add(first_page).as_ptr().cast(),
+                    offset + code.len() - first_page,
+                    access,
+                ) == 0
+            }
+        };
+        if !protect(libc::PROT_READ | libc::PROT_WRITE) {
+            return None;
+        }
+        let place = self.start.as_ptr().wrapping_add(offset);
+        // SAFETY: there is room, and it is now writable.
+        unsafe { place.copy_from_nonoverlapping(code.as_ptr(), code.len()) };
+        if !protect(libc::PROT_READ | libc::PROT_EXEC) {
+            assert!(
+                offset == first_page,
+                "a page of code in use could not be made executable again"
+            );
+            return None;
+        }
+        self.used.set((offset + code.len()).next_multiple_of(ALIGNMENT));
+        Some(place)
+    }
+}
+
+impl Drop for Chunk {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is this chunk's, and every function in it has been dropped.
+        unsafe { libc::munmap(self.start.as_ptr().cast(), self.size) };
+    }
+}
+
+/// Code that can be run for as long as this lives.
+pub struct Placed {
+    address: *const u8,
+    pub size: usize,
+    _chunk: Rc<Chunk>,
+}
+
+impl Placed {
+    pub fn address(&self) -> *const u8 {
+        self.address
+    }
+}
+
+#[derive(Default)]
+pub struct CodeSpace {
+    current: RefCell<Option<Rc<Chunk>>>,
+}
+
+impl CodeSpace {
+    /// Gives none if the system refuses executable memory.
+    pub fn place(&self, code: &[u8]) -> Option<Placed> {
+        let mut current = self.current.borrow_mut();
+        let chunk = match current.take().filter(|chunk| chunk.used.get() + code.len() <= chunk.size)
+        {
+            Some(chunk) => chunk,
+            None => Rc::new(Chunk::new(code.len().next_multiple_of(CHUNK))?),
+        };
+        let address = chunk.append(code)?;
+        *current = Some(chunk.clone());
+        Some(Placed { address, size: code.len(), _chunk: chunk })
+    }
+}
