@@ -1,14 +1,51 @@
 //! A fast, safe and readable JavaScript engine.
+//!
+//! ```
+//! let mut cx = joke::Context::builder().memory_limit(64 << 20).build();
+//! cx.set_global("sides", vec![3.0, 4.0])?;
+//! cx.define_function("hypot", |x: f64, y: f64| x.hypot(y))?;
+//! assert_eq!(cx.eval::<f64>("hypot(...sides)")?, 5.0);
+//! # joke::Result::Ok(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Run code | [`Context`], [`Script`], [`ModuleLoader`] |
+//! | Limit or stop it | [`Builder`], [`InterruptHandle`] |
+//! | Pass data | [`IntoJs`], [`FromJs`], `Serde`, [`Bytes`] |
+//! | Hold on to values | [`Value`], [`Object`], [`Function`], [`Promise`] |
+//! | Offer Rust to scripts | [`Callback`], [`Class`], [`Context::define_async_function`] |
+//! | Handle failure | [`Error`] |
+//!
+//! The default features build the `joke` command. A library should turn them off, and choose from
+//! `serde`, `jit`, `host`, `intl` and `temporal`. The guide is `docs/embedding.md`.
 
+#![deny(missing_docs)]
+
+mod embed;
+
+pub use embed::*;
+
+// The engine's insides, for joke's own test runners and fuzzers. They change without notice.
+#[doc(hidden)]
 pub mod base;
+#[doc(hidden)]
 pub mod builtins;
+#[doc(hidden)]
 pub mod bytecode;
+#[doc(hidden)]
 pub mod compiler;
+#[doc(hidden)]
 pub mod heap;
 #[cfg(feature = "host")]
+#[doc(hidden)]
 pub mod host;
 #[cfg(native_tier)]
+#[doc(hidden)]
 pub mod native;
+#[doc(hidden)]
 pub mod regexp;
+#[doc(hidden)]
 pub mod runtime;
+#[doc(hidden)]
 pub mod vm;

@@ -24,6 +24,7 @@ const NORMAL: Settings = Settings {
     recipes: joke::builtins::recipe,
     fast_paths: true,
     collect_at_every_safepoint: false,
+    jit: true,
 };
 
 #[test]

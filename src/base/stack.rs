@@ -1,5 +1,7 @@
 //! The guard that turns deep recursion into an error before the native stack runs out.
 
+use std::cell::Cell;
+
 /// Room kept below the limit for the frames between two checks, and for reporting the error.
 const RESERVE: usize = if cfg!(debug_assertions) { 256 << 10 } else { 96 << 10 };
 /// Assumed to be left where the platform cannot tell.
@@ -12,8 +14,9 @@ pub struct StackLimit(usize);
 
 impl StackLimit {
     /// The limit for the stack that the caller is running on.
+    #[inline]
     pub fn current() -> Self {
-        let remaining = stacker::remaining_stack().unwrap_or(ASSUMED_REMAINING);
+        let remaining = remaining().unwrap_or(ASSUMED_REMAINING);
         Self(position().saturating_sub(remaining) + RESERVE)
     }
 
@@ -31,6 +34,24 @@ impl StackLimit {
     pub fn is_reached(self) -> bool {
         position() < self.0
     }
+}
+
+thread_local! {
+    /// The lowest and highest addresses that the host has said are this thread's stack.
+    static DECLARED: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+/// Says how much stack lies below the caller, so that the system need not be asked.
+pub fn declare_remaining(bytes: usize) {
+    // The frames just above count too. Were that memory another stack's, it would be its reserve.
+    DECLARED.set((position().saturating_sub(bytes), position().saturating_add(RESERVE / 2)));
+}
+
+/// The bytes left on the stack that the caller is running on, if that can be told.
+#[inline]
+pub fn remaining() -> Option<usize> {
+    let ((lowest, highest), here) = (DECLARED.get(), position());
+    if (lowest..highest).contains(&here) { Some(here - lowest) } else { stacker::remaining_stack() }
 }
 
 /// An address in the caller's frame.

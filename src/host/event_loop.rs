@@ -33,6 +33,16 @@ pub fn next_tick(cx: &Context, callback: Object, arguments: &[Local]) -> Result<
     ticks.push(cx, cx.new_array(arguments))
 }
 
+/// Forgets all ticks and timers, so that a script that was stopped does not carry on.
+pub fn discard_scheduled(cx: &Context) {
+    let state = cx.extension::<EventLoop>();
+    for root in [&state.ticks, &state.rejections] {
+        queue(cx, root).into_array().inside(cx).truncate_dense(cx.heap(), 0);
+    }
+    state.unfinished_module.take();
+    timers::cancel_all(cx);
+}
+
 /// Runs ticks and promise jobs until there are none, then reports unhandled rejections.
 pub fn run_microtasks(cx: &mut Context) -> Result<()> {
     let state = cx.extension::<EventLoop>();

@@ -18,7 +18,7 @@ mod report;
 mod timers;
 
 pub use entry::{Entry, EntryKind, Input, run_main};
-pub use event_loop::{run_due, run_event_loop};
+pub use event_loop::{discard_scheduled, run_due, run_event_loop};
 pub use loader::{Code, CompileHook, Compiled, decode};
 pub use output::{Stream, flush, write};
 pub use report::report;

@@ -155,6 +155,12 @@ pub fn cancel(cx: &Context, timer: Object) {
     timer.set_field(cx, Timer::CALLBACK, Local::UNDEFINED);
 }
 
+pub(super) fn cancel_all(cx: &Context) {
+    let scheduled = cx.extension::<Schedule>().scheduled.take();
+    let timers = scheduled.values().filter_map(|root| cx.persisted(root).as_object());
+    timers.for_each(|timer| cancel(cx, timer));
+}
+
 fn set(cx: &mut Context, args: Args, kind: Kind) -> Result<Local> {
     let callback = errors::require_function(cx, "callback", args.get(cx, 0))?;
     let (delay, arguments) = match kind {

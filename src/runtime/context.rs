@@ -19,6 +19,8 @@ pub struct Settings {
     pub fast_paths: bool,
     /// For testing that everything in use is rooted.
     pub collect_at_every_safepoint: bool,
+    /// Whether hot functions may be compiled to machine code.
+    pub jit: bool,
 }
 
 pub struct Context {

@@ -148,12 +148,15 @@ impl Context {
         self.jobs.tasks.borrow_mut().push_back(Box::new(poll));
     }
 
+    pub fn pending_task_count(&self) -> usize {
+        self.jobs.tasks.borrow().len()
+    }
+
     /// Polls each pending task once, and says when the event loop should next run the jobs and poll
     /// again. `Done` means that there are neither tasks nor jobs.
     pub fn poll_tasks(&mut self) -> Result<Progress> {
         let mut earliest = None;
-        let count = self.jobs.tasks.borrow().len();
-        for _ in 0..count {
+        for _ in 0..self.pending_task_count() {
             let Some(mut task) = self.jobs.tasks.borrow_mut().pop_front() else { break };
             self.scope(|cx| {
                 if let Progress::Waiting(time) = task(cx)? {

@@ -64,6 +64,7 @@ impl Options {
 
     pub fn settings(&self) -> Settings {
         Settings {
+            jit: true,
             recipes: joke::builtins::recipe,
             fast_paths: !self.modes.contains(&Mode::NoFastPaths),
             collect_at_every_safepoint: self.modes.contains(&Mode::CollectAlways),

@@ -1,41 +1,86 @@
-//! The `joke` command.
+//! The `joke` command. It uses only the library's public API.
 
 mod allocator;
+mod options;
+mod repl;
 
-use joke::bytecode::Source;
-use joke::runtime::*;
+use joke::{Context, ErrorKind, Object, Program, Value};
+use options::Options;
+use std::time::Instant;
 
 #[global_allocator]
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
-fn print(cx: &mut Context, args: Args) -> Result<Local> {
-    let mut parts = Vec::new();
-    for value in args.rest(cx, 0) {
-        parts.push(value.to_string(cx)?.to_utf8(cx));
-    }
-    println!("{}", parts.join(" "));
-    Ok(Local::UNDEFINED)
-}
+const FAILURE_STATUS: i32 = 1;
 
 fn main() {
-    let path = std::env::args().nth(1).expect("a script");
-    let text = std::fs::read_to_string(&path).expect("a readable script");
-    let recipes = joke::builtins::recipe;
-    let settings = Settings { recipes, fast_paths: true, collect_at_every_safepoint: false };
-    let cx = &mut Context::new(settings);
-    if std::env::var_os("NOJIT").is_none() {
-        joke::native::enable(cx.machine(), Default::default());
+    let options = Options::from_command_line();
+    let mut cx = new_context(&options);
+    let status = run(&mut cx, &options).unwrap_or_else(|error| match error.kind() {
+        ErrorKind::Exit(status) => status,
+        _ => {
+            cx.print_error(&error);
+            FAILURE_STATUS
+        }
+    });
+    // The system takes the heap back far sooner than dropping the context would.
+    std::process::exit(status);
+}
+
+fn new_context(options: &Options) -> Context {
+    let mut builder = Context::builder()
+        .memory_limit(options.max_memory)
+        .jit(!options.no_jit)
+        .console(true)
+        .timers(true)
+        .web(true)
+        .files(!options.sandbox)
+        .process(!options.sandbox)
+        .arguments(options.script_arguments());
+    if let Some(limit) = options.timeout {
+        builder = builder.time_limit(limit);
     }
-    let (log, console) = (cx.new_function(name!("log"), 0, print, &[]), cx.new_object());
-    console.put(cx, name!("log"), log, Attributes::PLAIN);
-    cx.global().put(cx, name!("print"), log, Attributes::HIDDEN);
-    cx.global().put(cx, name!("console"), console, Attributes::HIDDEN);
-    if let Err(thrown) = cx.evaluate(Source::new(path, text)).and_then(|_| cx.run_jobs()) {
-        let exception = cx.take_exception(thrown);
-        let stack = exception.get(cx, name!("stack")).ok().and_then(Local::defined);
-        let text = stack.unwrap_or(exception).to_string(cx).map(|text| text.to_utf8(cx));
-        eprintln!("Uncaught {}", text.unwrap_or_default());
-        std::process::exit(1);
+    if let Some(bytes) = main_stack_size() {
+        builder = builder.thread_stack_size(bytes);
     }
-    std::process::exit(0);
+    builder.build()
+}
+
+/// What the main thread's stack is sure to have left. Linux lets the arguments and the environment
+/// take a quarter of it. Other systems tell the engine cheaply enough themselves.
+fn main_stack_size() -> Option<usize> {
+    #[cfg(target_os = "linux")]
+    if let Ok(size @ 0x10_0000..=0x1000_0000) = rlimit::Resource::STACK.get_soft() {
+        const IN_USE: u64 = 64 << 10;
+        return usize::try_from(size / 4 * 3 - IN_USE).ok();
+    }
+    None
+}
+
+fn run(cx: &mut Context, options: &Options) -> joke::Result<i32> {
+    let Some(program) = options.program() else { return repl::run(cx) };
+    if options.interactive {
+        cx.run_program::<()>(program)?;
+        return repl::run(cx);
+    }
+    run_to_end(cx, program, options)
+}
+
+fn run_to_end(cx: &mut Context, program: Program, options: &Options) -> joke::Result<i32> {
+    // Taken first, since the program may replace it.
+    let log = match options.print {
+        Some(_) => Some(cx.global::<Object>("console")?.get::<joke::Function>(cx, "log")?),
+        None => None,
+    };
+    let start = Instant::now();
+    // Each call has the whole time limit, but the program as a whole must keep to it.
+    let time_left = || options.timeout.map(|limit| limit.saturating_sub(start.elapsed()));
+    let value: Value = cx.run_program(program)?;
+    cx.set_time_limit(time_left())?;
+    let status = cx.run_event_loop()?;
+    if let Some(log) = log {
+        cx.set_time_limit(time_left())?;
+        log.call::<()>(cx, (value,))?;
+    }
+    Ok(status)
 }

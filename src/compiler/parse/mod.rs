@@ -137,7 +137,7 @@ pub fn with_tree<T>(
         return Err(SyntaxError::new(message, Location::default()));
     }
     let chain_stack = text.len().saturating_mul(CHAIN_STACK_PER_BYTE);
-    let spare_stack = stacker::remaining_stack().unwrap_or(0).saturating_sub(chain_stack);
+    let spare_stack = crate::base::stack::remaining().unwrap_or(0).saturating_sub(chain_stack);
     if spare_stack >= SHALLOW_NESTING_STACK {
         // Half is held back for `then`, which cannot be tried a second time.
         match checked_tree(text, options, DEEP_NESTING_STACK.min(spare_stack / 2)) {

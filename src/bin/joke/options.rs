@@ -1,0 +1,164 @@
+//! The command line's options.
+
+use clap::Parser;
+use joke::Program;
+use std::ffi::OsString;
+use std::io::{IsTerminal, Write};
+use std::time::Duration;
+
+const USAGE_STATUS: i32 = 2;
+
+/// Runs JavaScript and TypeScript. With no program, starts a REPL.
+#[derive(Debug, Parser)]
+#[command(name = "joke", version, args_override_self = true)]
+#[command(override_usage = "joke [OPTIONS] [FILE | - | -e CODE | -p CODE] [ARGS]...")]
+pub struct Options {
+    /// Run CODE
+    #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
+    eval: Option<String>,
+
+    /// Run CODE and print its value
+    #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["eval", "check", "interactive", "module"])]
+    pub print: Option<String>,
+
+    /// Check the program's syntax without running it
+    #[arg(short, long, conflicts_with = "interactive")]
+    check: bool,
+
+    /// Start the REPL, after running any program
+    #[arg(short, long)]
+    pub interactive: bool,
+
+    /// Run the program as a module
+    #[arg(long, conflicts_with = "script")]
+    module: bool,
+
+    /// Run the program as a classic script
+    #[arg(long)]
+    script: bool,
+
+    /// Give the program no files, environment or `process`
+    #[arg(long, help_heading = "Limits")]
+    pub sandbox: bool,
+
+    /// Stop the program after this long, such as 500ms, 10s or 2m
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Limits")]
+    pub timeout: Option<Duration>,
+
+    /// Stop the program once it holds this much, such as 64M or 1.5G
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
+    #[arg(default_value = "4G")]
+    pub max_memory: usize,
+
+    /// Never compile to machine code
+    #[arg(long)]
+    pub no_jit: bool,
+
+    /// The program's file, or - for standard input, and then its arguments
+    #[arg(value_name = "ARGS", trailing_var_arg = true)]
+    operands: Vec<OsString>,
+}
+
+impl Options {
+    /// Exits after `--help` or `--version`, and with one line for bad usage.
+    pub fn from_command_line() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            if !error.use_stderr() {
+                error.exit();
+            }
+            let text = error.to_string();
+            let paragraph = text.lines().take_while(|line| !line.is_empty()).map(str::trim);
+            let problem = paragraph.collect::<Vec<_>>().join(" ");
+            let problem = problem.trim_start_matches("error: ");
+            let _ = writeln!(std::io::stderr(), "joke: {problem} (see joke --help)");
+            std::process::exit(USAGE_STATUS)
+        })
+    }
+
+    fn code(&self) -> Option<&String> {
+        self.eval.as_ref().or(self.print.as_ref())
+    }
+
+    /// The program to run, unless there is only the REPL.
+    pub fn program(&self) -> Option<Program> {
+        let mut program = match (self.code(), self.operands.first()) {
+            (Some(code), _) => Program::text("[eval]", code),
+            (None, Some(file)) if file != "-" => Program::file(file),
+            (None, None) if self.interactive => return None,
+            (None, None) if !self.check && std::io::stdin().is_terminal() => return None,
+            (None, _) => Program::stdin(),
+        };
+        if self.module {
+            program = program.force_module();
+        } else if self.script {
+            program = program.force_script();
+        }
+        Some(if self.check { program.check_only() } else { program })
+    }
+
+    /// `process.argv`, in which the executable and the program's file have absolute paths.
+    pub fn script_arguments(&self) -> Vec<String> {
+        let executable = std::env::current_exe().map_or_else(|_| "joke".into(), OsString::from);
+        let mut arguments = [&[executable], &self.operands[..]].concat();
+        if let Some(file) =
+            arguments.get_mut(1).filter(|file| self.code().is_none() && *file != "-")
+            && let Ok(path) = std::path::absolute(&file)
+        {
+            *file = path.into();
+        }
+        arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect()
+    }
+}
+
+/// A positive number times the scale of the unit that follows it.
+fn parse_quantity(text: &str, scale_of: impl Fn(&str) -> Option<f64>) -> Option<f64> {
+    let number = text.trim_end_matches(|character: char| character.is_ascii_alphabetic());
+    let scale = scale_of(&text[number.len()..].to_ascii_lowercase())?;
+    Some(number.parse::<f64>().ok()? * scale).filter(|&quantity| quantity > 0.0)
+}
+
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let seconds = parse_quantity(text, |unit| match unit {
+        "ms" => Some(0.001),
+        "" | "s" => Some(1.0),
+        "m" => Some(60.0),
+        "h" => Some(3600.0),
+        _ => None,
+    });
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a duration such as 500ms, 10s or 2m")
+}
+
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let bytes = parse_quantity(text, |unit| {
+        let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+        let mut powers = ["", "k", "m", "g", "t"].into_iter().zip(0..);
+        powers.find(|&(known, _)| known == prefix).map(|(_, power)| 1024f64.powi(power))
+    });
+    // The cast saturates, which is right for more than the machine can address.
+    bytes.map(|bytes| bytes as usize).ok_or("expected a size such as 64M or 1.5G")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantities_take_units() {
+        assert_eq!(parse_duration("250ms"), Ok(Duration::from_millis(250)));
+        assert_eq!(parse_duration("1.5"), Ok(Duration::from_millis(1500)));
+        assert_eq!(parse_duration("2m"), Ok(Duration::from_secs(120)));
+        assert_eq!(parse_size("1.5G"), Ok(3 << 29));
+        assert_eq!(parse_size("64MiB"), Ok(64 << 20));
+        assert_eq!(parse_size("4096"), Ok(4096));
+    }
+
+    #[test]
+    fn bad_quantities_are_refused() {
+        for text in ["", "s", "0", "-1", "1x", "inf", "NaN", "1 2"] {
+            assert!(parse_duration(text).is_err() && parse_size(text).is_err(), "{text}");
+        }
+        assert!(parse_duration("1e300").is_err());
+    }
+}

@@ -1,0 +1,360 @@
+//! Conversions between Rust values and JavaScript's.
+
+use super::entry::lend;
+use super::error::{AnyError, Step};
+use super::exception::{Attempt, Failure};
+use super::{Context, Engine, Error, Result, Value};
+use crate::builtins::binary::TypedArray;
+use crate::heap::{Class, Collection};
+use crate::runtime::{JsString, List, Local, MAX_SAFE_INTEGER, Object};
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
+use smallvec::SmallVec;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::BuildHasher;
+
+/// A Rust value that can be given to a script.
+///
+/// | Rust | JavaScript |
+/// |---|---|
+/// | `()`, `None` | `undefined`, `null` |
+/// | `bool`, floats, `char`, `&str`, `String` | boolean, number, string |
+/// | integers | number, or BigInt beyond ±(2⁵³ − 1) |
+/// | `Vec`, slices, arrays | array |
+/// | `HashMap` and `BTreeMap` with string keys | object |
+/// | `Result` | its value, or an exception |
+/// | handles, and references to them | their value |
+pub trait IntoJs: Sized {
+    /// Makes the value.
+    fn into_js(self, cx: &mut Context) -> Result<Value>;
+
+    /// The same without an owned handle, which joke's own conversions have no need of.
+    #[doc(hidden)]
+    fn into_local(self, engine: &mut Engine) -> Attempt<Local> {
+        engine.check_stack()?;
+        lend(engine, |cx| self.into_js(cx))?.local(engine)
+    }
+}
+
+/// A Rust type that a script's value can be read as.
+///
+/// Nothing is coerced: `"1"` is not a number and `1.5` is not an integer. `()` takes any value,
+/// and `Option` takes `null` and `undefined` as `None`. A `Vec` takes an array, a typed array or a
+/// `Set`, and a map takes an object or a `Map`. Lone surrogates in a string become U+FFFD.
+pub trait FromJs: Sized {
+    /// Reads the value.
+    fn from_js(value: Value, cx: &mut Context) -> Result<Self>;
+
+    /// The same without an owned handle, which joke's own conversions have no need of.
+    #[doc(hidden)]
+    fn from_local(local: Local, reader: &mut Reader<'_>) -> Attempt<Self> {
+        reader.engine.check_stack()?;
+        let value = Value::new(reader.engine, local);
+        Ok(lend(reader.engine, |cx| Self::from_js(value, cx))?)
+    }
+}
+
+/// Copies one value out of the heap.
+pub struct Reader<'a> {
+    pub(super) engine: &'a mut Engine,
+    /// The bytes that may still be copied. An array of holes, or one that holds the same array
+    /// many times over, is small in the heap and vast outside it.
+    allowance: usize,
+}
+
+/// What each part of a copy is taken to cost, besides its text.
+const PART_BYTES: usize = 16;
+/// The most that one copy may take in a context with no memory limit.
+const MAX_COPY_BYTES: usize = u32::MAX as usize;
+
+pub(super) type Entries = SmallVec<[(Local, Local); 8]>;
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(super) fn new(engine: &'a mut Engine) -> Self {
+        Self { allowance: engine.heap().memory.limit.get().min(MAX_COPY_BYTES), engine }
+    }
+
+    #[inline]
+    pub(super) fn read<T: FromJs>(&mut self, value: Local) -> Attempt<T> {
+        T::from_local(value, self)
+    }
+
+    pub(super) fn read_property<T: FromJs>(&mut self, value: Local, name: &str) -> Attempt<T> {
+        self.read(value).map_err(|failure| failure.within(Step::Key(name.into())))
+    }
+
+    #[cold]
+    pub(super) fn mismatch(&self, wanted: &str, value: Local) -> Failure {
+        Error::conversion(format!("expected {wanted}, got {}", self.engine.describe(value))).into()
+    }
+
+    #[inline]
+    pub(super) fn charge(&mut self, bytes: usize) -> Attempt<()> {
+        let too_large = || Error::conversion("the value is too large to copy within the limits");
+        self.allowance = self.allowance.checked_sub(bytes).ok_or_else(too_large)?;
+        Ok(self.engine.work(bytes / 256)?)
+    }
+
+    /// Reads one part of a larger value, in a scope of its own.
+    #[inline]
+    pub(super) fn part<T>(&mut self, read: impl FnOnce(&mut Self) -> Attempt<T>) -> Attempt<T> {
+        let height = self.engine.heap().handles.height();
+        let part = read(self)?;
+        self.engine.heap().handles.truncate(height);
+        self.engine.safepoint()?;
+        Ok(part)
+    }
+
+    #[inline]
+    pub(super) fn element<T>(
+        &mut self,
+        array: Object,
+        index: usize,
+        read: impl FnOnce(&mut Self, Local) -> Attempt<T>,
+    ) -> Attempt<T> {
+        self.part(|reader| {
+            let engine = &mut *reader.engine;
+            let element = match engine.root(array.inside(engine).dense_element(index)) {
+                Some(element) => element,
+                None => array.get(engine, index)?,
+            };
+            read(reader, element).map_err(|failure| failure.within(Step::Index(index)))
+        })
+    }
+
+    /// Names the entry that a conversion failed on.
+    #[cold]
+    pub(super) fn step_to(&self, key: Local) -> Step {
+        let name = self.engine.describe(key);
+        Step::Key(if key.as_string().is_some() { name[1..name.len() - 1].into() } else { name })
+    }
+
+    #[inline]
+    pub(super) fn text(&mut self, string: JsString) -> Attempt<String> {
+        self.charge(string.length(self.engine))?;
+        let text = string.text(self.engine);
+        Ok(text.as_ascii().map_or_else(|| text.to_string(), str::to_owned))
+    }
+
+    /// Something to index, and its length, for an array, a typed array or a `Set`.
+    pub(super) fn sequence(&mut self, value: Local) -> Attempt<Option<(Object, usize)>> {
+        let engine = &mut *self.engine;
+        let Some(mut object) = value.as_object() else { return Ok(None) };
+        let inside = object.inside(engine);
+        let length = if let Some(length) = inside.array_length() {
+            length as usize
+        } else if TypedArray::of(engine, value).is_some() {
+            inside.virtual_element_count()
+        } else if let Some(set) = inside.payload::<Collection<'_>>().filter(|table| table.is_set) {
+            let members: Vec<_> = set.entries().map(|(member, _)| member).collect();
+            object = engine.root(engine.heap().array_of(members.into_iter()));
+            set.len()
+        } else if inside.is_proxy() && object.is_array(engine)? {
+            usize::try_from(object.length_of_array_like(engine)?).unwrap_or(usize::MAX)
+        } else {
+            return Ok(None);
+        };
+        self.charge(length.saturating_mul(PART_BYTES))?;
+        Ok(Some((object, length)))
+    }
+
+    /// A `Map`'s entries, or an object's enumerable properties that have names and are not
+    /// `undefined`. They are all read first, so no getter further in can change them.
+    pub(super) fn entries(&mut self, object: Object) -> Attempt<Entries> {
+        let engine = &mut *self.engine;
+        let (heap, inside) = (engine.heap(), object.inside(engine));
+        let mut entries = Entries::new();
+        if inside.class() == Class::Collection
+            && let Some(map) = inside.payload::<Collection<'_>>()
+        {
+            entries.extend(map.entries().map(|(key, item)| (engine.root(key), engine.root(item))));
+        } else if let Some(list) = inside.simple_keys(heap) {
+            for &(key, slot) in &list.keys {
+                let value = inside.slot_value(slot);
+                if !value.is_undefined() {
+                    entries.push((engine.root(key.to_value(heap)), engine.root(value)));
+                }
+            }
+        } else {
+            for key in object.own_keys(engine)? {
+                if key.as_symbol().is_none() && object.has_enumerable_property(engine, key)? {
+                    let value = object.get(engine, key)?.defined();
+                    entries.extend(value.map(|value| (key.to_value(engine), value)));
+                }
+            }
+        }
+        self.charge(entries.len() * 2 * PART_BYTES)?;
+        Ok(entries)
+    }
+
+    /// An integer of any width, from a number with no fraction or from a BigInt.
+    #[inline]
+    pub(super) fn integer<T>(&self, value: Local) -> Attempt<T>
+    where
+        T: FromPrimitive + for<'b> TryFrom<&'b BigInt>,
+    {
+        let integer = match (value.as_int(), value.as_number()) {
+            (Some(small), _) => T::from_i32(small),
+            (_, Some(number)) => T::from_f64(number).filter(|_| number.fract() == 0.0),
+            _ => value.as_bigint().and_then(|big| T::try_from(big.number(self.engine)).ok()),
+        };
+        integer.ok_or_else(|| {
+            self.mismatch(&format!("an integer that fits {}", std::any::type_name::<T>()), value)
+        })
+    }
+
+    fn map<T: FromJs, M: FromIterator<(String, T)>>(&mut self, value: Local) -> Attempt<M> {
+        let object = value.as_object().ok_or_else(|| self.mismatch("an object", value))?;
+        let entries = self.entries(object)?.into_iter().map(|(key, item)| {
+            self.part(|reader| Ok((reader.read(key)?, reader.read(item)?)))
+                .map_err(|failure| failure.within(self.step_to(key)))
+        });
+        entries.collect()
+    }
+}
+
+/// A number if that is exact, and otherwise a BigInt.
+#[inline]
+pub(super) fn new_integer(engine: &Engine, integer: impl ToPrimitive + Into<BigInt>) -> Local {
+    match integer.to_i64().filter(|integer| integer.unsigned_abs() <= MAX_SAFE_INTEGER) {
+        Some(exact) => exact.into(),
+        None => engine.new_bigint(integer).into(),
+    }
+}
+
+/// Converts one part of a larger value and hands it to `store`, in a scope of its own.
+#[inline]
+fn write_part(
+    engine: &mut Engine,
+    part: impl IntoJs,
+    store: impl FnOnce(&mut Engine, Local) -> crate::runtime::Result<()>,
+) -> Attempt<()> {
+    let height = engine.heap().handles.height();
+    let part = part.into_local(engine)?;
+    store(engine, part)?;
+    engine.heap().handles.truncate(height);
+    Ok(engine.safepoint()?)
+}
+
+fn new_array(engine: &mut Engine, items: impl IntoIterator<Item: IntoJs>) -> Attempt<Local> {
+    let list = List::new(engine);
+    for item in items {
+        write_part(engine, item, |engine, item| list.push(engine, item))?;
+    }
+    Ok(list.into())
+}
+
+fn new_object(
+    engine: &mut Engine,
+    entries: impl IntoIterator<Item = (impl AsRef<str>, impl IntoJs)>,
+) -> Attempt<Local> {
+    let object = engine.new_object();
+    for (key, item) in entries {
+        write_part(engine, item, |engine, item| {
+            object.create_data_property(engine, key.as_ref(), item)
+        })?;
+    }
+    Ok(object.into())
+}
+
+/// Implements [`IntoJs`] by its hidden method, for each `[generics] type => conversion`.
+macro_rules! into_js {
+    ($([$($generics:tt)*] $source:ty => |$value:pat_param, $engine:pat_param| $body:expr;)*) => {$(
+        impl<$($generics)*> $crate::IntoJs for $source {
+            fn into_js(self, cx: &mut $crate::Context) -> $crate::Result<$crate::Value> {
+                $crate::Value::from_rust(cx, self)
+            }
+
+            #[inline]
+            fn into_local(
+                self,
+                $engine: &mut $crate::embed::Engine,
+            ) -> $crate::embed::exception::Attempt<$crate::runtime::Local> {
+                let $value = self;
+                $body
+            }
+        }
+    )*};
+}
+pub(super) use into_js;
+
+/// Implements [`FromJs`] by its hidden method, for each `[generics] type => conversion`.
+macro_rules! from_js {
+    ($([$($generics:tt)*] $target:ty => |$value:pat_param, $reader:pat_param| $body:expr;)*) => {$(
+        impl<$($generics)*> $crate::FromJs for $target {
+            fn from_js(value: $crate::Value, cx: &mut $crate::Context) -> $crate::Result<Self> {
+                value.to(cx)
+            }
+
+            #[inline]
+            fn from_local(
+                $value: $crate::runtime::Local,
+                $reader: &mut $crate::embed::convert::Reader<'_>,
+            ) -> $crate::embed::exception::Attempt<Self> {
+                $body
+            }
+        }
+    )*};
+}
+pub(super) use from_js;
+
+into_js! {
+    [] () => |(), _| Ok(Local::UNDEFINED);
+    [] bool => |truth, _| Ok(truth.into());
+    [] f32 => |number, engine| f64::from(number).into_local(engine);
+    [] f64 => |number, _| Ok(new_number(number));
+    [] char => |character, engine| (&*character.encode_utf8(&mut [0; 4])).into_local(engine);
+    [] &str => |text, engine| Ok(engine.new_string(text)?.into());
+    [] &String => |text, engine| text.as_str().into_local(engine);
+    [] String => |text, engine| Ok(engine.new_string(text)?.into());
+    [] Value => |value, engine| value.local(engine);
+    [] &Value => |value, engine| value.local(engine);
+    [T: IntoJs] Option<T> => |option, engine| {
+        option.map_or(Ok(Local::NULL), |value| value.into_local(engine))
+    };
+    [T: IntoJs, E: Into<AnyError>] Result<T, E> => |result, engine| {
+        result.map_err(Error::external)?.into_local(engine)
+    };
+    [T: IntoJs] Vec<T> => |items, engine| new_array(engine, items);
+    [T: IntoJs + Clone] &[T] => |items, engine| new_array(engine, items.iter().cloned());
+    [T: IntoJs, const LENGTH: usize] [T; LENGTH] => |items, engine| new_array(engine, items);
+    [K: AsRef<str>, T: IntoJs, S] HashMap<K, T, S> => |map, engine| new_object(engine, map);
+    [K: AsRef<str>, T: IntoJs] BTreeMap<K, T> => |map, engine| new_object(engine, map);
+}
+
+/// The host's NaN may carry any bits, and some would read as a pointer.
+#[inline]
+pub(super) fn new_number(number: f64) -> Local {
+    (if number.is_nan() { f64::NAN } else { number }).into()
+}
+
+from_js! {
+    [] () => |_, _| Ok(());
+    [] bool => |value, reader| value.as_boolean().ok_or_else(|| reader.mismatch("a boolean", value));
+    [] f32 => |value, reader| reader.read::<f64>(value).map(|number| number as f32);
+    [] f64 => |value, reader| value.as_number().ok_or_else(|| reader.mismatch("a number", value));
+    [] String => |value, reader| {
+        reader.text(value.as_string().ok_or_else(|| reader.mismatch("a string", value))?)
+    };
+    [] Value => |value, reader| Ok(Value::new(reader.engine, value));
+    [T: FromJs] Option<T> => |value, reader| {
+        (!value.is_nullish()).then(|| reader.read(value)).transpose()
+    };
+    [T: FromJs] Vec<T> => |value, reader| {
+        let sequence = reader.sequence(value)?;
+        let (array, length) = sequence.ok_or_else(|| reader.mismatch("an array", value))?;
+        (0..length).map(|index| reader.element(array, index, Reader::read)).collect()
+    };
+    [T: FromJs, S: BuildHasher + Default] HashMap<String, T, S> => |value, reader| reader.map(value);
+    [T: FromJs] BTreeMap<String, T> => |value, reader| reader.map(value);
+}
+
+macro_rules! integers {
+    ($($integer:ty),*) => {
+        into_js! { $([] $integer => |integer, engine| Ok(new_integer(engine, integer));)* }
+        from_js! { $([] $integer => |value, reader| reader.integer(value);)* }
+    };
+}
+
+integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
