@@ -24,6 +24,8 @@ pub mod sort;
 pub mod regexp;
 pub mod string;
 pub mod symbol;
+#[cfg(feature = "temporal")]
+pub mod temporal;
 mod wrapper;
 
 use crate::heap::{Class, Recipe};
