@@ -1,21 +1,17 @@
 //! The report of an uncaught exception: where it arose, then the exception itself.
 
-use super::inspect::{self, InspectOptions, Style};
+use super::inspect::{self, Style};
 use crate::bytecode::Source;
 use crate::runtime::*;
 use std::ops::Range;
 
 /// A longer line, as in minified code, is shown only around the fault.
 const WINDOW: usize = 120;
-/// Deep enough to show a chain of causes.
-const DEPTH: f64 = 5.0;
 
 /// The text for an uncaught exception, without a final newline. After a stop, clear that first.
 pub fn report(cx: &mut Context, exception: Local, colours: bool) -> String {
-    let options =
-        InspectOptions { colours, custom_inspect: false, ..InspectOptions::to_depth(DEPTH) };
     let place = place(cx, exception, colours);
-    let description = inspect::inspect(cx, exception, &options).unwrap_or_else(|thrown| {
+    let description = inspect::inspect_uncaught(cx, exception, colours).unwrap_or_else(|thrown| {
         cx.take_exception(thrown);
         cx.describe(exception)
     });

@@ -74,6 +74,18 @@ impl Args {
         self.get(cx, index).require_callable(cx)
     }
 
+    /// The same for a collection's callback, whose error also names the type that arrived.
+    #[inline]
+    pub fn callback(self, cx: &Context, index: usize) -> Result<Object> {
+        let value = self.get(cx, index);
+        value.as_callable(cx).ok_or_else(|| {
+            let kind = value.inside(cx).type_of().text;
+            let is_shown = value.is_null() || matches!(kind, "number" | "string" | "boolean");
+            let shown = if is_shown { format!(" {}", cx.describe(value)) } else { String::new() };
+            cx.type_error(format!("{kind}{shown} is not a function"))
+        })
+    }
+
     pub fn callee(self, cx: &Context) -> Object {
         cx.root(self.slot(cx, 0).as_object().expect("a builtin is its own callee"))
     }

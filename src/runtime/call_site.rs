@@ -24,7 +24,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("getScriptNameOrSourceURL", 0, get_file_name),
     method("getThis", 0, UNDEFINED),
     method("getTypeName", 0, NULL),
-    method("isAsync", 0, FALSE),
+    method("isAsync", 0, |cx, args| Ok(frame(cx, args)?.is_async.into())),
     method("isConstructor", 0, |cx, args| Ok(frame(cx, args)?.is_construction.into())),
     method("isEval", 0, |cx, args| Ok((kind(cx, args)? == FunctionKind::Eval).into())),
     method("isNative", 0, FALSE),

@@ -125,15 +125,15 @@ impl Local {
 
     pub fn to_bigint(self, cx: &mut Context) -> Result<JsBigInt> {
         let primitive = self.to_primitive(cx, Hint::Number)?;
-        let complaint = || format!("Cannot convert {} to a BigInt", cx.describe(primitive));
+        let complaint = |shown: String| format!("Cannot convert {shown} to a BigInt");
         match primitive.inside(cx).unpack() {
             Unpacked::BigInt(bigint) => Ok(cx.root(bigint)),
             Unpacked::Boolean(truth) => Ok(cx.new_bigint(u8::from(truth))),
             Unpacked::String(string) => match bigint::from_text(string.text(cx.heap())) {
                 Some(number) => Ok(cx.new_bigint(number)),
-                None => Err(cx.syntax_error(complaint())),
+                None => Err(cx.syntax_error(complaint(cx.excerpt(Some(string.text(cx.heap())))))),
             },
-            _ => Err(cx.type_error(complaint())),
+            _ => Err(cx.type_error(complaint(cx.describe(primitive)))),
         }
     }
 

@@ -42,6 +42,8 @@ pub struct StackFrame {
     /// The instruction that was running.
     pub offset: u32,
     pub is_construction: bool,
+    /// It is not running, but awaits the frames before it.
+    pub is_async: bool,
 }
 
 impl StackFrame {
@@ -56,6 +58,7 @@ impl fmt::Display for StackFrame {
         let position = source.line_column(self.location().point);
         let place = format_args!("{}:{}:{}", source.name, position.line, position.column);
         let new = if self.is_construction { "new " } else { "" };
+        formatter.write_str(if self.is_async { "async " } else { "" })?;
         if name.is_empty() {
             formatter.write_fmt(place)
         } else {
@@ -244,14 +247,15 @@ impl Context {
         })
     }
 
-    /// The innermost frames of the running scripts, at most `limit` of them.
+    /// The innermost frames of the running scripts, then their async callers: at most `limit`.
     pub fn stack_frames(&self, limit: usize) -> Vec<StackFrame> {
-        let frames = self.machine().frames().take(limit).map(|frame| StackFrame {
+        let frames = self.machine().frames().map(|frame| StackFrame {
             function: frame.code.function.clone(),
             offset: frame.offset(),
             is_construction: frame.is_construction,
+            is_async: false,
         });
-        frames.collect()
+        frames.chain(self.async_callers()).take(limit).collect()
     }
 }
 

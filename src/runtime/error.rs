@@ -111,7 +111,7 @@ impl Context {
         }
     }
 
-    fn excerpt(&self, text: Option<crate::base::text::Text<'_>>) -> String {
+    pub(super) fn excerpt(&self, text: Option<crate::base::text::Text<'_>>) -> String {
         match text {
             Some(text) if text.len() > MAX_QUOTED_LENGTH => {
                 format!("{}...", text.slice(0..MAX_QUOTED_LENGTH))

@@ -1,6 +1,6 @@
 //! The job queue, rejections that nothing handles, and tasks that wait on the world outside.
 
-use super::{Context, List, Local, Promise, Result};
+use super::{Context, List, Local, Object, Promise, Result};
 use crate::heap::{Persistent, Value};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -36,6 +36,8 @@ const JOB_BYTES: usize = size_of::<Job>() + 4 * size_of::<Value<'_>>();
 pub(super) struct Jobs {
     queue: RefCell<VecDeque<Job>>,
     tasks: RefCell<VecDeque<PendingTask>>,
+    /// The async function that the running job has resumed. The job's scope keeps the handle.
+    pub(super) resumed: Cell<Option<Object>>,
     tracks_rejections: Cell<bool>,
     /// Promises that had no handler when they were rejected. Some may have gained one since.
     rejections: RefCell<Vec<Persistent>>,

@@ -3,8 +3,9 @@
 use super::Machine;
 use super::activation::{Finish, Record};
 use super::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, Frame, THIS_SLOT};
+use super::lowered::Lowered;
 use crate::bytecode::{CaptureSource, ConstantIndex, Instruction, LocalIndex};
-use crate::heap::{Code, Value};
+use crate::heap::{Code, Coroutine, CoroutineState, Value};
 
 /// One running frame, for as long as nothing runs or collects.
 #[derive(Clone, Copy)]
@@ -43,6 +44,18 @@ impl<'gc> Machine<'gc> {
     /// The frame that has asked the runtime for something.
     pub fn current_frame(&'gc self) -> FrameView<'gc> {
         self.frames().next().expect("a script is running")
+    }
+}
+
+impl<'gc> Coroutine<'gc> {
+    /// The code of a coroutine that is at an `await`, and the offset of that instruction.
+    pub fn awaiting_at(&self) -> Option<(Code<'gc>, u32)> {
+        if self.state.get() != CoroutineState::Awaiting {
+            return None;
+        }
+        let code = self.frame.borrow().first()?.as_object()?.closure()?.code;
+        let operation = self.resume_at.get().cast();
+        Some((code, Lowered::of(code)?.version_with(operation).offset_of(operation)))
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) struct Callback {
 impl Callback {
     #[inline]
     pub(super) fn new(cx: &Context, args: Args, source: Elements) -> Result<Self> {
-        Ok(Self { function: args.callable(cx, 0)?, this: args.get(cx, 1), array: source.object })
+        Ok(Self { function: args.callback(cx, 0)?, this: args.get(cx, 1), array: source.object })
     }
 
     #[inline]
@@ -90,7 +90,7 @@ impl Elements {
 
     /// <https://tc39.es/ecma262/#sec-array.prototype.reduce>
     pub fn reduce(self, cx: &mut Context, args: Args, direction: Direction) -> Result<Local> {
-        let reducer = args.callable(cx, 0)?;
+        let reducer = args.callback(cx, 0)?;
         let mut indexes = direction.over(0..self.length);
         let initial = match args.len() {
             2.. => args.get(cx, 1),

@@ -98,7 +98,7 @@ pub(super) fn size<const IS_SET: bool>(cx: &mut Context, args: Args) -> Result<L
 /// <https://tc39.es/ecma262/#sec-map.prototype.foreach>
 pub(super) fn for_each<const IS_SET: bool>(cx: &mut Context, args: Args) -> Result<Local> {
     let object = this_object::<IS_SET>(cx, args)?;
-    let (callback, this) = (args.callable(cx, 0)?, args.get(cx, 1));
+    let (callback, this) = (args.callback(cx, 0)?, args.get(cx, 1));
     for_each_entry(cx, object, |cx, key, value| {
         cx.call(callback, this, &[value, key, object.into()]).map(drop)
     })?;

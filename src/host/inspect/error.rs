@@ -44,7 +44,8 @@ impl Inspector {
         let message = peek_text(cx, error, name!("message"))?.unwrap_or_default();
         let message_end = stack.find(&message).map_or(0, |start| start + message.len());
         let Some(start) = stack[message_end..].find(FRAME) else {
-            return Ok(self.indent(format!("[{stack}]")));
+            let is_bare = self.is_uncaught && self.open.is_empty();
+            return Ok(if is_bare { stack } else { self.indent(format!("[{stack}]")) });
         };
         let (summary, frames) = stack.split_at(message_end + start);
         let cause = peek(cx, error, name!("cause"))?.as_object();

@@ -25,9 +25,17 @@ use outline::{Contents, Outline};
 
 /// Each level indents all of those within it, so the work grows with the cube of the depth.
 const MAX_NESTING: usize = 1000;
+/// Deep enough to show a chain of causes.
+const UNCAUGHT_DEPTH: f64 = 5.0;
 
 pub fn inspect(cx: &mut Context, value: Local, options: &InspectOptions) -> Result<String> {
     Inspector::new(*options).value(cx, value)
+}
+
+/// An exception that has ended the program. An error without frames gets no brackets.
+pub fn inspect_uncaught(cx: &mut Context, exception: Local, colours: bool) -> Result<String> {
+    let options = InspectOptions { colours, ..InspectOptions::to_depth(UNCAUGHT_DEPTH) };
+    Inspector { is_uncaught: true, ..Inspector::new(options) }.value(cx, exception)
 }
 
 struct Inspector {
@@ -42,6 +50,7 @@ struct Inspector {
     /// The size of the text that waits to be joined.
     held_bytes: usize,
     is_in_typed_array: bool,
+    is_uncaught: bool,
 }
 
 /// An error, even from another realm, or an object that inherits from `Error.prototype`.
@@ -72,6 +81,7 @@ impl Inspector {
             indentation: 0,
             held_bytes: 0,
             is_in_typed_array: false,
+            is_uncaught: false,
         }
     }
 

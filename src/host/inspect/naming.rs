@@ -33,11 +33,7 @@ impl Naming {
     pub fn prefix(&self, kind: &str, size: Option<usize>) -> String {
         let size = size.map(|size| format!("({size})")).unwrap_or_default();
         let (name, is_tag_implied) = match &self.class {
-            Some(class) => {
-                let after = class.split_once(&self.tag).map(|(_, after)| after);
-                let ends_word = |after: &str| after.chars().next().is_none_or(char::is_uppercase);
-                (format!("{class}{size}"), after.is_some_and(ends_word))
-            }
+            Some(class) => (format!("{class}{size}"), self.tag == *class),
             None => (format!("[{kind}{size}: null prototype]"), self.tag == kind),
         };
         match is_tag_implied || self.tag.is_empty() {

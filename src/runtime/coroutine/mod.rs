@@ -5,7 +5,7 @@ mod generator;
 
 use super::{
     Context, IteratorRecord, Local, Object, Outcome, Promise, Result, ResumeMode, Resumed,
-    WellKnown,
+    StackFrame, WellKnown,
 };
 
 fn companion(cx: &Context, coroutine: Object) -> Local {
@@ -23,10 +23,25 @@ fn wake(cx: &mut Context, coroutine: Object, outcome: Outcome) -> Result<Resumed
 
 /// The function's own code settles its promise.
 fn wake_function(cx: &mut Context, outcome: Outcome, [coroutine, ..]: [Local; 3]) -> Result<()> {
-    wake(cx, coroutine.as_object().expect("a coroutine was kept"), outcome).map(drop)
+    let coroutine = coroutine.as_object().expect("a coroutine was kept");
+    let outer = cx.jobs.resumed.replace(Some(coroutine));
+    let woken = wake(cx, coroutine, outcome);
+    cx.jobs.resumed.set(outer);
+    woken.map(drop)
 }
 
 impl Context {
+    /// The async functions that wait for the one that the running job has resumed, nearest first.
+    pub(super) fn async_callers(&self) -> impl Iterator<Item = StackFrame> {
+        let resumed = self.jobs.resumed.get().map(|coroutine| coroutine.coroutine(self));
+        let chain = std::iter::successors(resumed, |inner| Promise::awaiter(inner.companion.get()));
+        chain.skip(1).map_while(|caller| {
+            let (code, offset) = caller.awaiting_at()?;
+            let function = code.function.clone();
+            Some(StackFrame { function, offset, is_construction: false, is_async: true })
+        })
+    }
+
     /// Makes the promise for a call of an async function.
     #[inline]
     pub fn start_async(&self, coroutine: Object) {

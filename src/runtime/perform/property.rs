@@ -1,7 +1,8 @@
 //! Reading, writing and deleting properties of any value.
 
 use super::{Inputs, culprit, object};
-use crate::bytecode::Strictness;
+use crate::bytecode::Instruction::{GetProperty, LoadLocal, StoreLocal};
+use crate::bytecode::{Constant, Strictness};
 use crate::runtime::{Context, Hint, Local, Result, Throw};
 
 /// The error for using a property of `null` or `undefined`, which comes before the key is converted.
@@ -15,10 +16,28 @@ fn no_properties(cx: &mut Context, base: Local, key: Local, verb: &str, doing: &
 #[cold]
 pub(super) fn not_destructurable(cx: &Context, value: Local) -> Throw {
     let (value, source) = (cx.describe(value), culprit(cx));
+    let property = first_pattern_key(cx).map(|name| format!("property '{name}' of "));
     cx.type_error(format!(
-        "Cannot destructure '{}' as it is {value}.",
+        "Cannot destructure {}'{}' as it is {value}.",
+        property.unwrap_or_default(),
         source.as_ref().unwrap_or(&value)
     ))
+}
+
+/// The name that an object pattern reads first, from the code that follows its check.
+fn first_pattern_key(cx: &Context) -> Option<String> {
+    let frame = cx.machine().current_frame();
+    let (function, check) = (&frame.code.function, frame.offset());
+    let mut rest = function.instructions().filter(|&(at, _)| at > check).map(|(_, next)| next);
+    let (StoreLocal { local: stored }, LoadLocal { local }, GetProperty { name }) =
+        (rest.next()?, rest.next()?, rest.next()?)
+    else {
+        return None;
+    };
+    match &function.constants[usize::from(name)] {
+        Constant::String(name) if local == stored => Some(cx.excerpt(Some(name.as_text()))),
+        _ => None,
+    }
 }
 
 pub(super) fn get(cx: &mut Context, base: Local, key: Local) -> Result<Local> {

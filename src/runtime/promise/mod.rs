@@ -10,7 +10,7 @@ use super::{
     Args, Context, Continuation, Core, Escape, Intrinsic, Local, Object, Outcome, Result, State,
     WellKnown, name,
 };
-use crate::heap::{Class, ObjectRef, Position, Read, Shape, Value};
+use crate::heap::{Class, Coroutine, ObjectRef, Position, Read, Shape, Value};
 use std::cell::Cell;
 
 /// `Promise.prototype.then`, which need not be called where nobody could tell.
@@ -109,6 +109,12 @@ impl Promise {
             Status::Fulfilled => Some(Ok(self.0.field(cx, RESULT))),
             Status::Rejected => Some(Err(self.0.field(cx, RESULT))),
         }
+    }
+
+    /// The coroutine that awaits a pending promise, if that was the first to ask for its outcome.
+    pub(super) fn awaiter(promise: Value<'_>) -> Option<&Coroutine<'_>> {
+        let promise = promise.as_object().filter(|it| it.state::<PromiseData>().is_some())?;
+        promise.fields()[KEPT].get().as_object()?.payload()
     }
 
     /// Keeps a rejection from being reported as unhandled.

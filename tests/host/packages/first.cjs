@@ -1,0 +1,2 @@
+exports.early = true;
+exports.seenBySecond = require("./second.cjs").seen;
