@@ -201,7 +201,8 @@ fn an_entry_is_a_script_unless_it_says_otherwise() {
         ("main.js", "return", "false function object\n"),
         ("main.cjs", "", "false function object\n"),
         ("main.js", "export {}", "false undefined undefined\n"),
-        ("odd #name?.mjs", "", "false undefined undefined\n"),
+        ("odd #name.mjs", "", "false undefined undefined\n"),
+        ("odd name?.mjs", "", "false undefined undefined\n"),
     ] {
         assert_eq!(run_file(name, [probe, ending].concat()).stdout, expected, "{name}: {ending}");
     }

@@ -30,6 +30,11 @@ impl StackLimit {
         Self(self.0.max(position().saturating_sub(bytes)))
     }
 
+    /// A limit that is reached while `bytes` are still left of this one.
+    pub fn sparing(self, bytes: usize) -> Self {
+        Self(self.0.saturating_add(bytes))
+    }
+
     #[inline]
     pub fn is_reached(self) -> bool {
         position() < self.0

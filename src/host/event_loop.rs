@@ -46,7 +46,7 @@ pub fn discard_scheduled(cx: &Context) {
 /// Runs ticks and promise jobs until there are none, then reports unhandled rejections.
 pub fn run_microtasks(cx: &mut Context) -> Result<()> {
     let state = cx.extension::<EventLoop>();
-    cx.repeat(|cx| {
+    let finished = cx.repeat(|cx| {
         let ticks = queue(cx, &state.ticks);
         if let Some((callback, arguments)) = ticks.pop_front(cx).zip(ticks.pop_front(cx)) {
             cx.call(callback, Local::UNDEFINED, &List::from_stored(arguments).to_vec(cx))?;
@@ -62,7 +62,12 @@ pub fn run_microtasks(cx: &mut Context) -> Result<()> {
             Some(promise) => report_rejection(cx, Promise::from_stored(promise)).map(|()| None),
             None => Ok(Some(())),
         }
-    })
+    });
+    // An endless chain of ticks must not carry on once it has been stopped.
+    if cx.stopped().is_some() {
+        queue(cx, &state.ticks).into_array().inside(cx).set_array_length(cx.heap(), 0);
+    }
+    finished
 }
 
 fn report_rejection(cx: &mut Context, promise: Promise) -> Result<()> {

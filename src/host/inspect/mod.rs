@@ -25,6 +25,8 @@ use outline::{Contents, Outline};
 
 /// Each level indents all of those within it, so the work grows with the cube of the depth.
 const MAX_NESTING: usize = 1000;
+/// Ample native stack for one more level, with the calls that naming its class makes.
+const LEVEL_STACK: usize = 32 << 10;
 /// Deep enough to show a chain of causes.
 const UNCAUGHT_DEPTH: f64 = 5.0;
 
@@ -188,7 +190,9 @@ impl Inspector {
                 self.circular.len()
             });
             return Ok(self.paint(Style::Special, format!("[Circular *{number}]")));
-        } else if self.open.len() >= MAX_NESTING || cx.stack_limit().is_reached() {
+        } else if self.open.len() >= MAX_NESTING
+            || cx.stack_limit().sparing(LEVEL_STACK).is_reached()
+        {
             return Ok(self.paint(Style::Special, "[Object: nested too deeply to show]"));
         }
         let naming = Naming::of(cx, self, object)?;

@@ -75,11 +75,21 @@ fn look_up(
     Ok(File { path: resolution.into_path_buf(), format })
 }
 
-/// The file that a path names. The resolver takes `#` for the start of a fragment unless it is
-/// escaped.
+/// The file that a path names. In a specifier `#` starts a fragment unless it is escaped, and `?`
+/// always starts a query.
 fn look_up_path(cx: &Context, way: Way, path: &Path) -> std::result::Result<File, ResolveError> {
-    let specifier = path.to_string_lossy().replace('#', "\0#");
-    look_up(cx, way, path.parent().unwrap_or(path), &specifier)
+    let (directory, name) = path.parent().zip(path.file_name()).unwrap_or((path, "".as_ref()));
+    let name = name.to_string_lossy();
+    if !name.contains('?') {
+        return look_up(cx, way, directory, &format!("./{}", name.replace('#', "\0#")));
+    }
+    let format = match path.extension().and_then(|extension| extension.to_str()) {
+        Some("mjs" | "mts") => Some(Format::Module),
+        Some("cjs" | "cts") => Some(Format::CommonJs),
+        _ => None,
+    };
+    let path = path.canonicalize().map_err(|_| ResolveError::NotFound(name.into()))?;
+    Ok(File { path, format })
 }
 
 /// The file that the command line names. It may be a pipe, or may leave out its extension.
@@ -90,6 +100,7 @@ pub fn find_entry(cx: &Context, path: &Path) -> Result<File> {
     }
     match look_up_path(cx, Way::Require, &path) {
         Ok(file) => Ok(file),
+        // A file that has been unlinked, as behind `/dev/stdin`, has no real path.
         Err(ResolveError::NotFound(_)) if path.is_file() => Ok(File { path, format: None }),
         Err(error) => Err(explain(cx, error, Way::Require, &path.to_string_lossy(), None)),
     }

@@ -74,13 +74,9 @@ pub fn compile(cx: &mut Context, name: &Path, text: String, formats: &[Format]) 
     let mut source = Arc::new(Source::new(name.to_string_lossy(), text));
     let mut failure = None;
     for &format in formats {
-        if format == Format::Module {
-            if failure.is_some() && !parse::has_module_syntax(&source, options.typescript) {
-                break;
-            } else if name.is_absolute() {
-                source = Arc::new(Source::new(file_url(name), source.text.clone()));
-            }
-            failure = None;
+        let is_module = format == Format::Module;
+        if is_module && name.is_absolute() {
+            source = Arc::new(Source::new(file_url(name), source.text.clone()));
         }
         match compile_as(source.clone(), format, options) {
             Ok(compiled) => {
@@ -88,10 +84,18 @@ pub fn compile(cx: &mut Context, name: &Path, text: String, formats: &[Format]) 
                 hook.map_or(Ok(()), |hook| hook(cx, &compiled))?;
                 return Ok(compiled.code);
             }
-            Err(error) => failure = failure.or(Some(error)),
+            // The first format's complaint stands, unless the text was meant to be a module.
+            Err(error) => {
+                if failure.is_none()
+                    || is_module && parse::has_module_syntax(&source, options.typescript)
+                {
+                    failure = Some((source.clone(), error));
+                }
+            }
         }
     }
-    Err(cx.throw_syntax_error(&source, failure.expect("there is at least one format")))
+    let (source, error) = failure.expect("there is at least one format");
+    Err(cx.throw_syntax_error(&source, error))
 }
 
 fn compile_as(
