@@ -49,3 +49,7 @@ pub mod regexp;
 pub mod runtime;
 #[doc(hidden)]
 pub mod vm;
+
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Guide;

@@ -126,7 +126,6 @@ fn turn(
     promise: runtime::Promise,
 ) -> Attempt<ControlFlow<Local, Option<Instant>>> {
     promise.mark_handled(engine);
-    engine.check_limits()?;
     entry::run_jobs(engine)?;
     if let Some(value) = settled_value(engine, promise)? {
         return Ok(Break(value));
@@ -137,7 +136,10 @@ fn turn(
     let progress = engine.poll_tasks()?;
     match (settled_value(engine, promise)?, progress) {
         (Some(value), _) => Ok(Break(value)),
-        (None, Progress::Waiting(time)) => Ok(Continue(earliest(time, engine.deadline()))),
+        (None, Progress::Waiting(time)) => {
+            engine.check_limits()?;
+            Ok(Continue(earliest(time, engine.deadline())))
+        }
         (None, Progress::Done) => {
             let message = "the promise is pending, and nothing is left that could settle it";
             Err(Details::new(ErrorKind::Stalled, "Error", message).into_error().into())

@@ -11,6 +11,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{self, Poll, Wake, Waker};
 use std::thread::{self, Thread};
+use std::time::Instant;
 
 /// Wakes whatever is waiting on a context: its thread, or the task that awaits one of its promises.
 #[derive(Debug)]
@@ -119,7 +120,9 @@ impl Tasks {
         }
         let is_done = self.pending.borrow().is_empty();
         self.is_scheduled.set(!is_done);
-        Ok(if is_done { Progress::Done } else { Progress::Waiting(None) })
+        // A future that parks the thread itself may have used up the ring that was meant for us.
+        let again = (!lock(&self.doorbell.ready).is_empty()).then(Instant::now);
+        Ok(if is_done { Progress::Done } else { Progress::Waiting(again) })
     }
 
     /// This fails only for a stop.

@@ -4,8 +4,11 @@ mod allocator;
 mod options;
 mod repl;
 
-use joke::{Context, ErrorKind, Object, Program, Value};
+use joke::{Context, Error, ErrorKind, Function, Object, Program, Value};
 use options::Options;
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
 use std::time::Instant;
 
 #[global_allocator]
@@ -19,12 +22,26 @@ fn main() {
     let status = run(&mut cx, &options).unwrap_or_else(|error| match error.kind() {
         ErrorKind::Exit(status) => status,
         _ => {
-            cx.print_error(&error);
+            report(&mut cx, &error, &options);
             FAILURE_STATUS
         }
     });
     // The system takes the heap back far sooner than dropping the context would.
     std::process::exit(status);
+}
+
+fn report(cx: &mut Context, error: &Error, options: &Options) {
+    let is_unreadable = |path: &Path| !path.is_file() || File::open(path).is_err();
+    if error.name() == "Error"
+        && error.position().is_none()
+        && options.file().is_some_and(is_unreadable)
+    {
+        let _ = writeln!(std::io::stderr(), "joke: {}", error.message());
+    } else {
+        // The program may have left no time for showing its error.
+        let _ = cx.set_time_limit(options.timeout);
+        cx.print_error(error);
+    }
 }
 
 fn new_context(options: &Options) -> Context {
@@ -69,7 +86,7 @@ fn run(cx: &mut Context, options: &Options) -> joke::Result<i32> {
 fn run_to_end(cx: &mut Context, program: Program, options: &Options) -> joke::Result<i32> {
     // Taken first, since the program may replace it.
     let log = match options.print {
-        Some(_) => Some(cx.global::<Object>("console")?.get::<joke::Function>(cx, "log")?),
+        Some(_) => Some(cx.global::<Object>("console")?.get::<Function>(cx, "log")?),
         None => None,
     };
     let start = Instant::now();

@@ -4,6 +4,7 @@ use clap::Parser;
 use joke::Program;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
+use std::path::Path;
 use std::time::Duration;
 
 const USAGE_STATUS: i32 = 2;
@@ -80,6 +81,11 @@ impl Options {
         self.eval.as_ref().or(self.print.as_ref())
     }
 
+    /// The program's file, if it has one.
+    pub fn file(&self) -> Option<&Path> {
+        self.operands.first().filter(|file| self.code().is_none() && *file != "-").map(Path::new)
+    }
+
     /// The program to run, unless there is only the REPL.
     pub fn program(&self) -> Option<Program> {
         let mut program = match (self.code(), self.operands.first()) {
@@ -101,11 +107,8 @@ impl Options {
     pub fn script_arguments(&self) -> Vec<String> {
         let executable = std::env::current_exe().map_or_else(|_| "joke".into(), OsString::from);
         let mut arguments = [&[executable], &self.operands[..]].concat();
-        if let Some(file) =
-            arguments.get_mut(1).filter(|file| self.code().is_none() && *file != "-")
-            && let Ok(path) = std::path::absolute(&file)
-        {
-            *file = path.into();
+        if let Some(Ok(path)) = self.file().map(std::path::absolute) {
+            arguments[1] = path.into();
         }
         arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect()
     }
