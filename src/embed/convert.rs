@@ -303,7 +303,7 @@ into_js! {
     [] () => |(), _| Ok(Local::UNDEFINED);
     [] bool => |truth, _| Ok(truth.into());
     [] f32 => |number, engine| f64::from(number).into_local(engine);
-    [] f64 => |number, _| Ok(new_number(number));
+    [] f64 => |number, _| Ok(number.into());
     [] char => |character, engine| (&*character.encode_utf8(&mut [0; 4])).into_local(engine);
     [] &str => |text, engine| Ok(engine.new_string(text)?.into());
     [] &String => |text, engine| text.as_str().into_local(engine);
@@ -321,12 +321,6 @@ into_js! {
     [T: IntoJs, const LENGTH: usize] [T; LENGTH] => |items, engine| new_array(engine, items);
     [K: AsRef<str>, T: IntoJs, S] HashMap<K, T, S> => |map, engine| new_object(engine, map);
     [K: AsRef<str>, T: IntoJs] BTreeMap<K, T> => |map, engine| new_object(engine, map);
-}
-
-/// The host's NaN may carry any bits, and some would read as a pointer.
-#[inline]
-pub(super) fn new_number(number: f64) -> Local {
-    (if number.is_nan() { f64::NAN } else { number }).into()
 }
 
 from_js! {

@@ -1,7 +1,7 @@
 //! Rust data to JavaScript values. Nothing here runs a script or collects, so it needs no handles.
 
 use crate::builtins::binary::TypedArray;
-use crate::embed::convert::{new_integer, new_number};
+use crate::embed::convert::new_integer;
 use crate::embed::error::Step;
 use crate::embed::exception::{Attempt, Failure};
 use crate::embed::{Engine, Error};
@@ -124,7 +124,7 @@ impl<'a, 'gc> Serializer for &'a Writer<'gc> {
 
     #[inline]
     fn serialize_f64(self, number: f64) -> Attempt<Self::Ok> {
-        Ok(new_number(number).inside(self.engine))
+        Ok(Value::number(number))
     }
 
     fn serialize_char(self, character: char) -> Attempt<Self::Ok> {
