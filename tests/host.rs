@@ -185,7 +185,7 @@ fn source_text_is_read_however_it_was_saved() {
     {
         assert_eq!(run_file("main.js", bytes).stdout, "4\n");
     }
-    let latin1 = run_file("main.js", [&"'\u{FFFD}';\n".as_bytes()[..], b"'caf\xe9'"].concat());
+    let latin1 = run_file("main.js", ["'\u{FFFD}';\n".as_bytes(), b"'caf\xe9'"].concat());
     assert_eq!(
         latin1.stderr,
         "SyntaxError: main.js:2 is not valid UTF-8: save the file as UTF-8\n"
