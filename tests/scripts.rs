@@ -24,7 +24,7 @@ const NORMAL: Settings = Settings {
     recipes: joke::builtins::recipe,
     fast_paths: true,
     collect_at_every_safepoint: false,
-    jit: true,
+    jit: Some(joke::runtime::TierMode::Normal),
 };
 
 #[test]
@@ -40,6 +40,15 @@ fn scripts_do_the_same_without_fast_paths() {
 #[test]
 fn scripts_do_the_same_when_collecting_at_every_safepoint() {
     check_all(Settings { collect_at_every_safepoint: true, ..NORMAL });
+}
+
+#[test]
+fn scripts_do_the_same_in_each_mode_of_the_native_tier() {
+    use joke::runtime::TierMode::{Eager, FailingGuards};
+    for jit in [None, Some(Eager), Some(FailingGuards(1))] {
+        check_all(Settings { jit, ..NORMAL });
+    }
+    check_all(Settings { jit: Some(Eager), collect_at_every_safepoint: true, ..NORMAL });
 }
 
 #[derive(Debug, PartialEq)]

@@ -59,7 +59,12 @@ pub fn divide(left: &BigInt, right: &BigInt) -> Result<BigInt, Error> {
 }
 
 pub fn remainder(left: &BigInt, right: &BigInt) -> Result<BigInt, Error> {
-    if right.is_zero() { Err(Error::DivisionByZero) } else { Ok(left % right) }
+    match (left.to_i128(), right.to_i64()) {
+        (_, Some(0)) => Err(Error::DivisionByZero),
+        // Long division first makes shifted copies of both.
+        (Some(left), Some(right)) => Ok(left.wrapping_rem(right.into()).into()),
+        _ => Ok(left % right),
+    }
 }
 
 pub fn exponentiate(base: &BigInt, exponent: &BigInt) -> Result<BigInt, Error> {

@@ -41,6 +41,15 @@ pub fn find_last(haystack: Text<'_>, needle: Text<'_>, from: usize) -> Option<us
 /// Most searches end at one of the first few candidates, so try those before preparing a searcher.
 fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     let Some(&first) = needle.first() else { return Some(0) };
+    // A match that is this near is found sooner without vector instructions.
+    if needle.len() <= SHORT {
+        let mut near = haystack.windows(needle.len()).take(SHORT);
+        if let Some(start) =
+            near.position(|window| window.iter().zip(needle).all(|(unit, wanted)| unit == wanted))
+        {
+            return Some(start);
+        }
+    }
     for (tried, start) in memchr::memchr_iter(first, haystack).enumerate() {
         if tried == SHORT {
             return Some(start + memmem::find(&haystack[start..], needle)?);

@@ -7,6 +7,8 @@ use std::ops::Range;
 /// The most code units that a string may hold.
 pub const MAX_LENGTH: usize = (1 << 29) - 24;
 
+const SHORT: usize = 16;
+
 /// Borrowed text. `Utf16` may hold lone surrogates, or only units that would fit in Latin-1.
 #[derive(Clone, Copy, Debug)]
 pub enum Text<'a> {
@@ -113,8 +115,14 @@ impl PartialEq<&str> for Text<'_> {
 }
 
 impl Ord for Text<'_> {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
+            // Calling `memcmp` costs more than comparing a few units.
+            (Text::Latin1(left), Text::Latin1(right)) if left.len().min(right.len()) <= SHORT => {
+                let difference = left.iter().zip(right).find(|(left, right)| left != right);
+                difference.map_or(left.len().cmp(&right.len()), |(left, right)| left.cmp(right))
+            }
             (Text::Latin1(left), Text::Latin1(right)) => left.cmp(right),
             (Text::Utf16(left), Text::Utf16(right)) => left.cmp(right),
             (left, right) => left.units().cmp(right.units()),
@@ -198,6 +206,7 @@ impl TextBuffer {
     #[inline]
     pub fn push_text(&mut self, text: Text<'_>) {
         match (&mut *self, text) {
+            (Self::Latin1(units), Text::Latin1(&[unit])) => units.push(unit),
             (Self::Latin1(units), Text::Latin1(more)) => units.extend_from_slice(more),
             (Self::Latin1(units), Text::Utf16(more)) if text.fits_latin1() => {
                 units.extend(more.iter().map(|&unit| unit as u8));

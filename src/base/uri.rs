@@ -44,14 +44,20 @@ pub fn decode_uri_component(text: Text<'_>) -> Result<TextBuffer, Error> {
 
 /// <https://tc39.es/ecma262/#sec-encode>
 fn encode(text: Text<'_>, kept: &[u8]) -> Result<TextBuffer, Error> {
-    let mut output = Vec::with_capacity(text.len());
-    for character in char::decode_utf16(text.units()) {
-        let character = character.map_err(|_| Error::Malformed)?;
-        for byte in character.encode_utf8(&mut [0; 4]).bytes() {
-            if byte.is_ascii_alphanumeric() || MARKS.contains(&byte) || kept.contains(&byte) {
-                append(&mut output, &[byte])?;
-            } else {
-                append(&mut output, &percent(byte))?;
+    let is_kept = |byte: u8| {
+        byte.is_ascii_alphanumeric() || MARKS.iter().chain(kept).any(|&mark| mark == byte)
+    };
+    let mut output = Vec::with_capacity(text.len() + text.len() / 2);
+    let mut index = 0;
+    while let Some((code_point, width)) = text.code_point_at(index) {
+        index += width;
+        match u8::try_from(code_point) {
+            Ok(byte) if is_kept(byte) => append(&mut output, &[byte])?,
+            _ => {
+                let character = char::from_u32(code_point).ok_or(Error::Malformed)?;
+                for byte in character.encode_utf8(&mut [0; 4]).bytes() {
+                    append(&mut output, &percent(byte))?;
+                }
             }
         }
     }
@@ -63,13 +69,19 @@ fn decode(text: Text<'_>, kept: &[u8]) -> Option<TextBuffer> {
     let mut output = TextBuffer::with_capacity(text.len());
     let mut index = 0;
     while let Some(unit) = text.get(index) {
-        if unit != u16::from(b'%') || kept.contains(&escaped_byte(text, index)?) {
+        let escaped = if unit == u16::from(b'%') { Some(escaped_byte(text, index)?) } else { None };
+        let Some(first) = escaped.filter(|byte| !kept.contains(byte)) else {
             output.push_unit(unit);
             index += 1;
             continue;
+        };
+        if first.is_ascii() {
+            output.push_unit(first.into());
+            index += 3;
+            continue;
         }
         let mut space = [0; 4];
-        let length = escaped_byte(text, index)?.leading_ones().max(1) as usize;
+        let length = first.leading_ones() as usize;
         let bytes = space.get_mut(..length)?;
         for byte in &mut *bytes {
             *byte = escaped_byte(text, index)?;
@@ -131,8 +143,10 @@ fn percent(byte: u8) -> [u8; 3] {
     [b'%', high, low]
 }
 
+#[inline]
 fn escaped_byte(text: Text<'_>, index: usize) -> Option<u8> {
-    read_escape(text, index, "%", 2)?.try_into().ok()
+    let digit = |offset| char::from(u8::try_from(text.get(index + offset)?).ok()?).to_digit(16);
+    (text.get(index)? == u16::from(b'%')).then_some((digit(1)? << 4 | digit(2)?) as u8)
 }
 
 /// The value of the hexadecimal digits after `prefix`, if both are at `index`.

@@ -73,15 +73,21 @@ pub fn compile_dynamic_function(
     is_async: bool,
     is_generator: bool,
 ) -> Result<Arc<Function>, SyntaxError> {
-    let text = parse::dynamic_function_source(parameters, body, is_async, is_generator)?;
-    let source = Arc::new(Source::new("<anonymous>", text));
-    parse::with_tree(&source, &ParseOptions::default(), |program, stack| {
-        let statement = program.as_script().and_then(|script| script.body.first());
-        let declaration = statement.and_then(|it| it.as_decl()?.as_fn_decl());
-        let function = &declaration.expect("the source is one function declaration").function;
-        let root = Shape::function(function, FunctionKind::Ordinary);
-        assemble(&root, "anonymous", &source, None, stack)
-    })
+    parse::with_dynamic_function(
+        parameters,
+        body,
+        is_async,
+        is_generator,
+        |source, function, stack| {
+            assemble(
+                &Shape::function(function, FunctionKind::Ordinary),
+                "anonymous",
+                source,
+                None,
+                stack,
+            )
+        },
+    )
 }
 
 fn compile_program(

@@ -39,7 +39,7 @@ impl Default for Builder {
                 recipes: crate::builtins::recipe,
                 fast_paths: true,
                 collect_at_every_safepoint: false,
-                jit: true,
+                jit: Some(crate::runtime::TierMode::Normal),
             },
             limits: Limits::default(),
             memory_limit: usize::MAX,
@@ -90,7 +90,7 @@ impl Builder {
 
     /// Whether hot functions may be compiled to machine code, where joke was built to. On by default.
     pub fn jit(mut self, is_on: bool) -> Self {
-        self.settings.jit = is_on;
+        self.settings.jit = is_on.then(Default::default);
         self
     }
 
@@ -128,10 +128,6 @@ impl Builder {
         #[cfg_attr(not(feature = "host"), expect(unused_mut))]
         let mut engine = Engine::new(self.settings);
         engine.heap().memory.limit.set(self.memory_limit);
-        #[cfg(native_tier)]
-        if self.settings.jit {
-            crate::native::enable(engine.machine(), Default::default());
-        }
         #[cfg(feature = "host")]
         super::host::install(&mut engine, &self.host);
         if let Some(loader) = &self.loader {

@@ -295,6 +295,12 @@ impl<'gc> ObjectRef<'gc> {
         unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) };
     }
 
+    pub fn reverse_dense(self) {
+        // SAFETY: these are the elements, and nothing else refers to them meanwhile.
+        unsafe { NonNull::slice_from_raw_parts(self.elements.get(), self.dense_len()).as_mut() }
+            .reverse();
+    }
+
     /// Removes the first `count` elements of a plain array.
     pub fn remove_front(self, heap: &Heap<'gc>, count: usize) {
         let remaining = self.dense_len().checked_sub(count).expect("there are that many");

@@ -11,7 +11,7 @@ use super::{
 };
 
 /// An object with more properties than this gets a shape of its own.
-const MAX_SHARED_PROPERTIES: u32 = 256;
+const MAX_SHARED_PROPERTIES: u32 = 1024;
 /// The same, when a property is added under a computed key: the object is probably a dictionary.
 const MAX_SHARED_COMPUTED_PROPERTIES: u32 = 48;
 /// Storing an element may leave this many holes before it. Were that to grow with the length, a few
@@ -302,6 +302,21 @@ impl<'gc> ObjectRef<'gc> {
         self.resize_slots(heap, count * 2 + 3);
     }
 
+    /// Deletes a property unless it is not configurable, and says whether it is gone.
+    pub fn delete_own(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> bool {
+        let stored = key.as_index().is_none().then(|| self.find_slot(heap, key)).flatten();
+        let attributes = stored
+            .map(|(_, attributes)| attributes)
+            .or_else(|| Some(self.get_own(heap, key)?.attributes));
+        let is_configurable = attributes.is_none_or(|how| how.contains(Attributes::CONFIGURABLE));
+        match stored {
+            _ if !is_configurable || attributes.is_none() => {}
+            Some((slot, _)) => self.remove_slot(heap, slot),
+            None => self.remove_own(heap, key),
+        }
+        is_configurable
+    }
+
     /// Deletes a property, if the object has it.
     pub fn remove_own(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) {
         if let Some(index) =
@@ -309,7 +324,12 @@ impl<'gc> ObjectRef<'gc> {
         {
             return self.set_dense(heap, index as usize, Value::HOLE);
         }
-        let Some((slot, _)) = self.find_slot(heap, key) else { return };
+        if let Some((slot, _)) = self.find_slot(heap, key) {
+            self.remove_slot(heap, slot);
+        }
+    }
+
+    fn remove_slot(self, heap: &Heap<'gc>, slot: u32) {
         let shape = self.shape();
         if let Some(parent) = shape.parent().filter(|parent| parent.slot_count() == slot) {
             // SAFETY: the parent has the same class, and all these slots but the last.

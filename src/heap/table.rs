@@ -54,7 +54,14 @@ impl<'gc> Table<'gc> {
         heap: &Heap<'gc>,
         entries: impl IntoIterator<Item = (PropertyKey<'gc>, Attributes)>,
     ) -> Self {
-        let entries = RefCell::new(entries.into_iter().collect());
+        let entries = entries.into_iter();
+        // What a filter leaves out is room to grow into.
+        let mut map = IndexMap::with_capacity_and_hasher(
+            entries.size_hint().1.unwrap_or(0),
+            RandomState::default(),
+        );
+        map.extend(entries);
+        let entries = RefCell::new(map);
         let data = TableData { entries, tombstones: Cell::new(0) };
         heap.memory.charge(data.owned_bytes());
         Self(heap.allocate(data))

@@ -16,7 +16,8 @@ pub struct Compiled<'gc> {
     pub body_offset: usize,
     /// Where it comes in at each loop: the operation's index, and the offset. In order.
     pub loop_offsets: Box<[(usize, usize)]>,
-    /// The operation that the interpreter finds at the function's entry.
+    /// The operation that the interpreter finds at the function's entry. Its `data` is the body's
+    /// address, and its `detail` says whether native code may call that.
     pub entry: Operation,
     pub generation: u32,
     /// Spent by slow paths and failed guards. Once it is gone the function is compiled again.
@@ -51,21 +52,21 @@ impl<'gc> Compiled<'gc> {
         self.earlier = lowered.compiled.get();
         heap.memory.charge(self.owned_bytes());
         let compiled = heap.allocate(self);
+        compiled.entry.data.set(
+            compiled.placed.address().expose_provenance() as u64 + compiled.body_offset as u64,
+        );
         lowered.compiled.set(Some(Gc::erase(compiled)));
         code.entry.set(std::ptr::from_ref(&compiled.entry).cast());
         // A function that suspends goes back to the interpreter to do so, and would take its native
         // callers with it.
         if !code.function.can_suspend() {
+            compiled.entry.detail.set(1);
             code.native_entry.set(compiled.placed.address().cast());
         }
     }
 
     pub fn size(&self) -> usize {
         self.placed.size
-    }
-
-    pub fn body_entry(&self) -> *const u8 {
-        self.placed.address().wrapping_add(self.body_offset)
     }
 
     pub fn loop_entry(&self, operation: usize) -> Option<*const u8> {

@@ -11,10 +11,10 @@ mod routines;
 mod x64;
 
 use crate::heap::{Code, Value};
-use crate::vm::dispatch::Opcode;
+
 use crate::vm::frame::{Frame, Next};
 use crate::vm::lowered::Lowered;
-use crate::vm::{Machine, Tier};
+use crate::vm::{Machine, Tier, TierMode};
 use compiled::Compiled;
 use memory::CodeSpace;
 use std::cell::{Cell, OnceCell};
@@ -26,16 +26,6 @@ const MAX_GENERATIONS: u32 = 6;
 /// A longer function stays with the interpreter, which bounds the pause to compile one.
 const MAX_OPERATIONS: usize = 100_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
-    #[default]
-    Normal,
-    /// For testing: compiles every function on its first call.
-    Eager,
-    /// For testing: as `Eager`, and fails guards at random from this seed.
-    FailingGuards(u64),
-}
-
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
     pub compilations: u64,
@@ -44,7 +34,7 @@ pub struct Statistics {
 }
 
 struct NativeTier {
-    mode: Mode,
+    mode: TierMode,
     random: Cell<u64>,
     statistics: Cell<Statistics>,
     space: CodeSpace,
@@ -53,8 +43,8 @@ struct NativeTier {
 }
 
 /// Has a machine compile its hot functions from now on.
-pub fn enable(machine: &Machine<'_>, mode: Mode) {
-    let seed = if let Mode::FailingGuards(seed) = mode { seed } else { 0 };
+pub fn enable(machine: &Machine<'_>, mode: TierMode) {
+    let seed = if let TierMode::FailingGuards(seed) = mode { seed } else { 0 };
     machine.set_tier(Box::new(NativeTier {
         mode,
         random: Cell::new(seed | 1),
@@ -75,7 +65,7 @@ impl NativeTier {
 
     /// Whether to make the next guard fail, whatever it checks.
     fn sabotages_guard(&self) -> bool {
-        if !matches!(self.mode, Mode::FailingGuards(_)) {
+        if !matches!(self.mode, TierMode::FailingGuards(_)) {
             return false;
         }
         let mut state = self.random.get();
@@ -89,7 +79,7 @@ impl NativeTier {
 
 impl Tier for NativeTier {
     fn warm_up_calls(&self) -> i32 {
-        if self.mode == Mode::Normal { WARM_UP_CALLS } else { -1 }
+        if self.mode == TierMode::Normal { WARM_UP_CALLS } else { -1 }
     }
 
     fn compile<'gc>(&self, machine: &'gc Machine<'gc>, code: Code<'gc>) {
@@ -116,21 +106,17 @@ impl Tier for NativeTier {
     fn enter<'gc>(&self, mut frame: Frame<'gc>) -> Next<'gc> {
         let machine = frame.machine;
         let is_at_loop = machine.is_loop_entry(frame.operation);
-        if is_at_loop {
+        let start = if is_at_loop {
             frame.operation = machine.position.get().operation;
-        }
-        let lowered = frame.lowered();
-        let compiled =
-            Compiled::of(lowered).filter(|_| !machine.native_stack_limit.get().is_reached());
-        let start = match is_at_loop {
-            true => {
-                compiled.and_then(|compiled| compiled.loop_entry(lowered.index_of(frame.operation)))
-            }
-            false => compiled.map(Compiled::body_entry),
+            let lowered = frame.lowered();
+            Compiled::of(lowered)
+                .and_then(|compiled| compiled.loop_entry(lowered.index_of(frame.operation)))
+        } else {
+            Some(std::ptr::with_exposed_provenance(frame.operation().data.get() as usize))
         };
+        let start = start.filter(|_| !machine.native_stack_limit.get().is_reached());
         let (Some(start), Some(Some(trampoline))) = (start, self.trampoline.get()) else {
-            let operation = if is_at_loop { frame.operation } else { lowered.entry() };
-            debug_assert!(is_at_loop || frame.operation().opcode.get() == Opcode::EnterNative);
+            let operation = if is_at_loop { frame.operation } else { frame.lowered().entry() };
             return Next { operation, slots: frame.slots };
         };
         // SAFETY: this is the code that `x64::trampoline` wrote, and `start` is a place where the

@@ -20,6 +20,8 @@ const FAILED_GUARD_COST: i32 = 40;
 /// Does any one operation, as the interpreter would.
 pub const INTERPRET_ONE: Routine = routine!(|frame: Frame<'gc>| frame.follow(dispatch::step));
 
+pub const CALL_ANY: Routine = routine!(crate::vm::handlers::call::call_any);
+
 /// # Safety
 /// The arguments must be a position in the running frame.
 #[inline(always)]

@@ -282,6 +282,14 @@ impl Assembler {
         emit!(self; call Rq(function));
     }
 
+    pub fn call_label(&mut self, label: Label) {
+        emit!(self; call =>label);
+    }
+
+    pub fn jump_to_register(&mut self, Register(place): Register) {
+        emit!(self; jmp Rq(place));
+    }
+
     /// Starts a native frame, which holds only the caller's `SLOTS`.
     pub fn push_frame(&mut self) {
         emit!(self; push rbx);

@@ -4,7 +4,7 @@ use super::jobs::Jobs;
 use super::limits::Limits;
 use super::{Core, Intrinsic, Object};
 use crate::heap::{Heap, Realm, Recipe};
-use crate::vm::{Arena, Machine};
+use crate::vm::{Arena, Machine, TierMode};
 use foldhash::HashMap;
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
@@ -19,8 +19,8 @@ pub struct Settings {
     pub fast_paths: bool,
     /// For testing that everything in use is rooted.
     pub collect_at_every_safepoint: bool,
-    /// Whether hot functions may be compiled to machine code.
-    pub jit: bool,
+    /// How hot functions are compiled to machine code, if they are and this build can.
+    pub jit: Option<TierMode>,
 }
 
 pub struct Context {
@@ -41,6 +41,10 @@ impl Context {
             arena,
         };
         context.set_stack_limit(crate::base::stack::StackLimit::current());
+        #[cfg(native_tier)]
+        if let Some(mode) = settings.jit {
+            crate::native::enable(context.machine(), mode);
+        }
         let heap = context.heap();
         heap.enter_realm(Realm::new(heap));
         if settings.collect_at_every_safepoint {

@@ -57,3 +57,4 @@ pub use script::Observer;
 pub use crate::bytecode::{ErrorKind, ResumeMode};
 pub use crate::heap::{Attributes, Core, Integrity, Leaf, State, WellKnown};
 pub use crate::name;
+pub use crate::vm::TierMode;

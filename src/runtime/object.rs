@@ -197,12 +197,7 @@ impl Object {
         } else if let Some((typed, index)) = typed_element(cx, object, key) {
             return Ok(index >= typed.len());
         }
-        let Some(property) = object.get_own(cx.heap(), key) else { return Ok(true) };
-        let is_configurable = property.attributes.contains(Attributes::CONFIGURABLE);
-        if is_configurable {
-            object.remove_own(cx.heap(), key);
-        }
-        Ok(is_configurable)
+        Ok(object.delete_own(cx.heap(), key))
     }
 
     /// `[[OwnPropertyKeys]]`

@@ -13,6 +13,7 @@ struct Trap {
 }
 
 impl Trap {
+    #[inline]
     fn find(cx: &mut Context, proxy: Object, name: &'static StaticName) -> Result<Self> {
         cx.check_stack()?;
         cx.work(1)?;
@@ -26,17 +27,21 @@ impl Trap {
     }
 
     /// Calls the trap with the target first, unless there is no trap.
+    #[inline]
     fn call(
         &self,
         cx: &mut Context,
         key: Option<Key>,
-        more: impl FnOnce(&Context) -> Arguments,
+        more: impl FnOnce(&Context) -> [Option<Local>; 2],
     ) -> Result<Option<Local>> {
         let Some(function) = self.function else { return Ok(None) };
-        let mut arguments = Arguments::from_slice(&[self.target.into()]);
-        arguments.extend(key.map(|key| key.to_value(cx)));
-        arguments.extend(more(cx));
-        cx.call(function, self.handler, &arguments).map(Some)
+        let (mut arguments, mut count) = ([self.target.into(); 4], 1);
+        let [first, second] = more(cx);
+        for argument in [key.map(|key| key.to_value(cx)), first, second].into_iter().flatten() {
+            arguments[count] = argument;
+            count += 1;
+        }
+        cx.call(function, self.handler, &arguments[..count]).map(Some)
     }
 
     /// `call`, for a trap that answers yes or no.
@@ -44,7 +49,7 @@ impl Trap {
         &self,
         cx: &mut Context,
         key: Option<Key>,
-        more: impl FnOnce(&Context) -> Arguments,
+        more: impl FnOnce(&Context) -> [Option<Local>; 2],
     ) -> Result<Option<bool>> {
         Ok(self.call(cx, key, more)?.map(|answer| answer.to_boolean(cx)))
     }
@@ -77,6 +82,15 @@ impl Trap {
 
     /// The target's property, if it is not configurable.
     fn fixed_property(&self, cx: &mut Context, key: Key) -> Result<Option<Descriptor>> {
+        let target = self.target.inside(cx);
+        let is_configurable = |own: crate::heap::Property<'_>| {
+            own.attributes.contains(super::Attributes::CONFIGURABLE)
+        };
+        if target.is_ordinary()
+            && target.get_own(cx.heap(), key.inside(cx)).is_none_or(is_configurable)
+        {
+            return Ok(None);
+        }
         Ok(self.target.get_own_property(cx, key)?.filter(|actual| !actual.is_configurable()))
     }
 
@@ -90,10 +104,8 @@ impl Trap {
     }
 }
 
-type Arguments = smallvec::SmallVec<[Local; 4]>;
-
-fn nothing(_: &Context) -> Arguments {
-    Arguments::new()
+fn nothing(_: &Context) -> [Option<Local>; 2] {
+    [None; 2]
 }
 
 fn differs_from_constant(cx: &Context, actual: Descriptor, value: Local) -> bool {
@@ -127,7 +139,7 @@ impl Context {
 
 pub(super) fn get(cx: &mut Context, proxy: Object, key: Key, receiver: Local) -> Result<Local> {
     let trap = Trap::find(cx, proxy, name!("get"))?;
-    let Some(value) = trap.call(cx, Some(key), |_| Arguments::from_slice(&[receiver]))? else {
+    let Some(value) = trap.call(cx, Some(key), |_| [Some(receiver), None])? else {
         return trap.target.get_for(cx, key, receiver);
     };
     if let Some(actual) = trap.fixed_property(cx, key)?
@@ -147,8 +159,7 @@ pub(super) fn set(
     receiver: Local,
 ) -> Result<bool> {
     let trap = Trap::find(cx, proxy, name!("set"))?;
-    let Some(is_set) = trap.ask(cx, Some(key), |_| Arguments::from_slice(&[value, receiver]))?
-    else {
+    let Some(is_set) = trap.ask(cx, Some(key), |_| [Some(value), Some(receiver)])? else {
         return trap.target.try_set(cx, key, value, receiver);
     };
     if is_set
@@ -213,7 +224,7 @@ pub(super) fn define(
     descriptor: Descriptor,
 ) -> Result<bool> {
     let trap = Trap::find(cx, proxy, name!("defineProperty"))?;
-    match trap.ask(cx, Some(key), |cx| Arguments::from_slice(&[descriptor.to_object(cx).into()]))? {
+    match trap.ask(cx, Some(key), |cx| [Some(descriptor.to_object(cx).into()), None])? {
         None => return trap.target.try_define(cx, key, descriptor),
         Some(false) => return Ok(false),
         Some(true) => {}
@@ -283,7 +294,7 @@ pub(super) fn set_prototype(
     prototype: Option<Object>,
 ) -> Result<bool> {
     let trap = Trap::find(cx, proxy, name!("setPrototypeOf"))?;
-    match trap.ask(cx, None, |_| Arguments::from_slice(&[prototype.into()]))? {
+    match trap.ask(cx, None, |_| [Some(prototype.into()), None])? {
         None => trap.target.try_set_prototype(cx, prototype),
         Some(false) => Ok(false),
         Some(true) => trap.check_prototype(cx, prototype.into()).map(|()| true),
@@ -320,9 +331,7 @@ pub(super) fn call(
     arguments: &[Local],
 ) -> Result<Local> {
     let trap = Trap::find(cx, proxy, name!("apply"))?;
-    match trap
-        .call(cx, None, |cx| Arguments::from_slice(&[this, cx.new_array(arguments).into()]))?
-    {
+    match trap.call(cx, None, |cx| [Some(this), Some(cx.new_array(arguments).into())])? {
         Some(result) => Ok(result),
         None => cx.call(trap.target, this, arguments),
     }
@@ -335,9 +344,9 @@ pub(super) fn construct(
     new_target: Object,
 ) -> Result<Object> {
     let trap = Trap::find(cx, proxy, name!("construct"))?;
-    match trap.call(cx, None, |cx| {
-        Arguments::from_slice(&[cx.new_array(arguments).into(), new_target.into()])
-    })? {
+    match trap
+        .call(cx, None, |cx| [Some(cx.new_array(arguments).into()), Some(new_target.into())])?
+    {
         Some(result) => {
             result.as_object().ok_or_else(|| trap.violation(cx, "trap returned a non-object"))
         }

@@ -227,6 +227,7 @@ opcodes! {
         GetAnyElement = element::get_any;
         SetAnyElement = element::set_any;
         DefineElement = element::define;
+        DeleteElement = element::delete;
         SetMegamorphic = write::set_megamorphic;
         /// `first` is `this`, then come the base and the key.
         GetSuper = read::get_super;

@@ -38,6 +38,17 @@ pub enum Task {
     NotConstructor,
 }
 
+/// When the native tier compiles a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TierMode {
+    #[default]
+    Normal,
+    /// For testing: compiles every function on its first call.
+    Eager,
+    /// For testing: as `Eager`, and fails guards at random from this seed.
+    FailingGuards(u64),
+}
+
 /// The native tier, as the VM sees it.
 pub trait Tier: Any {
     /// How many calls a function gets before it is compiled.

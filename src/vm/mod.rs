@@ -18,6 +18,6 @@ mod view;
 
 pub use activation::{call, resume};
 pub use handlers::iteration::KeyIterator;
-pub use machine::{Arena, Driver, Machine, Routines, Task, Tier};
+pub use machine::{Arena, Driver, Machine, Routines, Task, Tier, TierMode};
 pub use stack::{MAX_ARGUMENTS, Window};
 pub use view::FrameView;

@@ -2,7 +2,7 @@
 
 use crate::suite::Suite;
 use clap::{Parser, ValueEnum};
-use joke::runtime::Settings;
+use joke::runtime::{Settings, TierMode};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -49,6 +49,12 @@ enum Mode {
     CollectAlways,
     /// Turn off fast paths and caches
     NoFastPaths,
+    /// Turn off the native tier
+    NoJit,
+    /// Compile every function on its first call
+    EagerJit,
+    /// Compile every function, and fail guards at random
+    FailingGuards,
 }
 
 impl Options {
@@ -64,7 +70,12 @@ impl Options {
 
     pub fn settings(&self) -> Settings {
         Settings {
-            jit: true,
+            jit: self.modes.iter().fold(Some(TierMode::Normal), |tier, mode| match mode {
+                Mode::NoJit => None,
+                Mode::EagerJit => Some(TierMode::Eager),
+                Mode::FailingGuards => Some(TierMode::FailingGuards(self.seed)),
+                _ => tier,
+            }),
             recipes: joke::builtins::recipe,
             fast_paths: !self.modes.contains(&Mode::NoFastPaths),
             collect_at_every_safepoint: self.modes.contains(&Mode::CollectAlways),

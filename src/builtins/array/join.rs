@@ -7,6 +7,9 @@ use crate::heap::Unpacked;
 use crate::runtime::*;
 use std::cell::RefCell;
 
+/// Text up to this length is built without a look at the limits.
+const UNCHECKED_LENGTH: usize = 1 << 14;
+
 /// The addresses of the arrays that are being joined, each rooted by its caller. The standard
 /// would recurse for ever on a cycle; browsers join the inner occurrence as the empty string.
 #[derive(Default)]
@@ -53,13 +56,18 @@ impl Elements {
         }
         joining.0.borrow_mut().push(address);
         let mut text = TextBuffer::with_capacity(separators.min(1024) * 4 + 16);
+        let mut allowed = UNCHECKED_LENGTH;
         let outcome = (0..self.length).try_for_each(|index| {
             if index > 0 {
                 text.push_text(separator.text(cx));
             }
             append(cx, index, &mut text)?;
-            cx.check_string_length(text.len())?;
-            cx.reserve(text.len())
+            if text.len() > allowed {
+                cx.check_string_length(text.len())?;
+                allowed = text.len() + text.len() / 8;
+                cx.reserve(allowed)?;
+            }
+            Ok(())
         });
         joining.0.borrow_mut().pop();
         outcome?;
@@ -71,7 +79,10 @@ impl Elements {
     fn append_plain(self, cx: &Context, index: u64, text: &mut TextBuffer) -> bool {
         let heap = cx.heap();
         let index = i32::try_from(index).ok().filter(|_| heap.fast_paths).map(i32::cast_unsigned);
-        let value = index.and_then(|index| self.object.inside(cx).read_data(heap, index.into()));
+        let object = self.object.inside(cx);
+        let value = index.and_then(|index| {
+            object.dense_element(index as usize).or_else(|| object.read_data(heap, index.into()))
+        });
         match value.map(|value| value.unpack()) {
             Some(Unpacked::String(string)) => text.push_text(string.text(heap)),
             Some(Unpacked::Number(value)) => {

@@ -3,7 +3,7 @@
 use super::elements::{
     self, Direction, ELEMENTS_PER_UNIT, Elements, checked_length, fits_densely, positions,
 };
-use crate::heap::{Class, ObjectRef, Value};
+use crate::heap::{Class, ObjectRef};
 use crate::runtime::*;
 use std::ops::Range;
 
@@ -207,14 +207,8 @@ pub(super) fn fill(cx: &mut Context, args: Args) -> Result<Local> {
 pub(super) fn reverse(cx: &mut Context, args: Args) -> Result<Local> {
     let target = Elements::of_this(cx, args)?;
     if let Some(array) = target.vector(cx) {
-        let (heap, length) = (cx.heap(), array.dense_len());
-        let stored = |index| array.dense_element(index).unwrap_or(Value::HOLE);
-        for (lower, upper) in (0..length / 2).zip((0..length).rev()) {
-            let (first, second) = (stored(lower), stored(upper));
-            array.set_dense(heap, lower, second);
-            array.set_dense(heap, upper, first);
-        }
-        cx.work(length / ELEMENTS_PER_UNIT)?;
+        array.reverse_dense();
+        cx.work(array.dense_len() / ELEMENTS_PER_UNIT)?;
     } else {
         cx.for_each_index(0..target.length / 2, |cx, lower| {
             let upper = target.length - 1 - lower;

@@ -15,6 +15,7 @@ use crate::base::stack::StackLimit;
 use crate::bytecode::{Location, Protocol, Source};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{
     Decl, EsVersion, Expr, ForStmt, Ident, MemberExpr, ModuleItem, Program, Script, Stmt, VarDecl,
@@ -151,36 +152,38 @@ pub fn with_tree<T>(
     })
 }
 
-/// The source text of `new Function(parameters, body)` and its relatives.
+/// Parses `new Function(parameters, body)` or one of its relatives, and lends it to `then`.
 ///
 /// <https://tc39.es/ecma262/#sec-createdynamicfunction>
-pub fn dynamic_function_source(
+pub fn with_dynamic_function<T>(
     parameters: &str,
     body: &str,
     is_async: bool,
     is_generator: bool,
-) -> Result<String, SyntaxError> {
+    then: impl FnOnce(&Arc<Source>, &swc_ecma_ast::Function, StackLimit) -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
     let prefix = if is_async { "async " } else { "" };
     let star = if is_generator { "*" } else { "" };
     let head = format!("{prefix}function{star} anonymous({parameters}\n) ");
-    let source = Source::new("", format!("{head}{{\n{body}\n}}"));
+    let source = Arc::new(Source::new("<anonymous>", format!("{head}{{\n{body}\n}}")));
     // The two parts are valid apart exactly when the braces written here delimit the body.
-    with_tree(&source, &ParseOptions::default(), |program, _| {
-        let first = program.as_script().and_then(|script| script.body.first());
-        let parsed_body = match first {
-            Some(Stmt::Decl(Decl::Fn(declaration))) => declaration.function.body.as_ref(),
+    with_tree(&source, &ParseOptions::default(), |program, stack| {
+        let function = match program.as_script().and_then(|script| script.body.first()) {
+            Some(Stmt::Decl(Decl::Fn(declaration))) => Some(&*declaration.function),
             _ => None,
         };
-        let found = parsed_body.map(|body| location(body.span)).unwrap_or_default();
-        if found.start as usize != head.len() {
-            Err(SyntaxError::new("Arg string terminates parameters early", found))
-        } else if found.end as usize != source.text.len() {
-            Err(SyntaxError::new("Unexpected token '}'", found))
-        } else {
-            Ok(())
+        let found = function
+            .and_then(|function| function.body.as_ref())
+            .map(|body| location(body.span))
+            .unwrap_or_default();
+        match function.filter(|_| found.start as usize == head.len()) {
+            None => Err(SyntaxError::new("Arg string terminates parameters early", found)),
+            Some(_) if found.end as usize != source.text.len() => {
+                Err(SyntaxError::new("Unexpected token '}'", found))
+            }
+            Some(function) => then(&source, function, stack),
         }
-    })?;
-    Ok(source.text)
+    })
 }
 
 /// Whether a source that does not parse as a script was meant to be a module.

@@ -210,12 +210,12 @@ fn errors_are_located_in_bytes() {
 
 #[test]
 fn a_dynamic_function_needs_parts_that_are_valid_apart() {
-    let text = dynamic_function_source("a // b", "yield a // c", true, true).unwrap();
+    let text = dynamic_text("a // b", "yield a // c", true, true).unwrap();
     assert_eq!(text, "async function* anonymous(a // b\n) {\nyield a // c\n}");
     for (parameters, body) in
         [("/*", "*/) {"), ("", "} {"), ("a) {} function b(", ""), ("a", "let a")]
     {
-        assert!(dynamic_function_source(parameters, body, false, false).is_err(), "{parameters}");
+        assert!(dynamic_text(parameters, body, false, false).is_err(), "{parameters}");
     }
 }
 
@@ -279,4 +279,15 @@ fn only_the_branches_of_one_chain_count_toward_its_limit() {
 fn an_oversized_source_is_refused() {
     let message = check(&" ".repeat(MAX_SOURCE_LENGTH + 1)).unwrap_err().message;
     assert!(message.starts_with("Source text is too long"));
+}
+
+fn dynamic_text(
+    parameters: &str,
+    body: &str,
+    is_async: bool,
+    is_generator: bool,
+) -> Result<String, SyntaxError> {
+    with_dynamic_function(parameters, body, is_async, is_generator, |source, _, _| {
+        Ok(source.text.clone())
+    })
 }

@@ -22,7 +22,7 @@ impl<'gc> Compiler<'gc, '_> {
         let function = &self.code.function;
         let (parameters, is_variadic) =
             (function.parameter_count, function.flags.contains(FunctionFlags::VARIADIC));
-        let [unusual, too_few, filled, ready] = [(); 4].map(|()| self.out.label());
+        let [unusual, too_few, ready] = [(); 3].map(|()| self.out.label());
         self.out.push_frame();
         self.out.load(Bits64, A, layout::CURRENT_RECORD);
         self.out.operate(Operator::Add, Bits64, A, layout::RECORD_SIZE);
@@ -31,36 +31,48 @@ impl<'gc> Compiler<'gc, '_> {
         self.out.store(Bits64, layout::argument_count(A), COUNT_AND_FINISH);
         self.out.store(Bits64, layout::CURRENT_RECORD, A);
         self.out.copy(Bits64, SLOTS, WINDOW);
-        if is_variadic {
-            self.out.jump(unusual);
-        }
         self.out.sum(A, SLOTS, self.code.frame_bytes.get() as i32);
+        if is_variadic {
+            // The frame goes above the arguments, which take `D` bytes with the callee and `this`.
+            self.out.copy(Bits32, D, COUNT_AND_FINISH);
+            self.out.operate(Operator::Add, Bits32, D, FIRST_LOCAL_SLOT as i32);
+            self.out.shift(Shift::Left, Bits32, D, 3);
+            self.out.operate(Operator::Add, Bits64, A, D);
+        }
         self.out.compare_memory(Bits64, layout::STACK_LIMIT, A);
         self.out.jump_if(Below, unusual);
         self.out.compare_memory(Bits64, layout::NATIVE_STACK_LIMIT, STACK);
         self.out.jump_if(Above, unusual);
-        if parameters > 0 {
+        if parameters > MAX_FILLED_IN_LINE {
             self.out.operate(Operator::Compare, Bits32, COUNT_AND_FINISH, parameters as i32);
-            self.out.jump_if(Below, too_few);
+            self.out.jump_if(Below, unusual);
         }
-        self.out.bind(filled);
         let poll = self.out.label();
         self.out.add_to_memory(Bits64, layout::COUNTDOWN, -1);
         self.out.jump_if(Negative, poll);
+        if is_variadic {
+            self.out.operate(Operator::Add, Bits64, SLOTS, D);
+            // Copying more than were passed reads the new frame's own slots, which are then filled.
+            for slot in 0..FIRST_LOCAL_SLOT + parameters {
+                self.out.load(Bits64, A, Address(WINDOW, layout::slot(slot).1));
+                self.out.store(Bits64, layout::slot(slot), A);
+            }
+        }
+        if (1..=MAX_FILLED_IN_LINE).contains(&parameters) {
+            self.out.operate(Operator::Compare, Bits32, COUNT_AND_FINISH, parameters as i32);
+            self.out.jump_if(Below, too_few);
+        }
         self.out.bind(ready);
 
         self.out_of_line(too_few, move |this| {
-            if parameters > MAX_FILLED_IN_LINE {
-                return this.out.jump(unusual);
-            }
-            for parameter in (0..parameters).rev() {
+            for parameter in (0..parameters.min(MAX_FILLED_IN_LINE)).rev() {
                 this.out.store(
                     Bits64,
                     layout::slot(FIRST_LOCAL_SLOT + parameter),
                     encoding::UNDEFINED as i32,
                 );
                 this.out.operate(Operator::Compare, Bits32, COUNT_AND_FINISH, parameter as i32);
-                this.out.jump_if(Equal, filled);
+                this.out.jump_if(Equal, ready);
             }
         });
         self.out_of_line(poll, move |this| {
@@ -153,7 +165,12 @@ impl<'gc> Compiler<'gc, '_> {
         self.out.operate(Operator::Test, Bits64, A, A);
         self.out.jump_if(Condition::ZERO, general);
         self.call_entry(Finish::empty());
-        self.finish_call(general, routines::INTERPRET_ONE);
+        // Until it has met anything but closures, the operation may yet specialise.
+        let is_mixed = operation.has_met(Feedback::OTHER);
+        self.finish_call(
+            general,
+            if is_mixed { routines::CALL_ANY } else { routines::INTERPRET_ONE },
+        );
     }
 
     pub(super) fn construct(&mut self) {

@@ -26,6 +26,8 @@ pub struct Exits<'gc> {
     deferred: Vec<(Label, usize, Deferred<'gc>)>,
     /// Takes an operation in the first argument's register.
     guard_failed: Label,
+    /// Starts a native frame for the slots in `D`, at the address in `A`.
+    enter_body: Label,
     /// Returns a hole.
     pub leave: Label,
 }
@@ -38,6 +40,7 @@ impl Exits<'_> {
             failures: Vec::new(),
             deferred: Vec::new(),
             guard_failed,
+            enter_body: out.label(),
             leave,
         }
     }
@@ -207,11 +210,36 @@ impl<'gc> Compiler<'gc, '_> {
                 );
                 this.out.bind(other);
             }
+            this.call_if_started(done);
             this.out.copy(Bits64, ARGUMENTS[3], A);
             this.out.copy(Bits64, ARGUMENTS[4], D);
             this.call_with_position(routines::transfer as *const () as usize);
             this.jump_if_true_or_leave(done);
         });
+    }
+
+    /// If a routine has just readied a plain call of a compiled function, makes that call.
+    fn call_if_started(&mut self, done: Label) {
+        use Opcode::*;
+        let (Call | CallNative | CallSpread | ApplyArguments | GetPolymorphic | GetMegamorphic
+        | GetSuper) = self.operation.opcode.get()
+        else {
+            return;
+        };
+        let otherwise = self.out.label();
+        self.out.compare_byte(layout::operation_opcode(A), EnterNative as u8);
+        self.out.jump_if(Condition::NotEqual, otherwise);
+        self.out.compare_byte(layout::operation_detail(A), 0);
+        self.out.jump_if(Condition::Equal, otherwise);
+        self.out.compare_memory(Bits64, layout::NATIVE_STACK_LIMIT, STACK);
+        self.out.jump_if(Above, otherwise);
+        self.out.load(Bits64, A, layout::operation_data(A));
+        self.out.call_label(self.exits.enter_body);
+        self.out.operate(Operator::Compare, Bits64, A, encoding::HOLE as i32);
+        self.out.jump_if(Condition::Equal, self.exits.leave);
+        self.out.store(Bits64, layout::slot(self.operation.target.get()), A);
+        self.out.jump(done);
+        self.out.bind(otherwise);
     }
 
     fn jump_if_true_or_leave(&mut self, label: Label) {
@@ -281,6 +309,10 @@ impl<'gc> Compiler<'gc, '_> {
             self.out.bind(label);
             emit(self);
         }
+        self.out.bind(self.exits.enter_body);
+        self.out.push_frame();
+        self.out.copy(Bits64, SLOTS, D);
+        self.out.jump_to_register(A);
         self.out.bind(self.exits.guard_failed);
         self.out.constant(ARGUMENTS[3], self.patience_address());
         self.call_with_frame(routines::guard_failed as *const () as usize);

@@ -72,5 +72,7 @@ fields! {
 
     operation_target = offset_of!(Operation, target);
     operation_second = offset_of!(Operation, second);
+    operation_opcode = offset_of!(Operation, opcode);
+    operation_detail = offset_of!(Operation, detail);
     operation_data = offset_of!(Operation, data);
 }

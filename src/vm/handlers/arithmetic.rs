@@ -1,7 +1,10 @@
 //! Arithmetic and bitwise operators, and joining strings.
 
 use super::prelude::*;
-use crate::base::number;
+use crate::base::{bigint, number};
+use num_bigint::BigInt;
+
+const MAX_SMALL_DIGITS: usize = 16;
 
 pub trait Arithmetic {
     /// `None` if the result is not an int32.
@@ -157,7 +160,29 @@ pub fn binary_miss(frame: Frame<'_>) -> Next<'_> {
         return concatenate(frame);
     }
     frame.operation().note(Feedback::OTHER);
-    frame.conclude(frame.perform(&[left, right]))
+    let bigints = left.as_bigint().zip(right.as_bigint());
+    match bigints.and_then(|(left, right)| {
+        small_bigints(frame.operation().opcode.get(), left.number(), right.number())
+    }) {
+        Some(result) => frame.finish(frame.heap().new_bigint(result).into()),
+        None => frame.conclude(frame.perform(&[left, right])),
+    }
+}
+
+/// Arithmetic on BigInts that are too small to reach any limit.
+#[inline]
+fn small_bigints(opcode: Opcode, left: &BigInt, right: &BigInt) -> Option<BigInt> {
+    if left.iter_u64_digits().len().max(right.iter_u64_digits().len()) > MAX_SMALL_DIGITS {
+        return None;
+    }
+    match opcode {
+        Opcode::Add => Some(left + right),
+        Opcode::Subtract => Some(left - right),
+        Opcode::Multiply => Some(left * right),
+        Opcode::BitAnd => Some(left & right),
+        Opcode::Remainder => bigint::remainder(left, right).ok(),
+        _ => None,
+    }
 }
 
 pub fn concatenate(frame: Frame<'_>) -> Next<'_> {

@@ -4,6 +4,7 @@ use super::literal::arguments_object;
 use super::prelude::*;
 use super::property_read::read_key;
 use crate::heap::Leaf;
+use crate::vm::dispatch::AnyForm;
 use crate::vm::frame::THIS_SLOT;
 use crate::vm::{MAX_ARGUMENTS, Window};
 
@@ -58,20 +59,21 @@ fn call_miss(frame: Frame<'_>) -> Next<'_> {
 
 #[inline]
 pub fn call_any(frame: Frame<'_>) -> Next<'_> {
-    call_window(
-        frame,
-        base::<crate::vm::dispatch::AnyForm>(&frame),
-        frame.operation().second.get(),
-        Finish::empty(),
-    )
+    call_window(frame, base::<AnyForm>(&frame), frame.operation().second.get(), Finish::empty())
 }
 
 #[inline]
 pub fn call_native(frame: Frame<'_>) -> Next<'_> {
     let operation = frame.operation();
     match frame.only().as_object().and_then(ObjectRef::native) {
-        Some(native) if native.leaf as u8 == operation.detail.get() => {}
-        Some(_) => operation.detail.set(MIXED_LEAVES),
+        Some(native) if native.leaf as u8 != operation.detail.get() => {
+            operation.detail.set(MIXED_LEAVES)
+        }
+        Some(native) if native.leaf == Leaf::None => {
+            let base = base::<AnyForm>(&frame);
+            return frame.conclude(frame.call_builtin(base, operation.second.get()));
+        }
+        Some(_) => {}
         None => {
             operation.note(Feedback::OTHER);
             operation.specialize(Opcode::Call);
@@ -91,6 +93,17 @@ impl<'gc> Frame<'gc> {
     pub(super) fn publish_window(&self, base: *mut Value<'gc>, count: u32) -> Window {
         self.publish(base.wrapping_add(2 + count as usize));
         self.window(base, count)
+    }
+
+    /// Calls the builtin at `base`.
+    #[inline(always)]
+    fn call_builtin(&self, base: *mut Value<'gc>, count: u32) -> Option<Value<'gc>> {
+        let window = self.publish_window(base, count);
+        // SAFETY: the position and the window are published.
+        unsafe {
+            Value::from_bits((self.machine.routines.call_native)(self.machine.driver.get(), window))
+        }
+        .present()
     }
 
     /// Has the driver call or construct anything.
@@ -197,15 +210,7 @@ fn call_window<'gc>(
                 }
             }
         }
-        let window = frame.publish_window(base, count);
-        // SAFETY: the position and the window are published, and the callee is a builtin.
-        let result = unsafe {
-            Value::from_bits((frame.machine.routines.call_native)(
-                frame.machine.driver.get(),
-                window,
-            ))
-        };
-        return done(result.present());
+        return done(frame.call_builtin(base, count));
     }
 }
 

@@ -158,6 +158,18 @@ pub fn define(frame: Frame<'_>) -> Next<'_> {
     }
 }
 
+pub fn delete(frame: Frame<'_>) -> Next<'_> {
+    let (heap, (receiver, key)) = (frame.heap(), frame.both());
+    match receiver
+        .as_object()
+        .filter(|object| object.is_ordinary())
+        .zip(PropertyKey::from_primitive(key, heap))
+    {
+        Some((object, key)) if object.delete_own(heap, key) => frame.finish(Value::TRUE),
+        _ => frame.conclude(frame.perform(&[receiver, key])),
+    }
+}
+
 /// `target` is the key's own slot, which a conversion replaces.
 #[inline(always)]
 pub fn prepare<F: KnownForm>(frame: &mut Frame<'_>) -> Step {

@@ -185,6 +185,7 @@ impl<'gc> Lowerer<'gc, '_> {
                 self.with_site(operation)
             }
             GetElement => self.binary(Opcode::GetElement),
+            DeleteProperty { .. } => self.binary(Opcode::DeleteElement),
             SuperProperty => plain(Opcode::GetSuper, self.pop_window(3), 0),
             _ => return self.operate_with_effects(instruction),
         };
