@@ -1,4 +1,4 @@
-//! Chooses how the VM dispatches, and whether the native tier is built.
+//! Chooses how the VM dispatches, how the command is linked, and whether the native tier is built.
 
 fn main() {
     let setting = |name| std::env::var(name).unwrap_or_default();
@@ -14,6 +14,13 @@ fn main() {
         matches!(&*setting("OPT_LEVEL"), "2" | "3") && !is_set("CARGO_CFG_DEBUG_ASSERTIONS");
     if is_x86_64_linux && is_optimised && !is_set("JOKE_PORTABLE_DISPATCH") {
         println!("cargo::rustc-cfg=tail_calls");
+    }
+    // Relocating the Unicode and locale tables would take a third of the command's start-up time.
+    if is_x86_64_linux
+        && setting("CARGO_CFG_TARGET_ENV") == "gnu"
+        && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
+    {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     if is_x86_64_linux && is_set("CARGO_FEATURE_JIT") {
         println!("cargo::rustc-cfg=native_tier");

@@ -115,6 +115,7 @@ fn run(source: Source, settings: Settings) -> (Behaviour, Option<Stop>) {
     cx.set_fuel(settings.collect_at_every_safepoint.then_some(FUEL_WHEN_COLLECTING));
     let ending =
         capture_log(cx).and_then(|()| cx.evaluate(source)).and_then(|_| run_event_loop(cx));
+    assert_eq!(cx.machine().has_tail_calls.get(), cfg!(tail_calls), "a handler grew the stack");
     let stop = cx.clear_stop();
     let thrown = ending.err().map(|thrown| {
         let exception = cx.take_exception(thrown);

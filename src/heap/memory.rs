@@ -8,7 +8,7 @@ use std::cell::Cell;
 /// gc-arena's header before each value.
 const HEADER_BYTES: usize = 16;
 /// The least that may be allocated between two collections.
-const MINIMUM_ALLOWANCE: usize = 2 << 20;
+const MINIMUM_ALLOWANCE: usize = 1 << 20;
 /// How many calls and back edges pass between two polls.
 const POLL_INTERVAL: i64 = 1000;
 

@@ -271,8 +271,11 @@ opcodes! {
 pub(crate) unsafe fn run<'gc>(machine: &'gc Machine<'gc>, start: Next<'gc>) -> Value<'gc> {
     #[cfg(tail_calls)]
     if machine.has_tail_calls.get() {
+        let outer = machine.dispatch_floor.replace(tail::stack_pointer() - tail::MAX_GROWTH);
         // SAFETY: the caller's promise.
-        return unsafe { tail::run(machine, start) };
+        let result = unsafe { tail::run(machine, start) };
+        machine.dispatch_floor.set(outer);
+        return result;
     }
     // SAFETY: the caller's promise.
     unsafe { run_portably(machine, start) }
@@ -305,6 +308,37 @@ mod tail {
         &'gc Machine<'gc>,
         Value<'gc>,
     ) -> Value<'gc>;
+
+    /// Handlers that really do tail-call never get this far below the start of the dispatch.
+    pub const MAX_GROWTH: usize = 8 << 10;
+
+    /// Taking a local's address instead would itself prevent a tail call.
+    #[inline(always)]
+    pub fn stack_pointer() -> usize {
+        let pointer;
+        // SAFETY: this only reads a register.
+        unsafe {
+            std::arch::asm!("mov {}, rsp", out(reg) pointer, options(nomem, nostack, preserves_flags))
+        };
+        pointer
+    }
+
+    /// Another compiler may not make every tail call. Then the rest runs in the `match` loop.
+    ///
+    /// # Safety
+    /// As for a handler.
+    #[cold]
+    #[inline(never)]
+    unsafe fn fall_back<'gc>(
+        operation: *const Operation,
+        slots: *mut Value<'gc>,
+        machine: &'gc Machine<'gc>,
+        routine: Routine,
+    ) -> Value<'gc> {
+        machine.has_tail_calls.set(false);
+        // SAFETY: the caller's promise, and a routine gives the position to go on from.
+        unsafe { run_portably(machine, routine(operation, slots, machine)) }
+    }
 
     pub struct Fixed<const FORM: u8>;
 
@@ -345,6 +379,11 @@ mod tail {
         machine: &'gc Machine<'gc>,
         routine: Routine,
     ) -> Value<'gc> {
+        // Every poll comes this way.
+        if stack_pointer() < machine.dispatch_floor.get() {
+            // SAFETY: the caller's promise.
+            return unsafe { fall_back(operation, slots, machine, routine) };
+        }
         // SAFETY: the caller's promise, and a routine gives the position to go on from.
         unsafe { run(machine, routine(operation, slots, machine)) }
     }

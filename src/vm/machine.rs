@@ -91,7 +91,10 @@ pub struct Machine<'gc> {
     pub is_stopping: Cell<bool>,
     /// Functions that are lowered while this is set report each instruction.
     pub is_tracing: Cell<bool>,
-    pub(super) has_tail_calls: Cell<bool>,
+    /// Cleared if the native stack is ever seen to grow as handlers go from one to the next.
+    pub has_tail_calls: Cell<bool>,
+    #[cfg(tail_calls)]
+    pub(super) dispatch_floor: Cell<usize>,
     /// What `typeof` gives, in the order of `TYPE_NAMES`.
     pub(crate) type_names: [Value<'gc>; TYPE_NAMES.len()],
     /// A cell that always holds a hole, for globals that have not been found yet.
@@ -129,6 +132,8 @@ impl<'gc> Machine<'gc> {
             is_stopping: Cell::new(false),
             is_tracing: Cell::new(false),
             has_tail_calls: Cell::new(cfg!(tail_calls)),
+            #[cfg(tail_calls)]
+            dispatch_floor: Cell::new(0),
             type_names: TYPE_NAMES.map(|name| heap.key_for_str(name).to_value(&heap)),
             empty_cell: heap.new_cell(Value::HOLE),
             halt: Operation::new(Opcode::Halt, Form::default(), 0, 0),
