@@ -5,7 +5,7 @@
 //! cx.set_global("sides", vec![3.0, 4.0])?;
 //! cx.define_function("hypot", |x: f64, y: f64| x.hypot(y))?;
 //! assert_eq!(cx.eval::<f64>("hypot(...sides)")?, 5.0);
-//! # joke::Result::Ok(())
+//! # Ok::<(), joke::Error>(())
 //! ```
 //!
 //! | To | Use |

@@ -16,7 +16,7 @@ use crate::runtime::Local;
 /// cx.set_global("pixels", &pixels)?;
 /// cx.eval::<()>("pixels.reverse()")?;
 /// assert_eq!(pixels.read(&mut cx, |bytes| bytes[0])?, 3);
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Bytes(Object);

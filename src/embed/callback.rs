@@ -26,7 +26,7 @@ use std::rc::Rc;
 ///     step.call::<f64>(cx, (once,))
 /// })?;
 /// assert_eq!(cx.eval::<f64>("twice(x => sum(x, x, parse('1')), 2)")?, 11.0);
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[diagnostic::on_unimplemented(
     note = "give each parameter a type that is `FromJs`, and put any `&mut Context` first"

@@ -27,7 +27,7 @@ use std::rc::Rc;
 ///         .getter("count", |this: &Counter| this.0),
 /// )?;
 /// assert_eq!(cx.eval::<i32>("const c = new Counter(40); c.add(2); c.count")?, 42);
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[must_use]
 pub struct Class<T> {

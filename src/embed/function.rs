@@ -13,7 +13,7 @@ use crate::runtime::Local;
 /// let mut cx = joke::Context::new();
 /// let repeat: joke::Function = cx.eval("(text, times) => text.repeat(times)")?;
 /// assert_eq!(repeat.call::<String>(&mut cx, ("ha", 3))?, "hahaha");
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Function(pub(super) Object);
@@ -100,7 +100,7 @@ impl Context {
     /// cx.define_async_function("double", |number: i32| async move { number * 2 })?;
     /// let promise: joke::Promise = cx.eval("double(21)")?;
     /// assert_eq!(promise.wait::<i32>(&mut cx)?, 42);
-    /// # joke::Result::Ok(())
+    /// # Ok::<(), joke::Error>(())
     /// ```
     pub fn define_async_function<F, Signature>(&mut self, name: &str, callback: F) -> Result<()>
     where

@@ -75,7 +75,7 @@ fn not_found(name: &str) -> Error {
 /// let mut cx = joke::Context::builder().module_loader(loader).build();
 /// let exports: joke::Object = cx.import("lib/area.js")?;
 /// assert_eq!(exports.call_method::<f64>(&mut cx, "area", (2,))?, 12.0);
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct MemoryLoader(HashMap<String, String>);

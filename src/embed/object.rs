@@ -16,7 +16,7 @@ use crate::runtime::{self, Key, Local};
 /// list.call_method::<()>(&mut cx, "push", ("c",))?;
 /// assert_eq!(list.get::<u32>(&mut cx, "length")?, 3);
 /// assert_eq!(list.to::<Vec<String>>(&mut cx)?, ["z", "b", "c"]);
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Object(pub(super) Value);

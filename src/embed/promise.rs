@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 /// let greet: joke::Function = cx.eval("async name => `hi, ${name}`")?;
 /// let reply: joke::Promise = greet.call(&mut cx, ("Ada",))?;
 /// assert_eq!(reply.wait::<String>(&mut cx)?, "hi, Ada");
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Promise(Object);

@@ -13,7 +13,7 @@ use std::sync::Arc;
 /// let script = joke::Script::compile("answer.js", "6 * 7")?;
 /// let worker = std::thread::spawn(move || joke::Context::new().run::<i32>(&script));
 /// assert_eq!(worker.join().unwrap()?, 42);
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Script(pub(super) Arc<Function>);

@@ -121,3 +121,20 @@ fn a_closure_is_dropped_with_its_function() -> Result<()> {
     assert_eq!((calls.get(), Rc::strong_count(&calls)), (1, 1));
     Ok(())
 }
+
+#[test]
+fn hot_code_calls_rust_and_is_stopped_as_cold_code_is() -> Result<()> {
+    for jit in [false, true] {
+        let cx = &mut Context::builder().jit(jit).build();
+        cx.define_function("next", |count: u32| {
+            count.checked_add(1).filter(|&it| it < 5_000).unwrap()
+        })?;
+        let source = "var count = 0; function step() { count = next(count) } for (;;) try { step() } catch {}";
+        assert_eq!(failure::<()>(cx, source).kind(), ErrorKind::Panic);
+        assert_eq!(
+            cx.eval::<u32>("const reached = count; count = 0; step(); reached + count")?,
+            5_000
+        );
+    }
+    Ok(())
+}

@@ -28,7 +28,7 @@ use std::fmt;
 ///
 /// let error = cx.eval::<Serde<Vec<Item>>>("[tea, { name: 'air', price: 'free' }]").unwrap_err();
 /// assert_eq!(error.path().unwrap(), "[1].price");
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Serde<T>(pub T);
