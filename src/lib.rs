@@ -40,6 +40,9 @@ pub mod heap;
 #[cfg(feature = "host")]
 #[doc(hidden)]
 pub mod host;
+#[cfg(feature = "host")]
+#[doc(hidden)]
+pub mod inspect;
 #[cfg(native_tier)]
 #[doc(hidden)]
 pub mod native;

@@ -3,6 +3,7 @@
 use super::{LineColumn, Source};
 use std::fmt::Write;
 
+/// How trees, assembly and traces are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DumpFormat {
     /// Aligned text, for people.
@@ -33,6 +34,19 @@ pub fn quote_units(units: impl Iterator<Item = u16>) -> String {
 
 pub fn quote(text: &str) -> String {
     quote_units(text.encode_utf16())
+}
+
+/// A JSON array of items that are JSON already.
+pub fn json_array(items: impl IntoIterator<Item: ToString>) -> String {
+    format!("[{}]", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(","))
+}
+
+pub fn json_strings(items: &[String]) -> String {
+    json_array(items.iter().map(|item| quote(item)))
+}
+
+pub fn or_null(value: Option<impl ToString>) -> String {
+    value.map_or("null".into(), |value| value.to_string())
 }
 
 /// Cuts `text` to about `width` characters, marking the cut.

@@ -5,8 +5,10 @@
 mod assembler;
 mod early;
 pub mod error;
+pub mod imports;
 pub mod parse;
 mod scope;
+pub mod timing;
 pub mod tree_dump;
 
 pub use error::SyntaxError;
@@ -32,7 +34,7 @@ pub fn compile_script(source: Arc<Source>, options: Options) -> Result<Arc<Funct
 
 pub fn compile_module(source: Arc<Source>, options: Options) -> Result<Module, SyntaxError> {
     let options = ParseOptions { goal: Goal::Module, typescript: options.typescript };
-    parse::with_tree(&source, &options, |program, stack| {
+    timing::with_tree(&source, &options, |program, stack| {
         let root = Shape::program(program, FunctionKind::Module, parse::whole_span(&source));
         let scopes = scope::analyze(&root, &source, None, stack)?;
         let module = Assembler::new(&root, &scopes, &source, stack).assemble_module(&root)?;
@@ -102,7 +104,7 @@ fn compile_program(
         _ => (FunctionKind::Script, &[][..]),
     };
     let parameters: Vec<Pat> = names.iter().map(|&name| Ident::from(name).into()).collect();
-    parse::with_tree(source, &ParseOptions { goal, typescript }, |program, stack| {
+    timing::with_tree(source, &ParseOptions { goal, typescript }, |program, stack| {
         let mut root = Shape::program(program, kind, parse::whole_span(source));
         root.parameters.extend(&parameters);
         assemble(&root, "", source, surroundings, stack)

@@ -14,6 +14,8 @@ mod exception;
 mod function;
 #[cfg(feature = "host")]
 mod host;
+#[cfg(feature = "host")]
+mod inspect;
 mod interrupt;
 mod modules;
 mod object;
@@ -36,6 +38,8 @@ pub use error::{Error, ErrorKind, Position, Result};
 pub use function::{Arguments, Function};
 #[cfg(feature = "host")]
 pub use host::Program;
+#[cfg(feature = "host")]
+pub use inspect::{DumpFormat, Dumps, Profile, Statistics};
 pub use interrupt::InterruptHandle;
 pub use modules::{FileLoader, MemoryLoader, Module, ModuleLoader};
 pub use object::Object;

@@ -96,7 +96,7 @@ impl<'gc> Code<'gc> {
             (true, false) => Core::AsyncFunctionPrototype,
             (true, true) => Core::AsyncGeneratorFunctionPrototype,
         };
-        Self(heap.allocate(CodeData {
+        let code = Self(heap.allocate(CodeData {
             entry: Cell::new(std::ptr::null()),
             ready_argument_count: Cell::new(u32::MAX),
             frame_bytes: Cell::new(0),
@@ -114,7 +114,53 @@ impl<'gc> Code<'gc> {
             module,
             lowered: Cell::new(None),
             unit_bytes,
-        }))
+        }));
+        heap.linked_code.add(code);
+        code
+    }
+
+    /// Has the next call lower the function afresh. Frames that are running carry on as they are.
+    pub fn forget_entry(self) {
+        self.entry.set(std::ptr::null());
+        self.native_entry.set(std::ptr::null());
+        self.ready_argument_count.set(u32::MAX);
+        self.warm_up.set(i32::MAX);
+    }
+}
+
+/// The code that has been linked since a debugging tool asked for a list of it.
+#[derive(Default)]
+pub struct LinkedCode<'gc> {
+    list: RefCell<Option<Vec<Code<'gc>>>>,
+    /// How many of the first entries the list keeps alive. The others are held weakly.
+    pinned: Cell<usize>,
+}
+
+impl<'gc> LinkedCode<'gc> {
+    pub fn start_listing(&self, pinned: usize) {
+        self.list.borrow_mut().get_or_insert_default();
+        self.pinned.update(|earlier| earlier.max(pinned));
+    }
+
+    pub fn all(&self) -> Vec<Code<'gc>> {
+        self.list.borrow().clone().unwrap_or_default()
+    }
+
+    fn add(&self, code: Code<'gc>) {
+        if let Some(list) = &mut *self.list.borrow_mut() {
+            list.push(code);
+        }
+    }
+
+    pub(super) fn trace(&self, tracer: &mut impl Trace<'gc>) {
+        let list = self.list.borrow();
+        list.iter().flatten().take(self.pinned.get()).for_each(|code| tracer.trace(code));
+    }
+
+    pub(super) fn forget_dead(&self, finalization: &gc_arena::Finalization<'gc>) {
+        if let Some(list) = &mut *self.list.borrow_mut() {
+            list.retain(|code| !Gc::is_dead(finalization, code.0));
+        }
     }
 }
 

@@ -89,6 +89,12 @@ impl Memory {
         self.countdown_start.update(|start| start - self.countdown.replace(-1) - 1);
     }
 
+    /// Brings the next poll forward by this many calls or back edges, without counting as work.
+    pub fn hasten_poll(&self, steps: u8) {
+        self.countdown.update(|left| left - i64::from(steps));
+        self.countdown_start.update(|start| start - i64::from(steps));
+    }
+
     /// Restarts the countdown, and gives the work done since it last started.
     pub fn restart_countdown(&self) -> u64 {
         let interval = if self.always_collect.get() { -1 } else { POLL_INTERVAL };

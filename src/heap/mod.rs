@@ -30,7 +30,7 @@ mod weak;
 pub use access::{Read, Write};
 pub use atoms::{Position, StaticName};
 pub use buffer::*;
-pub use code::{Code, CodeData, Construction, Coroutine, CoroutineState};
+pub use code::{Code, CodeData, Construction, Coroutine, CoroutineState, LinkedCode};
 pub use collection::{Collection, Cursor, MAX_COLLECTION_SIZE};
 pub use elements::{ArrayData, ElementsHeader, MAX_DENSE_LENGTH};
 pub use function::{BoundData, ClosureData, Leaf, NativeData, NativeEntry, ProxyData};
@@ -66,6 +66,7 @@ pub struct Heap<'gc> {
     pub job_values: RefCell<VecDeque<Value<'gc>>>,
     /// Off, every instruction takes its general path and nothing is cached.
     pub fast_paths: bool,
+    pub linked_code: LinkedCode<'gc>,
     realm: Cell<Option<Realm<'gc>>>,
     /// Realms last as long as the heap, so the one to go back to needs no root.
     realms: RefCell<Vec<Realm<'gc>>>,
@@ -94,6 +95,7 @@ impl<'gc> Heap<'gc> {
             exception: Cell::new(Value::UNDEFINED),
             job_values: RefCell::default(),
             fast_paths,
+            linked_code: LinkedCode::default(),
             realm: Cell::new(None),
             realms: RefCell::default(),
             recipes,
@@ -127,6 +129,7 @@ impl<'gc> Heap<'gc> {
         self.symbols.trace(tracer);
         self.shapes.trace(tracer);
         self.weak.trace(tracer);
+        self.linked_code.trace(tracer);
         tracer.trace(&self.exception.get());
         tracer.trace(&*self.realms.borrow());
         self.job_values.borrow().iter().for_each(|value| tracer.trace(value));
@@ -140,6 +143,7 @@ impl<'gc> Heap<'gc> {
         self.registry.forget_dead(finalization);
         self.shapes.forget_dead(finalization);
         self.buffers.forget_dead(finalization);
+        self.linked_code.forget_dead(finalization);
         self.lookups.clear();
         self.memory.finish_marking(self.job_values.borrow().len() * size_of::<Value<'gc>>());
     }

@@ -1,6 +1,6 @@
 //! Running a program's entry: a file, standard input, or text from the command line.
 
-use super::loader::{self, Code, CompileHook, Format, commonjs};
+use super::loader::{self, Code, Format, commonjs};
 use super::{event_loop, output, process};
 use crate::bytecode::Module;
 use crate::runtime::*;
@@ -33,12 +33,11 @@ pub struct Entry {
     pub kind: EntryKind,
     /// Compiles the entry, but runs nothing.
     pub check_only: bool,
-    pub hook: Option<CompileHook>,
 }
 
 impl Entry {
     pub fn new(input: Input) -> Self {
-        Self { input, kind: EntryKind::Detected, check_only: false, hook: None }
+        Self { input, kind: EntryKind::Detected, check_only: false }
     }
 }
 
@@ -61,7 +60,6 @@ pub fn run_main(cx: &mut Context, entry: Entry) -> Result<Local> {
 }
 
 fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
-    loader::set_hook(cx, entry.hook);
     let is_file = matches!(entry.input, Input::File(_));
     let (name, text, declared) = match entry.input {
         Input::File(path) => {
@@ -84,6 +82,12 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
         false => commonjs::new_module(cx, &path)?,
     };
     commonjs::run(cx, module, &path, code)
+}
+
+/// Gives a REPL the `require` and `module` that a script in the current directory would have.
+pub fn define_repl_variables(cx: &mut Context) -> Result<()> {
+    let path = std::path::absolute("[repl]").unwrap_or_default();
+    commonjs::define_globals(cx, commonjs::new_module(cx, &path)?, &path)
 }
 
 /// The formats to try. A script that only a function could be, as one with a top-level `return`

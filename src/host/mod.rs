@@ -17,10 +17,11 @@ mod process;
 mod report;
 mod timers;
 
-pub use entry::{Entry, EntryKind, Input, run_main};
+pub use entry::{Entry, EntryKind, Input, define_repl_variables, run_main};
 pub use event_loop::{discard_scheduled, run_due, run_event_loop};
-pub use loader::{Code, CompileHook, Compiled, decode};
-pub use output::{Stream, flush, write};
+pub use loader::{Code, CompileHook, Compiled, decode, set_hook};
+pub use output::{Stream, flush, keep_copy, take_copy, write};
+pub use process::finish;
 pub use report::report;
 
 use crate::runtime::{Context, Local, Result};

@@ -45,10 +45,15 @@ impl Stream {
 struct Buffer {
     pending: RefCell<Vec<u8>>,
     last_flush: Cell<Option<Instant>>,
+    /// What both streams have been given, while a tool wants to know.
+    copy: RefCell<Option<Vec<u8>>>,
 }
 
 impl Buffer {
     fn write(&self, stream: Stream, parts: &[&[u8]]) -> io::Result<()> {
+        if let Some(copy) = &mut *self.copy.borrow_mut() {
+            parts.iter().for_each(|part| copy.extend_from_slice(part));
+        }
         if stream == Stream::Error {
             let flushed = self.flush();
             // There is nowhere to report a failure of standard error itself.
@@ -131,4 +136,14 @@ pub(super) fn try_flush(cx: &Context) -> Result<()> {
 /// Writes out whatever is waiting. Call it before printing anything else, and before exiting.
 pub fn flush(cx: &Context) {
     let _ = cx.extension::<Buffer>().flush();
+}
+
+/// Starts or stops keeping a copy of all that is written.
+pub fn keep_copy(cx: &Context, is_wanted: bool) {
+    cx.extension::<Buffer>().copy.replace(is_wanted.then(Vec::new));
+}
+
+/// What has been written since this was last called, if a copy is being kept.
+pub fn take_copy(cx: &Context) -> Vec<u8> {
+    cx.extension::<Buffer>().copy.borrow_mut().as_mut().map(std::mem::take).unwrap_or_default()
 }

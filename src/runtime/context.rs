@@ -2,6 +2,7 @@
 
 use super::jobs::Jobs;
 use super::limits::Limits;
+use super::watch::Watchers;
 use super::{Core, Intrinsic, Object};
 use crate::heap::{Heap, Realm, Recipe};
 use crate::vm::{Arena, Machine, TierMode};
@@ -28,6 +29,7 @@ pub struct Context {
     extensions: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
     pub(super) jobs: Jobs,
     pub(super) limits: Limits,
+    pub(super) watchers: Watchers,
     pub(super) arena: Arena,
 }
 
@@ -38,6 +40,7 @@ impl Context {
             extensions: RefCell::default(),
             jobs: Jobs::default(),
             limits: Limits::default(),
+            watchers: Watchers::default(),
             arena,
         };
         context.set_stack_limit(crate::base::stack::StackLimit::current());

@@ -147,7 +147,7 @@ impl Context {
     }
 
     pub fn collect(&mut self) {
-        self.arena.collect();
+        self.counting_collection(|cx| cx.arena.collect());
     }
 
     #[inline(never)]
@@ -166,6 +166,7 @@ impl Context {
     #[inline(never)]
     pub fn check_limits(&self) -> Result<()> {
         self.spend_fuel();
+        self.sample();
         let limits = &self.limits;
         let reason = if limits.interrupt.load(Ordering::Relaxed) {
             limits.interrupt.store(false, Ordering::Relaxed);

@@ -32,6 +32,7 @@ mod regexp;
 mod scope;
 mod script;
 mod values;
+mod watch;
 
 pub use call::{Args, NativeFn, StepFn};
 pub use context::{Context, Settings};
@@ -52,7 +53,7 @@ pub use module::{ImportRequest, ModuleLoader, ModuleRecord, ModuleSource, Synthe
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
 pub use regexp::{Pattern, RegExp};
 pub use scope::{Escape, Variable};
-pub use script::Observer;
+pub use watch::{Collections, Observation, Observer, Sampler};
 
 pub use crate::bytecode::{ErrorKind, ResumeMode};
 pub use crate::heap::{Attributes, Core, Integrity, Leaf, State, WellKnown};

@@ -5,17 +5,11 @@ use crate::bytecode::{EvalSiteIndex, Function, Location, Source};
 use crate::compiler::{self, SyntaxError};
 use crate::heap::{Code, Value};
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 use std::sync::Arc;
-
-/// Told of each instruction that a traced function is about to run, with the operand stack's depth.
-/// It reads the frames through [`Context::machine`].
-pub type Observer = Rc<dyn Fn(&Context, u32) -> Result<()>>;
 
 #[derive(Default)]
 struct ScriptState {
     allows_redeclaration: Cell<bool>,
-    observer: RefCell<Option<Observer>>,
     syntax_error_place: RefCell<Option<(crate::heap::Persistent, Arc<Source>, Location)>>,
 }
 
@@ -125,16 +119,5 @@ impl Context {
 
     pub(super) fn allows_redeclaration(&self) -> bool {
         self.extension::<ScriptState>().allows_redeclaration.get()
-    }
-
-    /// Traces the functions that are first called from now on, or stops tracing.
-    pub fn set_observer(&self, observer: Option<Observer>) {
-        self.machine().is_tracing.set(observer.is_some());
-        self.extension::<ScriptState>().observer.replace(observer);
-    }
-
-    pub(super) fn observe(&self, depth: u32) -> Result<()> {
-        let observer = self.extension::<ScriptState>().observer.borrow().clone();
-        observer.map_or(Ok(()), |observer| observer(self, depth))
     }
 }

@@ -300,6 +300,9 @@ impl<'gc> Frame<'gc> {
     #[cold]
     pub fn unwind(mut self) -> Next<'gc> {
         loop {
+            if self.lowered().is_traced && !self.machine.is_stopping.get() {
+                self.ask(Task::TraceException, &[]);
+            }
             let handler = self
                 .lowered()
                 .handler_for(self.operation)

@@ -29,6 +29,8 @@ pub enum Task {
     Trace {
         depth: u32,
     },
+    /// Report that the pending exception has reached a traced frame.
+    TraceException,
     /// Step an iterator, given it and its `next`. The result is a marker once it is done.
     Step,
     /// Throw for a stack overflow.

@@ -1,6 +1,7 @@
 //! The `joke` command. It uses only the library's public API.
 
 mod allocator;
+mod debug;
 mod options;
 mod repl;
 
@@ -19,13 +20,17 @@ const FAILURE_STATUS: i32 = 1;
 fn main() {
     let options = Options::from_command_line();
     let mut cx = new_context(&options);
-    let status = run(&mut cx, &options).unwrap_or_else(|error| match error.kind() {
+    options.debug.start(&mut cx);
+    let mut status = run(&mut cx, &options).unwrap_or_else(|error| match error.kind() {
         ErrorKind::Exit(status) => status,
         _ => {
             report(&mut cx, &error, &options);
             FAILURE_STATUS
         }
     });
+    if !options.debug.finish(&mut cx) && status == 0 {
+        status = FAILURE_STATUS;
+    }
     // The system takes the heap back far sooner than dropping the context would.
     std::process::exit(status);
 }

@@ -56,8 +56,11 @@ pub struct Options {
     #[arg(long)]
     pub no_jit: bool,
 
+    #[command(flatten)]
+    pub debug: crate::debug::Flags,
+
     /// The program's file, or - for standard input, and then its arguments
-    #[arg(value_name = "ARGS", trailing_var_arg = true)]
+    #[arg(value_name = "ARGS", trailing_var_arg = true, help_heading = None)]
     operands: Vec<OsString>,
 }
 

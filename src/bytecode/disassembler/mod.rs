@@ -8,7 +8,7 @@ mod tests;
 pub use operands::{InstructionFormatter, format_instruction, function_name};
 pub use reference::instruction_reference;
 
-use super::dump::{Cursor, DumpFormat, quote};
+use super::dump::{Cursor, DumpFormat, json_strings, or_null, quote};
 use super::source::is_line_terminator;
 use super::verifier::{Step, VerifyError, stack_depths};
 use super::{Capture, CaptureSource, Function, Handler, LineColumn, LocalIndex, Location};
@@ -209,12 +209,4 @@ fn window(text: &str, point: usize) -> (Range<usize>, String) {
     let mark = |is_cut| if is_cut { "…" } else { "" };
     let (opening, closing) = (mark(line.start < part.start), mark(part.end < line.end));
     (part.clone(), format!("{opening}{}{closing}", text[part].trim()))
-}
-
-fn json_strings(items: &[String]) -> String {
-    format!("[{}]", items.iter().map(|item| quote(item)).collect::<Vec<_>>().join(","))
-}
-
-fn or_null(value: Option<impl ToString>) -> String {
-    value.map_or("null".into(), |value| value.to_string())
 }

@@ -86,14 +86,18 @@ fn variables(cx: &mut Context, module: Object, path: &Path) -> Result<[Local; 5]
     ])
 }
 
+pub fn define_globals(cx: &mut Context, module: Object, path: &Path) -> Result<()> {
+    for (name, value) in COMMON_JS_PARAMETERS.into_iter().zip(variables(cx, module, path)?) {
+        cx.global().try_define(cx, name, Descriptor::data(value, Attributes::HIDDEN))?;
+    }
+    Ok(())
+}
+
 /// Runs code as the body of a module. A classic script gets the module's variables as globals.
 pub fn run(cx: &mut Context, module: Object, path: &Path, code: Code) -> Result<Local> {
     let result = match code {
         Code::Script(function) => {
-            for (name, value) in COMMON_JS_PARAMETERS.into_iter().zip(variables(cx, module, path)?)
-            {
-                cx.global().try_define(cx, name, Descriptor::data(value, Attributes::HIDDEN))?;
-            }
+            define_globals(cx, module, path)?;
             cx.run_script(function)?
         }
         Code::CommonJs(function) => {

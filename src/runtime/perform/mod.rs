@@ -7,6 +7,7 @@ mod operator;
 mod property;
 mod variable;
 
+use super::Observation;
 use super::{Context, ErrorKind, JsString, Key, Local, Object, Result, Throw, ToKey};
 use crate::bytecode::{ConstantIndex, Instruction};
 use crate::vm::Task;
@@ -22,7 +23,8 @@ pub(super) fn perform(cx: &mut Context, task: Task, inputs: Inputs) -> Result<Lo
     match task {
         Task::Instruction(instruction) => execute(cx, instruction, inputs),
         Task::Poll => cx.poll().map(|()| Local::UNDEFINED),
-        Task::Trace { depth } => cx.observe(depth).map(|()| Local::UNDEFINED),
+        Task::Trace { depth } => cx.observe(Observation::Instruction { depth }),
+        Task::TraceException => cx.observe(Observation::Exception),
         Task::Step => iteration::step(cx, inputs),
         Task::StackOverflow => Err(cx.stack_overflow()),
         Task::NotCallable => Err(culprit_error(cx, inputs[0], "is not a function")),

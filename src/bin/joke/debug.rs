@@ -1,0 +1,101 @@
+//! The flags that show the machine at work.
+
+use joke::{Context, DumpFormat, Dumps};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Seeing inside")]
+pub struct Flags {
+    /// Print the syntax tree of each file
+    #[arg(short = 'P', long)]
+    ast: bool,
+
+    /// Print the assembly of each file
+    #[arg(short = 'A', long)]
+    asm: bool,
+
+    /// Print each instruction as it runs, with the operand stack
+    #[arg(short = 'T', long)]
+    trace: bool,
+
+    /// All of -P, -A and -T
+    #[arg(short, long)]
+    debug: bool,
+
+    /// Trace only the functions with this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    trace_fn: Vec<String>,
+
+    /// Print trees, assembly and traces as text or as JSON lines
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    dump_format: Format,
+
+    /// Report the hottest functions and the megamorphic property sites
+    #[arg(long)]
+    profile: bool,
+
+    /// Write a .cpuprofile for Chrome's DevTools or speedscope
+    #[arg(long, value_name = "FILE")]
+    profile_out: Option<PathBuf>,
+
+    /// Report times, collections and the peak heap
+    #[arg(long)]
+    stats: bool,
+}
+
+impl Flags {
+    pub fn start(&self, cx: &mut Context) {
+        let format = match self.dump_format {
+            Format::Text => DumpFormat::Text,
+            Format::Json => DumpFormat::Json,
+        };
+        let (tree, assembly) = (self.ast || self.debug, self.asm || self.debug);
+        if tree || assembly {
+            cx.set_dumps(Dumps { tree, assembly, format });
+        }
+        if self.trace || self.debug || !self.trace_fn.is_empty() {
+            cx.start_trace(format, &self.trace_fn);
+        }
+        if self.profile || self.profile_out.is_some() {
+            cx.start_profile();
+        }
+        if self.stats {
+            cx.statistics();
+        }
+    }
+
+    /// Gives the reports, however the program ended. Says whether every file could be written.
+    pub fn finish(&self, cx: &mut Context) -> bool {
+        let statistics = self.stats.then(|| cx.statistics());
+        let mut is_saved = true;
+        if (self.profile || self.profile_out.is_some())
+            && let Some(profile) = cx.finish_profile()
+        {
+            if self.profile {
+                report(&profile);
+            }
+            if let Some(path) = &self.profile_out {
+                is_saved &= save(path, &profile.to_cpuprofile());
+            }
+        }
+        statistics.iter().for_each(report);
+        is_saved
+    }
+}
+
+fn report(text: &impl ToString) {
+    // There is nowhere to report a failure of standard error itself.
+    let _ = std::io::stderr().write_all(text.to_string().as_bytes());
+}
+
+fn save(path: &Path, text: &str) -> bool {
+    let complain = |error: &_| report(&format!("joke: cannot write {}: {error}\n", path.display()));
+    std::fs::write(path, text).inspect_err(complain).is_ok()
+}

@@ -1,0 +1,56 @@
+//! Seeing inside the machine: dumps, traces, layouts, recordings, profiles and statistics.
+
+use super::{Context, Result, Value};
+use crate::inspect::{dumps, profile, statistics, trace};
+
+pub use crate::bytecode::dump::DumpFormat;
+pub use crate::inspect::{dumps::Dumps, profile::Profile, statistics::Statistics};
+
+/// These need the `host` feature. None of them runs a script, or costs anything until it is used.
+/// The guide is `docs/inspecting.md`.
+impl Context {
+    /// Prints each [program](Self::run_program), and each file that it loads, to standard output.
+    pub fn set_dumps(&mut self, dumps: Dumps) {
+        self.peek(|engine| dumps::set(engine, dumps));
+    }
+
+    /// The assembly of a function, or nothing for any other value.
+    pub fn assembly(&mut self, value: &Value) -> Result<Option<String>> {
+        self.enter(|engine| Ok(dumps::assembly_of(engine, value.local(engine)?)))
+    }
+
+    /// Prints each instruction to standard output as it runs: of the functions with these names, or
+    /// of all if there are none.
+    ///
+    /// A function that has run already is traced only if [`allow_tracing`](Self::allow_tracing)
+    /// came before it was made.
+    pub fn start_trace(&mut self, format: DumpFormat, functions: &[String]) {
+        self.allow_tracing();
+        self.peek(|engine| trace::start(engine, format, functions.to_vec()));
+    }
+
+    /// Ends a trace. Functions run at full speed again from their next call.
+    pub fn stop_trace(&mut self) {
+        self.peek(|engine| engine.set_observer(None));
+    }
+
+    /// Keeps a list of the functions made from now on, so that a later trace can cover them.
+    pub fn allow_tracing(&mut self) {
+        self.peek(|engine| engine.heap().linked_code.start_listing(0));
+    }
+
+    /// Starts sampling where the time goes.
+    pub fn start_profile(&mut self) {
+        self.peek(profile::start);
+    }
+
+    /// Stops sampling, and gives the profile if one was started.
+    pub fn finish_profile(&mut self) -> Option<Profile> {
+        self.peek(profile::finish)
+    }
+
+    /// What has happened since this was first called.
+    pub fn statistics(&mut self) -> Statistics {
+        self.peek(statistics::so_far)
+    }
+}

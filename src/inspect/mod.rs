@@ -1,0 +1,13 @@
+//! Tools that show the machine at work: dumps, a tracer, object layouts, a stepper and a profiler.
+//!
+//! All that they show is read from the real compiler, frames and heap. They do that with
+//! `&Context`, so they cannot run a script.
+
+pub mod dumps;
+mod listing;
+mod preview;
+pub mod profile;
+pub mod statistics;
+mod steps;
+mod table;
+pub mod trace;
