@@ -67,7 +67,7 @@ impl Source {
         let start = self.text.len();
         // A backslash that escaped the surrogate starts the escape.
         let backslashes = start - self.text.trim_end_matches('\\').len();
-        let introducer = if backslashes % 2 == 0 { "\\u" } else { "u" };
+        let introducer = if backslashes.is_multiple_of(2) { "\\u" } else { "u" };
         self.text += &format!("{introducer}{surrogate:04X}");
         self.stand_ins.push(StandIn { range: start..self.text.len(), surrogate });
     }

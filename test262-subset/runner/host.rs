@@ -1,4 +1,4 @@
-//! What a test can ask of its host: `print`, `$262`, modules and an event loop.
+//! What a test can ask of its host: `print`, `$262`, a timer, modules and an event loop.
 
 use crate::agents;
 use joke::builtins::{binary, json};
@@ -14,6 +14,8 @@ use std::{fs, thread};
 pub const NAP: Duration = Duration::from_millis(20);
 
 static PRINT: Intrinsic = Intrinsic::function("print", 1, print);
+/// Without one, test262's harness waits by spinning on promise jobs, which starves pending tasks.
+static SET_TIMEOUT: Intrinsic = Intrinsic::function("setTimeout", 2, set_timeout);
 
 static HOST: Intrinsic = Intrinsic::object(&[
     method("createRealm", 0, create_realm),
@@ -39,6 +41,7 @@ pub fn new_context(settings: Settings, deadline: Instant) -> Context {
 
 fn define_globals(cx: &Context) {
     cx.global().put(cx, name!("print"), cx.intrinsic(&PRINT), Attributes::HIDDEN);
+    cx.global().put(cx, name!("setTimeout"), cx.intrinsic(&SET_TIMEOUT), Attributes::HIDDEN);
     cx.global().put(cx, name!("$262"), cx.intrinsic(&HOST), Attributes::HIDDEN);
 }
 
@@ -71,6 +74,19 @@ pub fn describe(cx: &mut Context, exception: Local) -> String {
 fn print(cx: &mut Context, args: Args) -> Result<Local> {
     let line = args.get(cx, 0).to_string(cx)?.to_utf8(cx);
     cx.extension::<Printed>().0.borrow_mut().push(line);
+    Ok(Local::UNDEFINED)
+}
+
+fn set_timeout(cx: &mut Context, args: Args) -> Result<Local> {
+    let callback = cx.persist(args.callable(cx, 0)?);
+    let due = Instant::now() + Duration::from_millis(args.get(cx, 1).to_uint32(cx)?.into());
+    cx.add_pending_task(move |cx| {
+        if Instant::now() < due {
+            return Ok(Progress::Waiting(Some(due)));
+        }
+        cx.enqueue_call(cx.persisted(&callback), &[]);
+        Ok(Progress::Done)
+    });
     Ok(Local::UNDEFINED)
 }
 
