@@ -70,11 +70,11 @@ impl Options {
 
     pub fn settings(&self) -> Settings {
         Settings {
-            jit: self.modes.iter().fold(Some(TierMode::Normal), |tier, mode| match mode {
+            jit: self.modes.iter().try_fold(TierMode::Normal, |tier, mode| match mode {
                 Mode::NoJit => None,
                 Mode::EagerJit => Some(TierMode::Eager),
                 Mode::FailingGuards => Some(TierMode::FailingGuards(self.seed)),
-                _ => tier,
+                _ => Some(tier),
             }),
             recipes: joke::builtins::recipe,
             fast_paths: !self.modes.contains(&Mode::NoFastPaths),
