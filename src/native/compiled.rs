@@ -14,7 +14,8 @@ pub struct Compiled<'gc> {
     pub placed: Placed,
     /// Where the interpreter comes in at the start of the function.
     pub body_offset: usize,
-    /// Where it comes in at each loop: the operation's index, and the offset. In order.
+    pub is_worth_calling: bool,
+    /// Where it comes in at each loop, and after suspending: the operation's index, and the offset. In order.
     pub loop_offsets: Box<[(usize, usize)]>,
     /// The operation that the interpreter finds at the function's entry. Its `data` is the body's
     /// address, and its `detail` says whether native code may call that.
@@ -56,7 +57,9 @@ impl<'gc> Compiled<'gc> {
             compiled.placed.address().expose_provenance() as u64 + compiled.body_offset as u64,
         );
         lowered.compiled.set(Some(Gc::erase(compiled)));
-        code.entry.set(std::ptr::from_ref(&compiled.entry).cast());
+        if compiled.is_worth_calling {
+            code.entry.set(std::ptr::from_ref(&compiled.entry).cast());
+        }
         // A function that suspends goes back to the interpreter to do so, and would take its native
         // callers with it.
         if !code.function.can_suspend() {

@@ -201,8 +201,10 @@ impl<'gc> Machine<'gc> {
     }
 }
 
+type Root = Rootable![Gc<'_, Machine<'_>>];
+
 pub struct Arena {
-    arena: gc_arena::Arena<Rootable![Gc<'_, Machine<'_>>]>,
+    arena: gc_arena::Arena<Root>,
     machine: *const (),
 }
 
@@ -212,7 +214,7 @@ impl Arena {
         fast_paths: bool,
         routines: &'static Routines,
     ) -> Self {
-        let arena = gc_arena::Arena::<Rootable![Gc<'_, Machine<'_>>]>::new(|mutation| {
+        let arena = gc_arena::Arena::<Root>::new(|mutation| {
             Gc::new(mutation, Machine::new(Heap::new(mutation, recipes, fast_paths), routines))
         });
         let machine = arena.mutate(|_, machine| Gc::as_ptr(*machine).cast());

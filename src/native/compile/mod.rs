@@ -44,12 +44,21 @@ mod prelude {
 const BASE_PATIENCE: i32 = 200;
 const PATIENCE_PER_OPERATION: i32 = 12;
 
+/// How many operations a generator or async function must run in a row to gain from native code.
+const MIN_STRETCH: usize = 12;
+
+fn suspends(operation: &Operation) -> bool {
+    matches!(operation.opcode.get(), Opcode::StartGenerator | Opcode::Yield | Opcode::Await)
+}
+
 /// An operation that is jumped to.
 #[derive(Clone, Copy)]
 struct Target {
     label: Label,
     /// Where jumps back arrive, to count toward a poll first.
     back: Option<Label>,
+    /// Whether a coroutine that wakes here comes back into native code.
+    is_waking_place: bool,
 }
 
 struct Compiler<'gc, 'tier> {
@@ -103,9 +112,11 @@ pub(super) fn compile<'gc>(
     let body_offset = compiler.out.offset();
     let loop_offsets = compiler.body();
     compiler.emit_exits();
+    let is_worth_calling = compiler.is_worth_entering(0);
     Some(Compiled {
         placed: tier.space.place(&compiler.out.finish())?,
         body_offset,
+        is_worth_calling,
         loop_offsets: loop_offsets.into(),
         entry: Operation::new(Opcode::EnterNative, Form::default(), 0, 0),
         generation,
@@ -117,12 +128,33 @@ pub(super) fn compile<'gc>(
 }
 
 impl<'gc> Compiler<'gc, '_> {
+    /// Whether enough would run from an operation on, before suspending again, to repay coming in.
+    fn is_worth_entering(&self, index: usize) -> bool {
+        let stretch = self.lowered.operations[index..].iter().take(MIN_STRETCH);
+        let ends = |operation: &&Operation| {
+            suspends(operation)
+                || matches!(operation.opcode.get(), Opcode::Return | Opcode::ReturnUndefined)
+        };
+        !self.code.function.can_suspend()
+            || stretch.take_while(|operation| !ends(operation)).count() == MIN_STRETCH
+    }
+
     fn find_targets(&mut self) {
-        for index in 0..self.lowered.operations.len() {
+        for (index, operation) in self.lowered.operations.iter().enumerate() {
+            if suspends(operation) && self.is_worth_entering(index + 1) {
+                operation.detail.set(1);
+                let label = self.out.label();
+                self.targets[index + 1]
+                    .get_or_insert(Target { label, back: None, is_waking_place: true })
+                    .is_waking_place = true;
+            }
             for destination in self.lowered.destinations(index) {
                 let out = &mut self.out;
-                let target = self.targets[destination]
-                    .get_or_insert_with(|| Target { label: out.label(), back: None });
+                let target = self.targets[destination].get_or_insert_with(|| Target {
+                    label: out.label(),
+                    back: None,
+                    is_waking_place: false,
+                });
                 if destination <= index {
                     target.back.get_or_insert_with(|| out.label());
                 }
@@ -144,6 +176,8 @@ impl<'gc> Compiler<'gc, '_> {
                 self.registers.clear();
                 if let Some(back) = target.back {
                     self.loop_header(back, target.label, is_reachable);
+                }
+                if target.back.is_some() || target.is_waking_place {
                     loop_offsets.push((index, self.out.offset()));
                 }
                 self.out.bind(target.label);

@@ -44,17 +44,26 @@ pub fn wake<'gc>(
     value: Value<'gc>,
 ) -> Next<'gc> {
     match state {
-        CoroutineState::Fresh => frame.next(),
+        CoroutineState::Fresh => carry_on(frame, frame.next()),
         CoroutineState::Awaiting if mode == ResumeMode::Throw => {
             frame.heap().exception.set(value);
             frame.unwind()
         }
-        CoroutineState::Awaiting => frame.finish(value),
+        CoroutineState::Awaiting => carry_on(frame, frame.finish(value)),
         _ => {
             frame.set(frame.operation().target.get() + 1, Value::int(mode as i32));
-            frame.finish(value)
+            carry_on(frame, frame.finish(value))
         }
     }
+}
+
+/// Goes on in native code if the operation's `detail` says that there is some.
+fn carry_on<'gc>(frame: Frame<'gc>, next: Next<'gc>) -> Next<'gc> {
+    if frame.operation().detail.get() == 0 {
+        return next;
+    }
+    frame.machine.position.set(next);
+    Next { operation: frame.machine.loop_entry(), ..next }
 }
 
 pub fn start_generator(frame: Frame<'_>) -> Next<'_> {

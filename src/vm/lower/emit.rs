@@ -36,7 +36,8 @@ impl<'gc> Lowerer<'gc, '_> {
     pub(super) fn emit(&mut self, operation: Operation) -> &Operation {
         self.operations.push(operation);
         self.offsets.push(self.offset);
-        self.live_slots.push(self.live_end.max(self.next_slot()));
+        self.live_end = self.live_end.max(self.next_slot());
+        self.live_slots.push(self.live_end);
         (self.last_result, self.can_retarget) = (None, false);
         &self.operations[self.operations.len() - 1]
     }
