@@ -104,6 +104,8 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("Array", &array::CONSTRUCTOR),
         intrinsic("Iterator", &iterator::CONSTRUCTOR),
         intrinsic("JSON", &json::JSON),
+        #[cfg(feature = "temporal")]
+        intrinsic("Temporal", &temporal::NAMESPACE),
         intrinsic("ArrayBuffer", &binary::array_buffer::CONSTRUCTOR),
         intrinsic("SharedArrayBuffer", &binary::shared_buffer::CONSTRUCTOR),
         intrinsic("DataView", &binary::data_view::CONSTRUCTOR),

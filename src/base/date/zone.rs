@@ -1,4 +1,4 @@
-//! The local time zone, which `TZ` or the system chooses.
+//! Time zones, from the system's database, and the local one, which `TZ` or the system chooses.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -73,6 +73,11 @@ pub fn utc(local: f64) -> f64 {
     local - LOCAL.with_borrow_mut(|zone| zone.offset_for_wall_time(local as i64)) as f64
 }
 
+/// The local zone's name in the database, such as `Europe/Paris`, if it has one.
+pub fn local_identifier() -> Option<String> {
+    LOCAL.with_borrow(|zone| zone.rules.iana_name().map(str::to_owned))
+}
+
 /// The local zone's English name at a time value, if it is a well-known one.
 pub(super) fn local_name(time: f64) -> Option<&'static str> {
     LOCAL.with_borrow(|zone| {
@@ -84,7 +89,9 @@ pub(super) fn local_name(time: f64) -> Option<&'static str> {
 }
 
 /// A zone's rules, with the last offset found and the times for which it holds.
-struct Zone {
+///
+/// Times and offsets are in milliseconds.
+pub struct Zone {
     rules: TimeZone,
     span: Range<i64>,
     offset: i64,
@@ -95,7 +102,11 @@ impl Zone {
         Self { rules, span: 0..0, offset: 0 }
     }
 
-    fn offset_at(&mut self, time: i64) -> i64 {
+    pub fn named(identifier: &str) -> Option<Self> {
+        TimeZone::get(identifier).ok().map(Self::new)
+    }
+
+    pub fn offset_at(&mut self, time: i64) -> i64 {
         let time = fold(time);
         if !self.span.contains(&time) {
             // `preceding` leaves out a change at the very instant, so look from a second later.
@@ -106,6 +117,44 @@ impl Zone {
             self.offset = i64::from(self.rules.to_offset(timestamp(time)).seconds()) * 1000;
         }
         self.offset
+    }
+
+    /// The times around this one that no entry of the rules divides.
+    fn period_at(&mut self, time: i64) -> Range<i64> {
+        self.offset_at(time);
+        // Only a yearly rule repeats with the eras, and its periods always end.
+        let shift = if self.span.end == i64::MAX { 0 } else { (time - fold(time)).max(0) };
+        self.span.start + shift..self.span.end + shift
+    }
+
+    /// Some entries of the rules change only the zone's abbreviation.
+    fn changes_at(&mut self, time: i64) -> bool {
+        self.offset_at(time - 1) != self.offset_at(time)
+    }
+
+    /// The first change of offset after a time.
+    pub fn next_change(&mut self, mut time: i64) -> Option<i64> {
+        loop {
+            time = self.period_at(time).end;
+            if !is_near_range(time as f64) {
+                return None;
+            } else if self.changes_at(time) {
+                return Some(time);
+            }
+        }
+    }
+
+    /// The last change of offset at or before a time.
+    pub fn last_change(&mut self, mut time: i64) -> Option<i64> {
+        loop {
+            time = self.period_at(time).start;
+            if time <= DISTINCT_TIMES.start {
+                return None;
+            } else if self.changes_at(time) {
+                return Some(time);
+            }
+            time -= 1;
+        }
     }
 
     /// A wall time that a clock change skips or repeats takes the offset from before the change.

@@ -98,6 +98,10 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("getYear", 0, |cx, args| get(cx, args, Clock::Local, |fields| fields.year - 1900)),
     method("setYear", 1, set_year),
     method("toJSON", 1, to_json),
+    #[cfg(feature = "temporal")]
+    method("toTemporalInstant", 0, |cx, args| {
+        crate::builtins::temporal::instant_from_time_value(cx, this_time(cx, args)?)
+    }),
     text!("toLocaleString", date::to_locale_string),
     text!("toLocaleDateString", date::to_locale_date_string),
     text!("toLocaleTimeString", date::to_locale_time_string),

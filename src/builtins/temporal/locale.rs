@@ -1,9 +1,10 @@
 //! `toLocaleString`, for all eight classes.
 
 use super::Temporal;
+use super::convert::ToScript;
 use crate::runtime::*;
 
 /// `value` is the receiver, already checked. The arguments are the locales and the options.
-pub fn to_locale_string(cx: &mut Context, args: Args, _value: &Temporal) -> Result<Local> {
-    args.this(cx).invoke(cx, name!("toJSON"), &[])
+pub fn to_locale_string(cx: &mut Context, _args: Args, value: &Temporal) -> Result<Local> {
+    value.to_iso_string().to_script(cx)
 }
