@@ -38,7 +38,9 @@ pub use key::PropertyKey;
 pub use lookup::{Found, Lookup, LookupLayout};
 pub use memory::{Memory, Traced};
 pub use object::{Class, ObjectData, ObjectFlags, ObjectRef, Payload, WrapperData};
-pub use primitive::{Accessor, BigIntRef, SymbolKind, SymbolRef, VariableCell, WellKnown};
+pub use primitive::{
+    Accessor, AccessorData, BigIntRef, SymbolKind, SymbolRef, VariableCell, WellKnown,
+};
 pub use properties::{Integrity, Property};
 pub use prototype::{Family, Validity};
 pub use realm::{Core, GlobalLexical, Realm, Recipe};

@@ -10,11 +10,11 @@ mod memory;
 mod routines;
 mod x64;
 
-use crate::heap::{Code, Value};
+use crate::heap::Code;
 
-use crate::vm::frame::{Frame, Next};
+use crate::vm::frame::Frame;
 use crate::vm::lowered::Lowered;
-use crate::vm::{Machine, Tier, TierMode};
+use crate::vm::{Machine, Tier, TierMode, Trampoline};
 use compiled::Compiled;
 use memory::CodeSpace;
 use std::cell::{Cell, OnceCell};
@@ -86,6 +86,10 @@ impl Tier for NativeTier {
         let Some(lowered) = Lowered::of(code) else { return };
         let generation = Compiled::of(lowered).map_or(0, |earlier| earlier.generation + 1);
         let trampoline = self.trampoline.get_or_init(|| self.space.place(&x64::trampoline()));
+        // SAFETY: this is the code that `x64::trampoline` wrote, and the machine owns this tier.
+        machine.trampoline.set(trampoline.as_ref().map(|placed| unsafe {
+            std::mem::transmute::<*const u8, Trampoline>(placed.address())
+        }));
         let is_wanted = machine.heap.fast_paths
             && !lowered.is_traced
             && lowered.operations.len() <= MAX_OPERATIONS;
@@ -103,38 +107,8 @@ impl Tier for NativeTier {
         }
     }
 
-    fn enter<'gc>(&self, mut frame: Frame<'gc>) -> Next<'gc> {
-        let machine = frame.machine;
-        let is_at_loop = machine.is_loop_entry(frame.operation);
-        let start = if is_at_loop {
-            frame.operation = machine.position.get().operation;
-            let lowered = frame.lowered();
-            Compiled::of(lowered)
-                .and_then(|compiled| compiled.loop_entry(lowered.index_of(frame.operation)))
-        } else {
-            Some(std::ptr::with_exposed_provenance(frame.operation().data.get() as usize))
-        };
-        let start = start.filter(|_| !machine.native_stack_limit.get().is_reached());
-        let (Some(start), Some(Some(trampoline))) = (start, self.trampoline.get()) else {
-            let operation = if is_at_loop { frame.operation } else { frame.lowered().entry() };
-            return Next { operation, slots: frame.slots };
-        };
-        // SAFETY: this is the code that `x64::trampoline` wrote, and `start` is a place where the
-        // frame's function expects nothing but its frame.
-        let result = unsafe {
-            let trampoline =
-                std::mem::transmute::<*const u8, x64::Trampoline>(trampoline.address());
-            Value::from_bits(trampoline(
-                frame.slots.cast(),
-                std::ptr::from_ref(machine).cast(),
-                start,
-            ))
-        };
-        if result.is_hole() {
-            return machine.position.get();
-        }
-        // Native code has popped the record, but only a native caller has finished with it.
-        machine.records.current.update(|record| record.wrapping_add(1));
-        frame.follow(|frame| frame.leave(result))
+    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<*const u8> {
+        let lowered = frame.lowered();
+        Compiled::of(lowered)?.loop_entry(lowered.index_of(frame.operation))
     }
 }

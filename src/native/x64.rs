@@ -610,9 +610,7 @@ impl Assembler {
     }
 }
 
-/// Takes a frame, the machine and a place in native code. Gives what that code returns.
-pub type Trampoline = unsafe extern "C" fn(*mut u64, *const (), *const u8) -> u64;
-
+/// The code of the VM's `Trampoline`.
 pub fn trampoline() -> Vec<u8> {
     let mut assembler = Assembler::new(4);
     let frame = assembler.label();

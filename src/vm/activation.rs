@@ -152,8 +152,17 @@ impl<'gc> Machine<'gc> {
             Finish::DRIVER
         };
         self.records.push(outer, count, finish, new_target);
+        let start = start();
         // SAFETY: both callers have readied the frame that `start` names.
-        let result = unsafe { dispatch::run(self, start()) };
+        let result = unsafe {
+            // A callback that has been compiled needs no dispatch loop.
+            let body = (*start.operation).native_body().filter(|_| !new_target.is_object());
+            match body.and_then(|body| self.run_native(start.slots, body)) {
+                Some(result) if !result.is_hole() => result,
+                Some(_) => dispatch::run(self, self.position.get()),
+                None => dispatch::run(self, start),
+            }
+        };
         self.position.set(outer);
         self.stack.top.set(top);
         result

@@ -51,6 +51,17 @@ macro_rules! opcodes {
             }
         }
 
+        /// A routine that does all of an operation, for as long as it keeps this opcode.
+        #[cfg(native_tier)]
+        pub(crate) fn whole_routine(opcode: Opcode) -> Routine {
+            match opcode {
+                $(Opcode::$name => routine!(|frame: Frame<'gc>| {
+                    frame.follow($module::$body::<AnyForm $(, $test)?>)
+                }),)*
+                outlined => outlined.routine().expect("the others are inline"),
+            }
+        }
+
         /// Runs the common case of the frame's operation.
         #[inline]
         pub(crate) fn step(frame: &mut Frame<'_>) -> Step {

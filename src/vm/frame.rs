@@ -76,6 +76,8 @@ pub struct Frame<'gc> {
 pub const CALLEE_SLOT: u32 = 0;
 pub const THIS_SLOT: u32 = 1;
 pub const FIRST_LOCAL_SLOT: u32 = 2;
+/// The slots after a frame's temporaries.
+pub const SPARE_SLOTS: u32 = 3;
 
 impl<'gc> Frame<'gc> {
     /// # Safety

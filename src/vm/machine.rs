@@ -51,6 +51,10 @@ pub enum TierMode {
     FailingGuards(u64),
 }
 
+/// Takes a frame, the machine and a place in native code. Gives the function's result, with its
+/// record popped, or else a hole if the interpreter is to go on from the machine's `position`.
+pub(crate) type Trampoline = unsafe extern "C" fn(*mut u64, *const (), *const u8) -> u64;
+
 /// The native tier, as the VM sees it.
 pub trait Tier: Any {
     /// How many calls a function gets before it is compiled.
@@ -59,8 +63,8 @@ pub trait Tier: Any {
     /// Compiles a function that has become hot, if it can.
     fn compile<'gc>(&self, machine: &'gc Machine<'gc>, code: Code<'gc>);
 
-    /// Runs native code from a function's entry or a loop's, and gives where to go on from.
-    fn enter<'gc>(&self, frame: super::frame::Frame<'gc>) -> Next<'gc>;
+    /// Where native code can take over from an operation, at a loop or after suspending.
+    fn entry_at<'gc>(&self, frame: super::frame::Frame<'gc>) -> Option<*const u8>;
 }
 
 /// All that the VM asks of the runtime. Each gives a value's bits, or a hole's if it threw.
@@ -89,6 +93,8 @@ pub struct Machine<'gc> {
     pub(crate) routines: &'static Routines,
     pub native_stack_limit: Cell<StackLimit>,
     tier: OnceCell<Box<dyn Tier>>,
+    /// Set once there is any native code.
+    pub(crate) trampoline: Cell<Option<Trampoline>>,
     /// While set, an exception passes every handler.
     pub is_stopping: Cell<bool>,
     /// Functions that are lowered while this is set report each instruction.
@@ -131,6 +137,7 @@ impl<'gc> Machine<'gc> {
             routines,
             native_stack_limit: Cell::new(StackLimit::unreachable()),
             tier: OnceCell::new(),
+            trampoline: Cell::new(None),
             is_stopping: Cell::new(false),
             is_tracing: Cell::new(false),
             has_tail_calls: Cell::new(cfg!(tail_calls)),
@@ -167,7 +174,6 @@ impl<'gc> Machine<'gc> {
         &raw const self.loop_entry
     }
 
-    #[cfg(native_tier)]
     pub(crate) fn is_loop_entry(&self, operation: *const Operation) -> bool {
         operation == self.loop_entry()
     }
@@ -175,6 +181,24 @@ impl<'gc> Machine<'gc> {
     #[inline]
     pub fn tier(&self) -> Option<&dyn Tier> {
         self.tier.get().map(Box::as_ref)
+    }
+
+    /// Runs native code as a [`Trampoline`] does, unless the native stack is low.
+    ///
+    /// # Safety
+    /// `start` must be a place in the code of the frame's function that expects nothing but the frame.
+    #[inline(always)]
+    pub(super) unsafe fn run_native(
+        &self,
+        slots: *mut Value<'gc>,
+        start: *const u8,
+    ) -> Option<Value<'gc>> {
+        let trampoline =
+            self.trampoline.get().filter(|_| !self.native_stack_limit.get().is_reached())?;
+        // SAFETY: the caller's promise.
+        Some(unsafe {
+            Value::from_bits(trampoline(slots.cast(), std::ptr::from_ref(self).cast(), start))
+        })
     }
 
     /// The first tier that is set stays.

@@ -18,6 +18,8 @@ mod view;
 
 pub use activation::{call, resume};
 pub use handlers::iteration::KeyIterator;
+#[cfg(native_tier)]
+pub(crate) use machine::Trampoline;
 pub use machine::{Arena, Driver, Machine, Routines, Task, Tier, TierMode};
 pub use stack::{MAX_ARGUMENTS, Window};
 pub use view::FrameView;

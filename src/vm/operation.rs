@@ -127,6 +127,14 @@ impl Operation {
         self.feedback.get().intersects(any)
     }
 
+    /// The native code that a compiled function's entry stands for.
+    #[inline(always)]
+    pub fn native_body(&self) -> Option<*const u8> {
+        let address = self.data.get() as usize;
+        (self.opcode.get() == Opcode::EnterNative && address != 0)
+            .then(|| std::ptr::with_exposed_provenance(address))
+    }
+
     /// The second operand, if it is not in a slot.
     #[inline(always)]
     pub fn second_constant<'gc>(&self, source: Source) -> Option<Value<'gc>> {

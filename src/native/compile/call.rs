@@ -121,14 +121,23 @@ impl<'gc> Compiler<'gc, '_> {
         self.out.pop_frame();
     }
 
+    /// Loads a callee's native entry into `A`, or jumps if it is not a compiled closure.
+    pub(super) fn find_native_entry(&mut self, callee: Register, otherwise: Label) {
+        self.out.operate(Operator::Test, Bits64, callee, NOT_OBJECT);
+        self.out.jump_if(Condition::NOT_ZERO, otherwise);
+        self.out.compare_byte(layout::class(callee), Class::Closure as u8);
+        self.out.jump_if(NotEqual, otherwise);
+        self.out.load(Bits64, A, layout::closure_code(callee));
+        self.out.load(Bits64, A, layout::native_entry(A));
+        self.out.operate(Operator::Test, Bits64, A, A);
+        self.out.jump_if(Condition::ZERO, otherwise);
+    }
+
     /// Calls the native entry in `A`, and leaves if the callee has.
-    fn call_entry(&mut self, finish: Finish) {
+    pub(super) fn call_entry(&mut self, window: u32, count: u32, finish: Finish) {
         let operation = self.operation;
-        self.out.sum(WINDOW, SLOTS, layout::slot(operation.first).1);
-        self.out.constant(
-            COUNT_AND_FINISH,
-            u64::from(operation.second.get()) | u64::from(finish.bits()) << 32,
-        );
+        self.out.sum(WINDOW, SLOTS, layout::slot(window).1);
+        self.out.constant(COUNT_AND_FINISH, u64::from(count) | u64::from(finish.bits()) << 32);
         self.out.constant(CALLER, address_of(operation));
         self.out.call_register(A);
         self.out.operate(Operator::Compare, Bits64, A, encoding::HOLE as i32);
@@ -156,15 +165,8 @@ impl<'gc> Compiler<'gc, '_> {
         }
         self.write_back();
         let callee = self.box_into(A, callee.place);
-        self.out.operate(Operator::Test, Bits64, callee, NOT_OBJECT);
-        self.out.jump_if(Condition::NOT_ZERO, general);
-        self.out.compare_byte(layout::class(callee), Class::Closure as u8);
-        self.out.jump_if(NotEqual, general);
-        self.out.load(Bits64, A, layout::closure_code(callee));
-        self.out.load(Bits64, A, layout::native_entry(A));
-        self.out.operate(Operator::Test, Bits64, A, A);
-        self.out.jump_if(Condition::ZERO, general);
-        self.call_entry(Finish::empty());
+        self.find_native_entry(callee, general);
+        self.call_entry(operation.first, operation.second.get(), Finish::empty());
         // Until it has met anything but closures, the operation may yet specialise.
         let is_mixed = operation.has_met(Feedback::OTHER);
         self.finish_call(
@@ -179,7 +181,7 @@ impl<'gc> Compiler<'gc, '_> {
         self.call_with_position(routines::prepare_construction as *const () as usize);
         self.out.operate(Operator::Test, Bits64, A, A);
         self.out.jump_if(Condition::ZERO, general);
-        self.call_entry(Finish::CONSTRUCT);
+        self.call_entry(self.operation.first, self.operation.second.get(), Finish::CONSTRUCT);
         self.out.operate(Operator::Test, Bits64, A, NOT_OBJECT);
         self.out.jump_if(Condition::ZERO, is_object);
         self.out.load(Bits64, A, layout::slot(self.operation.first + THIS_SLOT));

@@ -161,9 +161,21 @@ impl<'gc> Compiler<'gc, '_> {
             self.out.constant(A, self.patience_address());
             self.out.add_to_memory(Bits32, Address(A, 0), -1);
         }
-        self.call_routine(self.operation.opcode.get().routine().unwrap_or(routines::INTERPRET_ONE));
+        self.call_routine(self.routine());
         held.iter().for_each(|&tracked| self.restore(tracked));
         self.out.jump(rejoin);
+    }
+
+    /// What does all of the current operation.
+    fn routine(&self) -> Routine {
+        use Opcode::*;
+        match self.operation.opcode.get() {
+            // These change their opcode as they learn, and with it what their fields mean.
+            GetProperty | GetInherited | GetPolymorphic | GetFromString | SetProperty
+            | AddProperty | SetPolymorphic | GetElement | GetTypedElement | SetElement
+            | SetTypedElement => routines::INTERPRET_ONE,
+            opcode => crate::vm::dispatch::whole_routine(opcode),
+        }
     }
 
     pub(super) fn patience_address(&self) -> u64 {
@@ -250,9 +262,7 @@ impl<'gc> Compiler<'gc, '_> {
 
     /// Has the interpreter do the current operation.
     pub(super) fn interpret(&mut self) {
-        self.interpret_with(
-            self.operation.opcode.get().routine().unwrap_or(routines::INTERPRET_ONE),
-        );
+        self.interpret_with(self.routine());
     }
 
     pub(super) fn interpret_with(&mut self, routine: Routine) {

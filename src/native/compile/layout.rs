@@ -63,6 +63,8 @@ fields! {
     string_units = StringData::UNITS_OFFSET as i32 - Tag::String as i32;
     string_length = StringData::LENGTH_OFFSET as i32 - Tag::String as i32;
     string_flags = StringData::SUMMARY_OFFSET as i32 - Tag::String as i32;
+    getter = offset_of!(heap::AccessorData, getter) as i32 - Tag::Accessor as i32;
+    setter = offset_of!(heap::AccessorData, setter) as i32 - Tag::Accessor as i32;
     cell_value = -(Tag::Cell as i32);
 
     caller_operation = offset_of!(Record, caller.operation);

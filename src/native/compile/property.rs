@@ -4,6 +4,7 @@ use super::exits::address_of;
 use super::operands::Operand;
 use super::prelude::*;
 use crate::heap::{LookupLayout, Shape};
+use crate::vm::activation::Finish;
 use crate::vm::cache::{Access, Entry, Site};
 use crate::vm::handlers::membership::MAX_WALKED_LINKS;
 use smallvec::SmallVec;
@@ -145,8 +146,50 @@ impl<'gc> Compiler<'gc, '_> {
         self.out.load(Bits64, A, layout::slots(object));
     }
 
+    /// Calls the getter, or the setter if there is a value, at a site that has met only accessors.
+    /// Says whether it is such a site.
+    fn call_accessor(&mut self, receiver: Operand<'gc>, value: Option<Operand<'gc>>) -> bool {
+        if !matches!(self.operation.opcode.get(), Opcode::GetPolymorphic | Opcode::SetPolymorphic) {
+            return false;
+        }
+        let entries: Entries<'gc> = self.site().entries().collect();
+        if entries.is_empty() || entries.iter().any(|entry| entry.access != Access::Accessor) {
+            return false;
+        }
+        self.write_back();
+        self.for_each_case(receiver, &entries, Self::read_entry);
+        self.out.load(
+            Bits64,
+            D,
+            if value.is_some() { layout::setter(A) } else { layout::getter(A) },
+        );
+        let failure = self.failure();
+        self.find_native_entry(D, failure);
+        let window = self.lowered.first_temporary + self.code.function.temporary_count;
+        let places = [Some(Place::Boxed(D)), Some(receiver.place), value.map(|value| value.place)];
+        for (slot, place) in (window..).zip(places.into_iter().flatten()) {
+            self.store_value(layout::slot(slot), place);
+        }
+        if self.operation.form.is_flagged() {
+            self.store_value(layout::slot(self.operation.target.get() + 1), receiver.place);
+        }
+        self.call_entry(
+            window,
+            value.is_some().into(),
+            if value.is_some() { Finish::DISCARD } else { Finish::empty() },
+        );
+        self.forget_written();
+        if value.is_none() {
+            self.boxed_result();
+        }
+        true
+    }
+
     pub(super) fn get_property(&mut self) {
         let (operation, receiver) = (self.operation, self.first());
+        if self.call_accessor(receiver, None) {
+            return;
+        }
         let is_own = operation.opcode.get() == Opcode::GetProperty;
         let entries = self.entries(is_own.then(|| operation.second.get()));
         if is_own && entries.is_empty() {
@@ -243,6 +286,9 @@ impl<'gc> Compiler<'gc, '_> {
 
     pub(super) fn set_property(&mut self) {
         let (operation, receiver, value) = (self.operation, self.first(), self.second());
+        if self.call_accessor(receiver, Some(value)) {
+            return;
+        }
         let is_own = operation.opcode.get() == Opcode::SetProperty;
         let entries = self.entries(is_own.then(|| operation.target.get()));
         if is_own && entries.is_empty() {

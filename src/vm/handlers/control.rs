@@ -109,6 +109,24 @@ pub fn poll_at_loop(frame: Frame<'_>) -> Next<'_> {
     Next { operation: frame.machine.loop_entry(), ..frame.here() }
 }
 
-pub fn enter_native(frame: Frame<'_>) -> Next<'_> {
-    frame.machine.tier().expect("only the native tier leads here").enter(frame)
+pub fn enter_native(mut frame: Frame<'_>) -> Next<'_> {
+    let machine = frame.machine;
+    let is_within = machine.is_loop_entry(frame.operation);
+    let start = if is_within {
+        frame.operation = machine.position.get().operation;
+        machine.tier().and_then(|tier| tier.entry_at(frame))
+    } else {
+        frame.operation().native_body()
+    };
+    // SAFETY: the native tier gave that place for this operation.
+    match start.and_then(|start| unsafe { machine.run_native(frame.slots, start) }) {
+        None if is_within => frame.here(),
+        None => Next { operation: frame.lowered().entry(), ..frame.here() },
+        Some(result) if result.is_hole() => machine.position.get(),
+        Some(result) => {
+            // Native code has popped the record, but only a native caller has finished with it.
+            machine.records.current.update(|record| record.wrapping_add(1));
+            frame.follow(|frame| frame.leave(result))
+        }
+    }
 }

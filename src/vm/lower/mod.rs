@@ -10,7 +10,7 @@ mod translate;
 use super::Machine;
 use super::cache::Site;
 use super::dispatch::Opcode;
-use super::frame::FIRST_LOCAL_SLOT;
+use super::frame::{FIRST_LOCAL_SLOT, SPARE_SLOTS};
 use super::lowered::{CatchEntry, Lowered};
 use super::operation::{Form, Operation};
 use crate::bytecode::{Constant, Function, Instruction, Label};
@@ -223,8 +223,8 @@ impl<'gc> Lowerer<'gc, '_> {
         let (first, end) =
             (FIRST_LOCAL_SLOT + uninitialized.start, FIRST_LOCAL_SLOT + uninitialized.end);
         self.operations[0] = Operation::new(Opcode::ClearSlots, Form::default(), first, end);
-        // A method read under a computed key needs one slot more than the stack code says.
-        let slot_count = self.first_temporary + self.function.temporary_count + 1;
+        // Beyond what the stack code says, there is room for native code to call a getter or a setter.
+        let slot_count = self.first_temporary + self.function.temporary_count + SPARE_SLOTS;
         let lowered = Lowered {
             catches: catches.collect(),
             operations: self.operations.into(),
