@@ -91,3 +91,31 @@ pub fn require_string(cx: &mut Context, name: &str, value: Local) -> Result<Stri
         None => Err(invalid_type(cx, name, "of type string", value)),
     }
 }
+
+/// An argument that must be a whole number in a range.
+pub fn require_integer(
+    cx: &mut Context,
+    name: &str,
+    value: Local,
+    range: std::ops::RangeInclusive<i64>,
+) -> Result<i64> {
+    let expected = match value.as_number() {
+        None => return Err(invalid_type(cx, name, "of type number", value)),
+        Some(number) if number.fract() != 0.0 => "an integer".into(),
+        Some(number) if range.contains(&(number as i64)) => return Ok(number as i64),
+        Some(_) => format!(">= {} && <= {}", range.start(), range.end()),
+    };
+    Err(out_of_range(cx, name, &expected, value))
+}
+
+/// `reason` follows the argument's name, as in `is invalid` or `must be a string`.
+#[cold]
+pub fn invalid_value(cx: &mut Context, name: &str, reason: &str, value: Local) -> Throw {
+    match inspect::inspect(cx, value, &InspectOptions::default()) {
+        Ok(value) => {
+            let message = format!("The argument '{name}' {reason}. Received {value}");
+            coded(cx, ErrorKind::TypeError, "ERR_INVALID_ARG_VALUE", message)
+        }
+        Err(thrown) => thrown,
+    }
+}

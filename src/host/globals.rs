@@ -1,6 +1,6 @@
 //! The globals that the host adds: one row each.
 
-use super::{Piece, console, performance, process, timers};
+use super::{Piece, console, node, performance, process, timers, web};
 use crate::runtime::*;
 
 static GLOBALS: &[(Piece, Member)] = &[
@@ -16,11 +16,15 @@ static GLOBALS: &[(Piece, Member)] = &[
     (Piece::Timers, intrinsic("performance", &performance::PERFORMANCE).enumerable()),
     (Piece::Process, accessor("process", process::get_global, process::set_global)),
     (Piece::Web, computed("global", |heap, realm| realm.global(heap).into()).enumerable()),
+    (Piece::Web, intrinsic("Buffer", &node::buffer::CONSTRUCTOR)),
 ];
 
 pub(super) fn install(cx: &Context) {
     let (heap, global) = (cx.heap(), cx.global().inside(cx));
     for (_, member) in GLOBALS.iter().filter(|(piece, _)| piece.is_installed(cx)) {
         member.install(heap, heap.realm(), global);
+    }
+    if Piece::Web.is_installed(cx) {
+        web::GLOBALS.iter().for_each(|member| member.install(heap, heap.realm(), global));
     }
 }

@@ -16,6 +16,7 @@ mod performance;
 mod process;
 mod report;
 mod timers;
+mod web;
 
 pub use entry::{Entry, EntryKind, Input, define_repl_variables, run_main};
 pub use event_loop::{discard_scheduled, run_due, run_event_loop};

@@ -50,6 +50,7 @@ pub use key::{Key, ToKey};
 pub use limits::{Interrupt, Stop};
 pub use list::List;
 pub use module::{ImportRequest, ModuleLoader, ModuleRecord, ModuleSource, SyntheticBody};
+pub use perform::loosely_equal;
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
 pub use regexp::{Pattern, RegExp};
 pub use scope::{Escape, Variable};

@@ -15,7 +15,7 @@ mod property;
 mod style;
 
 pub use format::format;
-pub use options::{INSPECT, InspectOptions, custom_symbol};
+pub use options::{Compact, INSPECT, InspectOptions, custom_symbol};
 pub use style::{Style, width};
 
 use crate::heap::ProxyData;

@@ -1,8 +1,17 @@
 //! The `node:` modules: one row each, made when it is first imported or required.
 
+mod assert;
+pub mod buffer;
+mod events;
+mod fs;
 mod module;
+mod os;
+mod path;
+mod readline;
+mod url;
+mod util;
 
-use super::{Piece, console, emitter, errors, performance, process, timers};
+use super::{Piece, console, errors, performance, process, timers};
 use crate::heap::Persistent;
 use crate::runtime::*;
 use foldhash::HashMap;
@@ -12,12 +21,26 @@ use std::cell::RefCell;
 type MakeExports = fn(&mut Context) -> Result<Object>;
 
 static MODULES: &[(&str, Piece, MakeExports)] = &[
+    ("assert", Piece::Web, |cx| Ok(cx.intrinsic(&assert::MODULE))),
+    ("assert/strict", Piece::Web, |cx| Ok(cx.intrinsic(&assert::STRICT))),
+    ("buffer", Piece::Web, |cx| Ok(cx.intrinsic(&buffer::MODULE))),
     ("console", Piece::Console, |cx| Ok(cx.intrinsic(&console::CONSOLE))),
-    ("events", Piece::Web, |cx| Ok(cx.intrinsic(&emitter::CONSTRUCTOR))),
+    ("events", Piece::Web, events::exports),
+    ("fs", Piece::Files, fs::exports),
+    ("fs/promises", Piece::Files, fs::promise_exports),
     ("module", Piece::Web, module::exports),
+    ("os", Piece::Process, |cx| Ok(cx.intrinsic(&os::MODULE))),
+    ("path", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
+    ("path/posix", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
     ("perf_hooks", Piece::Timers, |cx| Ok(cx.intrinsic(&PERF_HOOKS))),
     ("process", Piece::Process, process::object),
+    ("readline", Piece::Web, |cx| Ok(cx.intrinsic(&readline::MODULE))),
+    ("readline/promises", Piece::Web, |cx| Ok(cx.intrinsic(&readline::PROMISES))),
     ("timers", Piece::Timers, |cx| Ok(cx.intrinsic(&TIMERS))),
+    ("tty", Piece::Process, |cx| Ok(cx.intrinsic(&os::TTY))),
+    ("url", Piece::Web, |cx| Ok(cx.intrinsic(&url::MODULE))),
+    ("util", Piece::Web, |cx| Ok(cx.intrinsic(&util::MODULE))),
+    ("util/types", Piece::Web, |cx| Ok(cx.intrinsic(&util::types::MODULE))),
 ];
 
 static PERF_HOOKS: Intrinsic =

@@ -1,6 +1,7 @@
 //! `process.stdin`. A thread does the blocking reads, so that timers fire while a script waits.
 
 use super::stdout::terminal_flag;
+use crate::host::node::buffer;
 use crate::host::{emitter, errors, output};
 use crate::runtime::*;
 use std::cell::{Cell, RefCell};
@@ -61,7 +62,7 @@ impl Input {
                 text.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
                 let _ = decoder.decode_to_string(bytes, &mut text, is_last);
             }
-            None => text = String::from_utf8_lossy(bytes).into_owned(),
+            None => return buffer::adopt(cx, bytes.to_vec()),
         }
         Ok(cx.new_string(text)?.into())
     }

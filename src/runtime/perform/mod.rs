@@ -7,6 +7,8 @@ mod operator;
 mod property;
 mod variable;
 
+pub use operator::loosely_equal;
+
 use super::Observation;
 use super::{Context, ErrorKind, JsString, Key, Local, Object, Result, Throw, ToKey};
 use crate::bytecode::{ConstantIndex, Instruction};

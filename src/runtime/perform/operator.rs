@@ -128,7 +128,7 @@ fn compare_primitives(cx: &mut Context, left: Local, right: Local) -> Result<Opt
 }
 
 /// <https://tc39.es/ecma262/#sec-islooselyequal>
-pub(super) fn loosely_equal(cx: &mut Context, left: Local, right: Local) -> Result<bool> {
+pub fn loosely_equal(cx: &mut Context, left: Local, right: Local) -> Result<bool> {
     let passes_for_nullish = |value: Local| {
         value.is_nullish()
             || value.as_object().is_some_and(|object| object.inside(cx).imitates_undefined())

@@ -6,7 +6,7 @@ use crate::runtime::*;
 
 const DIGITS: &[u8; 16] = b"0123456789abcdef";
 
-pub(super) fn encode(bytes: &[u8], text: &mut Vec<u8>) {
+pub fn encode(bytes: &[u8], text: &mut Vec<u8>) {
     let digit = |nibble: u8| DIGITS[usize::from(nibble)];
     text.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
 }

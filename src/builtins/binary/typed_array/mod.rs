@@ -4,7 +4,7 @@ mod base64;
 mod construct;
 mod copy;
 mod handle;
-mod hex;
+pub mod hex;
 mod order;
 mod search;
 mod text;

@@ -1,0 +1,32 @@
+//! The globals that Node shares with browsers.
+
+pub mod abort;
+pub mod base64;
+mod clone;
+pub mod crypto;
+mod event;
+mod exception;
+pub mod interface;
+pub mod search_params;
+mod target;
+pub mod text;
+pub mod url;
+
+use crate::runtime::*;
+
+pub static GLOBALS: &[Member] = &[
+    intrinsic("URL", &url::CONSTRUCTOR),
+    intrinsic("URLSearchParams", &search_params::CONSTRUCTOR),
+    intrinsic("DOMException", &exception::CONSTRUCTOR),
+    intrinsic("AbortController", &abort::CONTROLLER),
+    intrinsic("AbortSignal", &abort::SIGNAL),
+    intrinsic("Event", &event::CONSTRUCTOR),
+    intrinsic("EventTarget", &target::CONSTRUCTOR),
+    intrinsic("CustomEvent", &event::CUSTOM_CONSTRUCTOR),
+    intrinsic("TextEncoder", &text::ENCODER),
+    intrinsic("TextDecoder", &text::DECODER),
+    method("structuredClone", 1, clone::structured_clone).enumerable(),
+    intrinsic("atob", &base64::ATOB).enumerable(),
+    intrinsic("btoa", &base64::BTOA).enumerable(),
+    intrinsic("crypto", &crypto::CRYPTO).enumerable(),
+];
