@@ -17,6 +17,8 @@ use std::{env, fs, thread};
 /// Collecting at every safepoint takes quadratic time, so in that mode a long script is checked
 /// only as far as this much fuel takes it.
 const FUEL_WHEN_COLLECTING: u64 = 2_000;
+/// A traced instruction spends a unit too.
+const FUEL_WHEN_TRACING: u64 = 30_000;
 /// Turns a hang into a failure. No script comes near it.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
@@ -51,6 +53,15 @@ fn scripts_do_the_same_in_each_mode_of_the_native_tier() {
     check_all(Settings { jit: Some(Eager), collect_at_every_safepoint: true, ..NORMAL });
 }
 
+#[test]
+fn scripts_do_the_same_when_traced() {
+    let start_tracing = |cx: &Context| {
+        joke::inspect::trace::start_with(cx, Default::default(), Vec::new(), |_, _| Ok(()));
+        cx.set_fuel(Some(FUEL_WHEN_TRACING));
+    };
+    check_all_after(start_tracing, NORMAL);
+}
+
 #[derive(Debug, PartialEq)]
 struct Behaviour {
     printed: Vec<String>,
@@ -58,11 +69,16 @@ struct Behaviour {
 }
 
 fn check_all(settings: Settings) {
+    check_all_after(|_| {}, settings);
+}
+
+fn check_all_after(prepare: fn(&Context), settings: Settings) {
     let filter = env::var("SCRIPT").unwrap_or_default();
     let mut scripts = find_scripts(Path::new("tests/scripts"));
     scripts.retain(|path| path.to_string_lossy().contains(&filter));
     assert!(!scripts.is_empty(), "no script matches {filter:?}");
-    let failures: Vec<_> = scripts.iter().filter_map(|path| check(path, settings).err()).collect();
+    let failures: Vec<_> =
+        scripts.iter().filter_map(|path| check(path, prepare, settings).err()).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
@@ -80,13 +96,18 @@ fn find_scripts(path: &Path) -> Vec<PathBuf> {
     entries.iter().flat_map(|entry| find_scripts(entry)).collect()
 }
 
-fn check(path: &Path, settings: Settings) -> std::result::Result<(), String> {
+fn check(
+    path: &Path,
+    prepare: fn(&Context),
+    settings: Settings,
+) -> std::result::Result<(), String> {
     let (name, text) = (path.display().to_string(), fs::read_to_string(path).unwrap());
     let expected = expectation(path, &text);
     if expected.printed.is_empty() && expected.thrown.is_none() {
         return Err(format!("{name} expects nothing"));
     }
-    match panic::catch_unwind(AssertUnwindSafe(|| run(Source::new(&name, text), settings))) {
+    match panic::catch_unwind(AssertUnwindSafe(|| run(Source::new(&name, text), prepare, settings)))
+    {
         Ok((actual, _)) if actual == expected => Ok(()),
         Ok((actual, Some(Stop::OutOfFuel))) if expected.printed.starts_with(&actual.printed) => {
             Ok(())
@@ -108,11 +129,12 @@ fn expectation(path: &Path, text: &str) -> Behaviour {
     Behaviour { printed, thrown: comments("// throws:").next() }
 }
 
-fn run(source: Source, settings: Settings) -> (Behaviour, Option<Stop>) {
+fn run(source: Source, prepare: fn(&Context), settings: Settings) -> (Behaviour, Option<Stop>) {
     let cx = &mut Context::new(settings);
     host::install(cx, &host::Options::sandbox());
     cx.set_deadline(Some(Instant::now() + TIME_LIMIT));
     cx.set_fuel(settings.collect_at_every_safepoint.then_some(FUEL_WHEN_COLLECTING));
+    prepare(cx);
     let ending =
         capture_log(cx).and_then(|()| cx.evaluate(source)).and_then(|_| run_event_loop(cx));
     assert_eq!(cx.machine().has_tail_calls.get(), cfg!(tail_calls), "a handler grew the stack");

@@ -130,6 +130,11 @@ impl Context {
         self.enter(|engine| Ok(host::run_event_loop(engine)?))
     }
 
+    /// The text of a source file: UTF-8, or UTF-16 with a byte order mark. `name` is for the error.
+    pub fn decode_source(&mut self, name: &str, bytes: &[u8]) -> Result<String> {
+        self.enter(|engine| Ok(host::decode(engine, name, bytes)?))
+    }
+
     /// A value as Node's `util.inspect` shows it, without colours.
     pub fn inspect(&mut self, value: &Value) -> Result<String> {
         self.enter(|engine| Ok(host::inspect(engine, value.local(engine)?, false)?))

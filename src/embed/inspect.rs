@@ -1,7 +1,7 @@
 //! Seeing inside the machine: dumps, traces, layouts, recordings, profiles and statistics.
 
 use super::{Context, Result, Value};
-use crate::inspect::{dumps, profile, statistics, trace};
+use crate::inspect::{dumps, explain, layout, profile, statistics, trace};
 
 pub use crate::bytecode::dump::DumpFormat;
 pub use crate::inspect::{dumps::Dumps, profile::Profile, statistics::Statistics};
@@ -17,6 +17,11 @@ impl Context {
     /// The assembly of a function, or nothing for any other value.
     pub fn assembly(&mut self, value: &Value) -> Result<Option<String>> {
         self.enter(|engine| Ok(dumps::assembly_of(engine, value.local(engine)?)))
+    }
+
+    /// An object's header, fields, shape chain, prototype chain and dispatch table.
+    pub fn layout(&mut self, value: &Value) -> Result<String> {
+        self.enter(|engine| Ok(layout::layout(engine.heap(), value.local(engine)?.inside(engine))))
     }
 
     /// Prints each instruction to standard output as it runs: of the functions with these names, or
@@ -37,6 +42,16 @@ impl Context {
     /// Keeps a list of the functions made from now on, so that a later trace can cover them.
     pub fn allow_tracing(&mut self) {
         self.peek(|engine| engine.heap().linked_code.start_listing(0));
+    }
+
+    /// Records up to this many instructions, in place of any trace.
+    pub fn start_recording(&mut self, most_steps: usize) {
+        self.peek(|engine| explain::start(engine, most_steps));
+    }
+
+    /// Ends a recording, and gives a self-contained HTML page that steps through it.
+    pub fn finish_recording(&mut self) -> Option<String> {
+        self.peek(explain::finish)
     }
 
     /// Starts sampling where the time goes.

@@ -20,6 +20,8 @@ mod interrupt;
 mod modules;
 mod object;
 mod promise;
+#[cfg(feature = "host")]
+mod repl;
 mod script;
 #[cfg(feature = "serde")]
 mod serde;
@@ -44,6 +46,8 @@ pub use interrupt::InterruptHandle;
 pub use modules::{FileLoader, MemoryLoader, Module, ModuleLoader};
 pub use object::Object;
 pub use promise::Promise;
+#[cfg(feature = "host")]
+pub use repl::Repl;
 pub use script::Script;
 pub use value::{Type, Value};
 

@@ -3,7 +3,10 @@
 //! All that they show is read from the real compiler, frames and heap. They do that with
 //! `&Context`, so they cannot run a script.
 
+pub mod complete;
 pub mod dumps;
+pub mod explain;
+pub mod layout;
 mod listing;
 mod preview;
 pub mod profile;

@@ -2,6 +2,7 @@
 
 use joke::{Context, DumpFormat, Dumps};
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -37,12 +38,21 @@ pub struct Flags {
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     dump_format: Format,
 
+    /// Write a page that steps forward and back through the run
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["trace", "trace_fn", "debug"])]
+    #[arg(value_parser = parse_report_path)]
+    explain: Option<PathBuf>,
+
+    /// How many instructions that page records
+    #[arg(long, value_name = "COUNT", default_value = "5000", requires = "explain")]
+    explain_steps: NonZeroUsize,
+
     /// Report the hottest functions and the megamorphic property sites
     #[arg(long)]
     profile: bool,
 
     /// Write a .cpuprofile for Chrome's DevTools or speedscope
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = parse_report_path)]
     profile_out: Option<PathBuf>,
 
     /// Report times, collections and the peak heap
@@ -62,6 +72,9 @@ impl Flags {
         }
         if self.trace || self.debug || !self.trace_fn.is_empty() {
             cx.start_trace(format, &self.trace_fn);
+        }
+        if self.explain.is_some() {
+            cx.start_recording(self.explain_steps.get());
         }
         if self.profile || self.profile_out.is_some() {
             cx.start_profile();
@@ -85,9 +98,22 @@ impl Flags {
                 is_saved &= save(path, &profile.to_cpuprofile());
             }
         }
+        if let Some(path) = &self.explain {
+            is_saved &= save(path, &cx.finish_recording().unwrap_or_default());
+        }
         statistics.iter().for_each(report);
         is_saved
     }
+}
+
+/// `joke --explain script.js` must not write over the script. The path is made absolute since the
+/// program may change directory.
+fn parse_report_path(text: &str) -> Result<PathBuf, String> {
+    let extension = Path::new(text).extension().and_then(|extension| extension.to_str());
+    if matches!(extension, Some("js" | "mjs" | "cjs" | "ts" | "mts" | "cts")) {
+        return Err("expected the file to write, and then the script".into());
+    }
+    std::path::absolute(text).map_err(|error| error.to_string())
 }
 
 fn report(text: &impl ToString) {

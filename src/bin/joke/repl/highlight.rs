@@ -1,0 +1,88 @@
+//! Colouring input as it is typed. It is seldom valid yet, so this only tells tokens apart.
+
+use super::editor::is_name_part;
+
+const KEYWORD: &str = "35";
+const LITERAL: &str = "33";
+const STRING: &str = "32";
+const REGEXP: &str = "31";
+const COMMENT: &str = "90";
+
+const KEYWORDS: &str = "async await break case catch class const continue debugger default delete \
+    do else export extends finally for function if import in instanceof let new of return static \
+    super switch this throw try typeof using var void while with yield";
+const LITERALS: &str = "false Infinity NaN null true undefined";
+
+pub fn highlight(input: &str) -> String {
+    let (mut coloured, mut rest, mut previous) = (String::new(), input, "");
+    while let Some(first) = rest.chars().next() {
+        let (length, colour) = token(rest, first, previous);
+        let (text, after) = rest.split_at(length);
+        match colour {
+            Some(colour) => coloured.extend(["\x1b[", colour, "m", text, "\x1b[0m"]),
+            None => coloured += text,
+        }
+        if !first.is_whitespace() && colour != Some(COMMENT) {
+            previous = text;
+        }
+        rest = after;
+    }
+    coloured
+}
+
+/// The length and the colour of the token that `text` starts with.
+fn token(text: &str, first: char, previous: &str) -> (usize, Option<&'static str>) {
+    let until = |end: Option<usize>| end.unwrap_or(text.len());
+    match first {
+        '/' if text.starts_with("//") => (until(text.find('\n')), Some(COMMENT)),
+        '/' if text.starts_with("/*") => {
+            (until(text[2..].find("*/").map(|at| at + 4)), Some(COMMENT))
+        }
+        '/' if !ends_value(previous) => (until(closing(text, first)), Some(REGEXP)),
+        '"' | '\'' | '`' => (until(closing(text, first)), Some(STRING)),
+        '0'..='9' => (until(text.find(|it| !is_name_part(it) && it != '.')), Some(LITERAL)),
+        _ if is_name_part(first) => {
+            let word = &text[..until(text.find(|it| !is_name_part(it)))];
+            let classes = [(KEYWORDS, KEYWORD), (LITERALS, LITERAL)].into_iter();
+            let mut classes = classes.filter(|(words, _)| previous != "." && is_among(word, words));
+            (word.len(), classes.next().map(|(_, colour)| colour))
+        }
+        _ => (first.len_utf8(), None),
+    }
+}
+
+fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
+/// After such a token, a slash divides.
+fn ends_value(token: &str) -> bool {
+    let is_operand = token.ends_with(|last| is_name_part(last) || ")]}\"'`".contains(last));
+    is_operand && (token == "this" || !is_among(token, KEYWORDS))
+}
+
+/// Just past the delimiter that closes a string or a regexp.
+fn closing(text: &str, delimiter: char) -> Option<usize> {
+    let (mut characters, mut is_in_class) = (text.char_indices().skip(1), false);
+    loop {
+        match characters.next()? {
+            (_, '\\') => _ = characters.next(),
+            (at, '\n') if delimiter != '`' => return Some(at),
+            (_, bracket @ ('[' | ']')) if delimiter == '/' => is_in_class = bracket == '[',
+            (at, character) if character == delimiter && !is_in_class => return Some(at + 1),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tokens_get_their_colours() {
+        let marked = |input| highlight(input).replace("\x1b[0m", ">").replace("\x1b[", "<");
+        assert_eq!(marked("let é = a.new / 1.5 // no"), "<35mlet> é = a.new / <33m1.5> <90m// no>");
+        assert_eq!(marked(r#"f(/[/]/, 'a\'', "b"#), r#"f(<31m/[/]/>, <32m'a\''>, <32m"b>"#);
+    }
+}
