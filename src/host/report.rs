@@ -15,24 +15,39 @@ pub fn report(cx: &mut Context, exception: Local, colours: bool) -> String {
         cx.take_exception(thrown);
         cx.describe(exception)
     });
+    let is_error = exception.as_stateful::<ErrorData>(cx).is_some();
+    let description = if is_error { description } else { format!("Uncaught {description}") };
     match place {
         Some(place) => format!("{place}\n\n{description}"),
-        None if exception.as_stateful::<ErrorData>(cx).is_some() => description,
-        None => format!("Uncaught {description}"),
+        None => description,
     }
 }
 
 fn place(cx: &Context, exception: Local, colours: bool) -> Option<String> {
     if let Some((source, location)) = cx.syntax_error_place(exception) {
-        let position = source.line_column(location.point);
-        let excerpt = excerpt(&source, location.point..location.end, colours);
-        return Some(format!("{}:{}:{}\n{excerpt}", source.name, position.line, position.column));
+        return Some(place_with_column(&source, location.point..location.end, colours));
     }
-    let error = exception.as_stateful::<ErrorData>(cx)?;
+    let Some(error) = exception.as_stateful::<ErrorData>(cx) else {
+        // No stack follows to give the column.
+        let (code, offset) = cx.machine().where_thrown(exception.inside(cx))?;
+        let (source, point) = (&code.function.source, code.function.locations.at(offset).point);
+        return Some(place_with_column(source, point..point, colours));
+    };
     let frame = error.state::<ErrorData>(cx).frames.borrow().first()?.clone();
     let (source, point) = (&frame.function.source, frame.location().point);
     let excerpt = excerpt(source, point..point, colours);
     Some(format!("{}:{}\n{excerpt}", source.name, source.line_column(point).line))
+}
+
+fn place_with_column(source: &Source, range: Range<u32>, colours: bool) -> String {
+    let position = source.line_column(range.start);
+    format!(
+        "{}:{}:{}\n{}",
+        source.name,
+        position.line,
+        position.column,
+        excerpt(source, range, colours)
+    )
 }
 
 /// The line that a range starts on, with carets beneath the range.

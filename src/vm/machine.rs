@@ -95,6 +95,8 @@ pub struct Machine<'gc> {
     tier: OnceCell<Box<dyn Tier>>,
     /// Set once there is any native code.
     pub(crate) trampoline: Cell<Option<Trampoline>>,
+    /// The latest `throw`: its code, its operation, and the bits of what it threw.
+    pub(super) latest_throw: Cell<Option<(Code<'gc>, *const Operation, u64)>>,
     /// While set, an exception passes every handler.
     pub is_stopping: Cell<bool>,
     /// Functions that are lowered while this is set report each instruction.
@@ -123,6 +125,7 @@ unsafe impl<'gc> Collect<'gc> for Machine<'gc> {
         self.heap.trace_roots(tracer);
         tracer.trace(&self.type_names);
         tracer.trace(&self.empty_cell);
+        tracer.trace(&self.latest_throw.get().map(|(code, ..)| code));
     }
 }
 
@@ -138,6 +141,7 @@ impl<'gc> Machine<'gc> {
             native_stack_limit: Cell::new(StackLimit::unreachable()),
             tier: OnceCell::new(),
             trampoline: Cell::new(None),
+            latest_throw: Cell::new(None),
             is_stopping: Cell::new(false),
             is_tracing: Cell::new(false),
             has_tail_calls: Cell::new(cfg!(tail_calls)),

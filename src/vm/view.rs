@@ -35,6 +35,16 @@ impl<'gc> Machine<'gc> {
         })
     }
 
+    /// The code and the offset of the latest `throw`, if it threw this value.
+    pub fn where_thrown(&self, exception: Value<'gc>) -> Option<(Code<'gc>, u32)> {
+        let (code, operation, _) =
+            self.latest_throw.get().filter(|&(.., bits)| bits == exception.bits())?;
+        Some((
+            code,
+            super::lowered::Lowered::of(code)?.version_with(operation).offset_of(operation),
+        ))
+    }
+
     /// How many frames there are.
     pub fn depth(&self) -> usize {
         (self.records.current.get().addr() - self.records.base.addr().get())
