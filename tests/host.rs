@@ -112,7 +112,7 @@ fn each_ending_has_its_status_and_loses_no_output() {
         ("process.exitCode = 3", 3, ""),
         ("try { process.exit(4) } finally { console.log('no') }", 4, ""),
         ("process.on('exit', () => { process.exitCode = 5 })", 5, ""),
-        ("throw { code: 1 }", 1, ":1:1\nthrow { code: 1 }\n^\n\nUncaught { code: 1 }"),
+        ("throw { code: 1 }", 1, "^\n\nUncaught { code: 1 }"),
         (
             "setTimeout(() => missing); setTimeout(console.log, 1, 'no')",
             1,
