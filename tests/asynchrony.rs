@@ -34,7 +34,12 @@ impl ModuleLoader for Files {
 
 fn context(collect_at_every_safepoint: bool) -> Context {
     let recipes = joke::builtins::recipe;
-    Context::new(Settings { recipes, fast_paths: true, collect_at_every_safepoint, jit: Some(joke::runtime::TierMode::Normal) })
+    Context::new(Settings {
+        recipes,
+        fast_paths: true,
+        collect_at_every_safepoint,
+        jit: Some(joke::runtime::TierMode::Normal),
+    })
 }
 
 fn with_files(files: &[(&str, &str)]) -> Context {

@@ -20,8 +20,8 @@ pub mod object;
 pub mod promise;
 pub mod proxy;
 pub mod reflect;
-pub mod sort;
 pub mod regexp;
+pub mod sort;
 pub mod string;
 pub mod symbol;
 #[cfg(feature = "temporal")]

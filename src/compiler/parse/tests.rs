@@ -261,7 +261,8 @@ fn only_the_branches_of_one_chain_count_toward_its_limit() {
     // Lexing alone shows the limit, without the time that parsing up to it takes.
     let chain = format!("if (a) ; {}", "else if (b) { if (c) `${d}` }".repeat(count));
     let refusal = Cell::new(None);
-    let mut tokens = TokenSource::new(lexer(&chain, 0, false), StackLimit::current(), &refusal);
+    let mut tokens =
+        TokenSource::new(lexer(&chain, 0, false), StackLimit::current(), &refusal, &[]);
     loop {
         let next = tokens.next_token();
         match next.token {
