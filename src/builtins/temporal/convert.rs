@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use temporal_rs::error::ErrorKind as Fault;
 use temporal_rs::unix_time::EpochNanoseconds;
 use temporal_rs::{
-    Calendar, Duration, Instant, MonthCode, TemporalError, TemporalResult, TimeZone, TinyAsciiStr,
+    Duration, Instant, MonthCode, TemporalError, TemporalResult, TimeZone, TinyAsciiStr,
 };
 
 pub trait OrThrow<T> {
@@ -145,22 +145,6 @@ pub fn require_integral(cx: &Context, number: f64) -> Result<f64> {
 pub fn to_epoch_instant(cx: &mut Context, value: Local) -> Result<Instant> {
     let nanoseconds = value.to_bigint(cx)?.number(cx).to_i128();
     Instant::try_new(nanoseconds.unwrap_or(i128::MAX)).or_throw(cx)
-}
-
-/// A constructor's calendar, which can only be a name.
-pub fn to_named_calendar(cx: &Context, value: Local) -> Result<Calendar> {
-    if value.is_undefined() {
-        return Ok(Calendar::ISO);
-    }
-    Calendar::try_from_utf8(require_text(cx, value, "a calendar")?.as_bytes()).or_throw(cx)
-}
-
-/// <https://tc39.es/proposal-temporal/#sec-temporal-totemporalcalendaridentifier>
-pub fn to_calendar(cx: &Context, value: Local) -> Result<Calendar> {
-    match Temporal::of(cx, value).and_then(Temporal::calendar) {
-        Some(calendar) => Ok(calendar.clone()),
-        None => require_text(cx, value, "a calendar")?.parse::<Calendar>().or_throw(cx),
-    }
 }
 
 /// <https://tc39.es/proposal-temporal/#sec-temporal-totemporaltimezoneidentifier>

@@ -144,11 +144,30 @@ fn read_relative_to(cx: &mut Context, options: Options) -> Result<Option<Relativ
                 None => PlainDate::from_partial(fields.into_date(), None).map(Into::into),
             }
         }
-        (_, None) => {
-            RelativeTo::try_from_str_with_provider(&require_text(cx, item, "relativeTo")?, &Zones)
-        }
+        (_, None) => RelativeTo::try_from_str_with_provider(
+            &require_dated_text(cx, item, "relativeTo")?,
+            &Zones,
+        ),
     };
     start.map(Some).or_throw(cx)
+}
+
+/// Refuses a duration that is too long to count in `unit` from `start`.
+fn check_span(
+    cx: &Context,
+    duration: &Duration,
+    start: Option<&RelativeTo>,
+    unit: Unit,
+) -> Result<()> {
+    const ROUGHLY_PER_YEAR: [f64; 10] =
+        [1.0, 12.0, 52.0, 365.0, 8760.0, 5.3e5, 3.2e7, 3.2e10, 3.2e13, 3.2e16];
+    let calendar = match start {
+        Some(RelativeTo::PlainDate(date)) => date.calendar(),
+        Some(RelativeTo::ZonedDateTime(zoned)) => zoned.calendar(),
+        None => return Ok(()),
+    };
+    let amounts = split(duration).into_iter().zip(ROUGHLY_PER_YEAR);
+    check_month_count(cx, calendar, unit, || amounts.map(|(amount, per)| amount as f64 / per).sum())
 }
 
 fn compare(cx: &mut Context, args: Args) -> Result<Local> {
@@ -178,6 +197,13 @@ fn round(cx: &mut Context, args: Args) -> Result<Local> {
     let start = read_relative_to(cx, options)?;
     let mut rounding = options.rounding(cx)?;
     rounding.largest_unit = largest_unit;
+    let own_unit = match (duration.years(), duration.months()) {
+        (0, 0) => Unit::Day,
+        (0, _) => Unit::Month,
+        _ => Unit::Year,
+    };
+    let unit = effective_unit(largest_unit, rounding.smallest_unit, own_unit);
+    check_span(cx, &duration, start.as_ref(), unit)?;
     duration.round_with_provider(rounding, start, &Zones).to_script(cx)
 }
 
@@ -186,6 +212,7 @@ fn total(cx: &mut Context, args: Args) -> Result<Local> {
     let options = Options::or_shorthand(cx, args.get(cx, 0), name!("unit"))?;
     let start = read_relative_to(cx, options)?;
     let unit = options.required_choice(cx, name!("unit"))?;
+    check_span(cx, &duration, start.as_ref(), unit)?;
     Ok(duration.total_with_provider(unit, start, &Zones).or_throw(cx)?.as_inner().into())
 }
 

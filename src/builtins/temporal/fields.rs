@@ -1,5 +1,6 @@
 //! Reads the fields of a date or a time from any object.
 
+use super::calendars::{has_eras, to_calendar};
 use super::convert::*;
 use super::options::Resolution;
 use super::{Temporal, Zones};
@@ -112,13 +113,12 @@ impl Fields {
         wanted: Wanted,
     ) -> Result<Self> {
         let object = require_fields(cx, item)?;
-        let has_eras = !matches!(calendar.identifier(), "iso8601" | "chinese" | "dangi");
         let mut bag = Bag { cx, object, wanted, is_empty: true };
         let mut date = CalendarFields::new();
 
         // Alphabetical order, each converted before the next is read.
         date.day = bag.field(Wanted::DAY, name!("day"), to_ordinal)?;
-        if has_eras {
+        if has_eras(calendar) {
             date.era = bag.field(Wanted::YEAR, name!("era"), to_era)?;
             date.era_year = bag.field(Wanted::YEAR, name!("eraYear"), to_integer)?;
         }

@@ -1,12 +1,13 @@
 //! The methods and getters that several classes have, and macros for the rows of their tables.
 
+pub use super::calendars::*;
 pub use super::class::{Class, instantiate, this};
 pub use super::convert::*;
 pub use super::fields::{Fields, Wanted};
 pub use super::options::{Options, read_overflow};
 pub use super::{Temporal, Zones};
 pub use crate::runtime::*;
-pub use temporal_rs::options::Overflow;
+pub use temporal_rs::options::{Overflow, Unit};
 pub use temporal_rs::{
     Calendar, Duration, Instant, PlainDate, PlainDateTime, PlainMonthDay, PlainTime,
     PlainYearMonth, TemporalResult, ZonedDateTime,
@@ -116,6 +117,9 @@ pub trait Timeline: Class + FromScript + ToScript {
     /// Whether `add` takes the `overflow` option.
     const CAN_OVERFLOW: bool = true;
 
+    /// What `until` and `since` balance up to when no unit is given, as far as calendars care.
+    const LARGEST_UNIT: Unit = Unit::Day;
+
     fn order(&self, other: &Self) -> Ordering;
 
     fn moved(&self, duration: &Duration, overflow: Overflow) -> TemporalResult<Self>;
@@ -181,12 +185,27 @@ fn difference<T: Timeline>(
 ) -> Result<Local> {
     let start = this::<T>(cx, args)?;
     let other = T::from_script(cx, args.get(cx, 0))?;
+    let ends: [Temporal; 2] = [start.clone().into(), other.clone().into()];
     // The library checks this too, but only once the options have been read.
-    if start.clone().into().calendar() != other.clone().into().calendar() {
+    if ends[0].calendar() != ends[1].calendar() {
         return Err(cx.range_error("Temporal error: Mismatched calendars."));
     }
     let settings = Options::new(cx, args.get(cx, 1))?.difference(cx)?;
+    let unit = effective_unit(settings.largest_unit, settings.smallest_unit, T::LARGEST_UNIT);
+    if let Some(calendar) = ends[0].calendar() {
+        check_month_count(cx, calendar, unit, || year_of(&ends[0]) - year_of(&ends[1]))?;
+    }
     measure(&start, &other, settings).to_script(cx)
+}
+
+fn year_of(value: &Temporal) -> f64 {
+    f64::from(match value {
+        Temporal::PlainDate(date) => date.year(),
+        Temporal::PlainDateTime(date_time) => date_time.year(),
+        Temporal::PlainYearMonth(year_month) => year_month.year(),
+        Temporal::ZonedDateTime(zoned) => zoned.year(),
+        _ => 0,
+    })
 }
 
 /// `toString`, for a class with a calendar and no time.

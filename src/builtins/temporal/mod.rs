@@ -3,6 +3,7 @@
 //! The library does all of the arithmetic and most of the checking. What is written here is the
 //! order in which arguments, fields and options are read, since a script can observe it.
 
+mod calendars;
 mod class;
 mod convert;
 mod duration;

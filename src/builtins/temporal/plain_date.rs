@@ -51,7 +51,7 @@ impl FromScript for PlainDate {
                 return Self::from_partial(fields.into_date(), Some(overflow)).or_throw(cx);
             }
             (_, None) => {
-                let text = require_text(cx, item, "a date")?;
+                let text = require_dated_text(cx, item, "a date")?;
                 Self::from_parsed(ParsedDate::from_utf8(text.as_bytes()).or_throw(cx)?)
             }
         };

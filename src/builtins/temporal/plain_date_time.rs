@@ -61,7 +61,7 @@ impl FromScript for PlainDateTime {
                 return Self::from_partial(partial, Some(overflow)).or_throw(cx);
             }
             (_, None) => {
-                let text = require_text(cx, item, "a date and time")?;
+                let text = require_dated_text(cx, item, "a date and time")?;
                 Self::from_parsed(ParsedDateTime::from_utf8(text.as_bytes()).or_throw(cx)?)
             }
         };

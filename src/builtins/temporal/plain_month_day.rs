@@ -48,7 +48,7 @@ impl FromScript for PlainMonthDay {
                 return Self::from_partial(fields.into_date(), Some(overflow)).or_throw(cx);
             }
             (_, None) => {
-                let text = require_text(cx, item, "a month and day")?;
+                let text = require_dated_text(cx, item, "a month and day")?;
                 Self::from_parsed(ParsedDate::month_day_from_utf8(text.as_bytes()).or_throw(cx)?)
             }
         };

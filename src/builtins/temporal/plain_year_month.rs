@@ -47,7 +47,7 @@ impl FromScript for PlainYearMonth {
                 return Self::from_partial(partial, Some(read_overflow(cx, options)?)).or_throw(cx);
             }
             (_, None) => {
-                let text = require_text(cx, item, "a year and month")?;
+                let text = require_dated_text(cx, item, "a year and month")?;
                 Self::from_parsed(ParsedDate::year_month_from_utf8(text.as_bytes()).or_throw(cx)?)
             }
         };
@@ -56,6 +56,8 @@ impl FromScript for PlainYearMonth {
 }
 
 impl Timeline for PlainYearMonth {
+    const LARGEST_UNIT: Unit = Unit::Year;
+
     fn order(&self, other: &Self) -> Ordering {
         self.compare_iso(other)
     }

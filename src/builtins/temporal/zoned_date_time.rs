@@ -70,7 +70,7 @@ impl FromScript for Zoned {
                 fields.resolve(read_resolution(cx)?).or_throw(cx)
             }
             (_, None) => {
-                let text = require_text(cx, item, "a zoned date and time")?;
+                let text = require_dated_text(cx, item, "a zoned date and time")?;
                 let parsed = ParsedZonedDateTime::from_utf8_with_provider(text.as_bytes(), &Zones)
                     .or_throw(cx)?;
                 let Resolution { disambiguation, offset, .. } = read_resolution(cx)?;

@@ -48,8 +48,8 @@ fn with_rules<T>(id: TimeZoneId, read: impl FnOnce(&mut Zone) -> T) -> Result<T>
 
 fn load(name: NormalizedId) -> Result<Zone> {
     let find = |name| Zone::named(Names.identifier(name).ok()?);
-    // Some systems leave out the old spellings.
-    let zone = find(name).or_else(|| find(Names.canonicalized(name).ok()?));
+    // Names that are equal must have equal rules, wherever the system's links lead.
+    let zone = find(Names.canonicalized(name)?).or_else(|| find(name));
     zone.ok_or(Error::Range("The system's time zone database lacks this zone."))
 }
 
