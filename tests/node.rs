@@ -34,6 +34,7 @@ macro_rules! scripts {
 scripts!(
     assert,
     buffer,
+    crypto,
     fs,
     path,
     readline_events,

@@ -2,6 +2,7 @@
 
 mod assert;
 pub mod buffer;
+mod crypto;
 mod events;
 mod fs;
 mod module;
@@ -25,6 +26,7 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("assert/strict", Piece::Web, |cx| Ok(cx.intrinsic(&assert::STRICT))),
     ("buffer", Piece::Web, |cx| Ok(cx.intrinsic(&buffer::MODULE))),
     ("console", Piece::Console, |cx| Ok(cx.intrinsic(&console::CONSOLE))),
+    ("crypto", Piece::Web, |cx| Ok(cx.intrinsic(&crypto::MODULE))),
     ("events", Piece::Web, events::exports),
     ("fs", Piece::Files, fs::exports),
     ("fs/promises", Piece::Files, fs::promise_exports),

@@ -25,7 +25,7 @@ pub fn fill_randomly(cx: &Context, bytes: &mut [u8]) -> Result<()> {
         .map_err(|error| cx.error(ErrorKind::Error, format!("Cannot get random bytes: {error}")))
 }
 
-fn get_random_values(cx: &mut Context, args: Args) -> Result<Local> {
+pub fn get_random_values(cx: &mut Context, args: Args) -> Result<Local> {
     let array = TypedArray::of(cx, args.get(cx, 0));
     let Some(array) = array.filter(|it| !matches!(it.kind, Float16 | Float32 | Float64)) else {
         let message = "The data argument must be an integer-type TypedArray";
@@ -43,7 +43,7 @@ fn get_random_values(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// <https://www.rfc-editor.org/rfc/rfc9562#name-uuid-version-4>
-fn random_uuid(cx: &mut Context, _: Args) -> Result<Local> {
+pub fn random_uuid(cx: &mut Context, _: Args) -> Result<Local> {
     let mut bytes = [0; 16];
     fill_randomly(cx, &mut bytes)?;
     bytes[6] = bytes[6] & 0x0F | 0x40;

@@ -46,7 +46,7 @@ impl Listener {
     fn is_live(cx: &Context, listener: Object) -> bool {
         let signal = listener.field(cx, Self::SIGNAL).as_object();
         !listener.state::<Self>(cx).is_removed.get()
-            && !signal.is_some_and(|signal| abort::reason(cx, signal).is_some())
+            && signal.is_none_or(|signal| abort::reason(cx, signal).is_none())
     }
 }
 

@@ -7,7 +7,7 @@ mod numbers;
 pub use encoding::Encoding;
 
 use crate::base::text::MAX_LENGTH;
-use crate::builtins::binary::{TypedArray, array_buffer, bytes_of, typed_array};
+use crate::builtins::binary::{TypedArray, array_buffer, bytes_of, is_view, typed_array};
 use crate::heap::{Bytes, Class, ElementKind, Extent, MAX_BYTE_LENGTH};
 use crate::host::errors;
 use crate::host::web::base64;
@@ -64,6 +64,18 @@ fn over(cx: &Context, memory: Object, offset: usize, length: usize) -> TypedArra
 pub fn adopt(cx: &Context, bytes: Vec<u8>) -> Result<Local> {
     let length = bytes.len();
     Ok(over(cx, array_buffer::adopt(cx, bytes)?, 0, length).into())
+}
+
+/// The bytes of a `data` argument, which is a string or a view.
+pub fn data_to_bytes(cx: &mut Context, data: Local, encoding: Encoding) -> Result<Vec<u8>> {
+    if let Some(string) = data.as_string() {
+        encoding.to_bytes(cx, string)
+    } else if data.inside(cx).as_object().is_some_and(is_view) {
+        Ok(bytes_of(cx, data).map(Bytes::to_vec).unwrap_or_default())
+    } else {
+        let expected = "of type string or an instance of Buffer, TypedArray, or DataView";
+        Err(errors::invalid_type(cx, "data", expected, data))
+    }
 }
 
 fn allocate(cx: &mut Context, length: usize) -> Result<TypedArray> {

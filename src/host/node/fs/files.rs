@@ -52,23 +52,18 @@ pub fn read_file(cx: &mut Context, args: Args) -> Result<Local> {
     }
 }
 
-fn view_length(cx: &mut Context, name: &str, expected: &str, value: Local) -> Result<usize> {
+fn view_length(cx: &mut Context, value: Local) -> Result<usize> {
+    let expected = "an instance of Buffer, TypedArray, or DataView";
     match value.as_object().is_some_and(|object| is_view(object.inside(cx))) {
         true => Ok(bytes_of(cx, value).map_or(0, |bytes| bytes.len())),
-        false => Err(errors::invalid_type(cx, name, expected, value)),
+        false => Err(errors::invalid_type(cx, "buffer", expected, value)),
     }
 }
 
 pub fn write_file(cx: &mut Context, args: Args, default_flags: &str) -> Result<Local> {
     let (data, options) = (args.get(cx, 1), args.get(cx, 2));
     let encoding = encoding(cx, options)?.unwrap_or_default();
-    let bytes = if let Some(string) = data.as_string() {
-        encoding.to_bytes(cx, string)?
-    } else {
-        let expected = "of type string or an instance of Buffer, TypedArray, or DataView";
-        view_length(cx, "data", expected, data)?;
-        bytes_of(cx, data).map(|bytes| bytes.to_vec()).unwrap_or_default()
-    };
+    let bytes = buffer::data_to_bytes(cx, data, encoding)?;
     whole_file(cx, args, options, default_flags)?.write(cx, &bytes, None)?;
     Ok(Local::UNDEFINED)
 }
@@ -94,8 +89,7 @@ fn span(cx: &mut Context, args: Args) -> Result<(Range<usize>, Option<u64>)> {
         length = options.get(cx, name!("length"))?;
         position = options.get(cx, name!("position"))?;
     }
-    let expected = "an instance of Buffer, TypedArray, or DataView";
-    let total = view_length(cx, "buffer", expected, args.get(cx, 1))?;
+    let total = view_length(cx, args.get(cx, 1))?;
     let start = if offset.is_nullish() { 0 } else { require_size(cx, "offset", offset, total)? };
     let rest = total - start;
     let count = if length.is_nullish() { rest } else { require_size(cx, "length", length, rest)? };
