@@ -58,7 +58,8 @@ pub fn check_month_count(
     const MOST_YEARS: f64 = 5000.0;
     if largest_unit == Unit::Month && is_east_asian(calendar) && years().abs() > MOST_YEARS {
         return Err(cx.range_error(format!(
-            "Temporal error: Cannot count months over more than {MOST_YEARS} years in the {} calendar.",
+            "Temporal error: Cannot count months over more than {MOST_YEARS} years in the {} \
+             calendar.",
             calendar.identifier()
         )));
     }
