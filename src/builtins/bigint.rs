@@ -1,6 +1,6 @@
 //! `BigInt`: <https://tc39.es/ecma262/#sec-bigint-objects>
 
-use super::number::{push_grouped, to_radix};
+use super::number::to_radix;
 use super::wrapper::this_primitive;
 use crate::base::bigint;
 use crate::runtime::*;
@@ -71,11 +71,17 @@ fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(cx.new_string(digits(cx, value, radix)?)?.into())
 }
 
+#[cfg(feature = "intl")]
+fn to_locale_string(cx: &mut Context, args: Args) -> Result<Local> {
+    super::intl::number::to_locale_string(cx, args, this_bigint(cx, args)?.into())
+}
+
 /// The number as American English writes it.
+#[cfg(not(feature = "intl"))]
 fn to_locale_string(cx: &mut Context, args: Args) -> Result<Local> {
     let signed = digits(cx, this_bigint(cx, args)?, 10)?;
     let (sign, magnitude) = signed.split_at(signed.starts_with('-').into());
     let mut text = String::from(sign);
-    push_grouped(&mut text, magnitude);
+    super::number::push_grouped(&mut text, magnitude);
     Ok(cx.new_string(text)?.into())
 }

@@ -12,6 +12,8 @@ pub mod error;
 pub mod function;
 pub mod generator;
 pub mod global;
+#[cfg(feature = "intl")]
+pub mod intl;
 pub mod iterator;
 pub mod json;
 pub mod math;
@@ -110,6 +112,8 @@ static GLOBAL: Intrinsic = Intrinsic::custom(
         intrinsic("SharedArrayBuffer", &binary::shared_buffer::CONSTRUCTOR),
         intrinsic("DataView", &binary::data_view::CONSTRUCTOR),
         intrinsic("Atomics", &binary::atomics::OBJECT),
+        #[cfg(feature = "intl")]
+        intrinsic("Intl", &intl::INTL),
         intrinsic("Map", &collections::map::CONSTRUCTOR),
         intrinsic("Set", &collections::set::CONSTRUCTOR),
         intrinsic("WeakMap", &collections::weak::MAP_CONSTRUCTOR),

@@ -9,6 +9,7 @@ use crate::runtime::*;
 const MAX_SAFE: f64 = MAX_SAFE_INTEGER as f64;
 const MAX_DIGITS: f64 = 100.0;
 /// How many digits `toLocaleString` keeps after the point.
+#[cfg(not(feature = "intl"))]
 const LOCALE_FRACTION_LENGTH: usize = 3;
 
 pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
@@ -135,7 +136,13 @@ pub(super) fn to_radix(cx: &mut Context, value: Local) -> Result<u32> {
     }
 }
 
+#[cfg(feature = "intl")]
+fn to_locale_string(cx: &mut Context, args: Args) -> Result<Local> {
+    super::intl::number::to_locale_string(cx, args, this_number(cx, args)?.into())
+}
+
 /// The number as American English writes it.
+#[cfg(not(feature = "intl"))]
 fn to_locale_string(cx: &mut Context, args: Args) -> Result<Local> {
     let number = this_number(cx, args)?;
     if number.is_nan() {
@@ -154,6 +161,7 @@ fn to_locale_string(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// Rounds the shortest digits that name the number, not its exact value: 1.0005 goes up.
+#[cfg(not(feature = "intl"))]
 fn round_for_locale(magnitude: f64) -> String {
     let shortest = magnitude.to_string();
     match shortest.split_once('.') {
@@ -167,6 +175,7 @@ fn round_for_locale(magnitude: f64) -> String {
 }
 
 /// Appends digits with a comma between each three.
+#[cfg(not(feature = "intl"))]
 pub(super) fn push_grouped(text: &mut String, digits: &str) {
     for (index, digit) in digits.char_indices() {
         if index > 0 && (digits.len() - index).is_multiple_of(3) {

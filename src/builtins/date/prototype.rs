@@ -53,6 +53,19 @@ macro_rules! text {
     };
 }
 
+/// A method that gives the date as `Intl` writes it, or without that, as American English does.
+macro_rules! localized {
+    ($name:literal, $subject:ident, $printer:path) => {
+        cfg_select! {
+            feature = "intl" => method($name, 0, |cx, args| {
+                use crate::builtins::intl::date_time::{Subject, to_locale_string};
+                to_locale_string(cx, args, this_time(cx, args)?, Subject::$subject)
+            }),
+            _ => text!($name, $printer),
+        }
+    };
+}
+
 pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &super::CONSTRUCTOR),
     text!("toString", date::to_string),
@@ -102,9 +115,9 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("toTemporalInstant", 0, |cx, args| {
         crate::builtins::temporal::instant_from_time_value(cx, this_time(cx, args)?)
     }),
-    text!("toLocaleString", date::to_locale_string),
-    text!("toLocaleDateString", date::to_locale_date_string),
-    text!("toLocaleTimeString", date::to_locale_time_string),
+    localized!("toLocaleString", Instant, date::to_locale_string),
+    localized!("toLocaleDateString", DateOf, date::to_locale_date_string),
+    localized!("toLocaleTimeString", TimeOf, date::to_locale_time_string),
     symbol_method(WellKnown::ToPrimitive, 1, to_primitive).attributes(Attributes::CONFIGURABLE),
 ]);
 

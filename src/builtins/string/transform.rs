@@ -4,6 +4,8 @@ use super::builder::unit_size;
 use super::{Builder, UNITS_PER_WORK, this_string};
 use crate::base::text::{MAX_LENGTH, Text, TextBuffer};
 use crate::base::unicode::{self, Form};
+#[cfg(feature = "intl")]
+use crate::builtins::intl;
 use crate::runtime::*;
 use smallvec::SmallVec;
 
@@ -15,8 +17,8 @@ pub(super) const METHODS: &[Member] = &[
     method("padEnd", 1, pad_end),
     method("padStart", 1, pad_start),
     method("repeat", 1, repeat),
-    method("toLocaleLowerCase", 0, to_lower_case),
-    method("toLocaleUpperCase", 0, to_upper_case),
+    method("toLocaleLowerCase", 0, to_locale_lower_case),
+    method("toLocaleUpperCase", 0, to_locale_upper_case),
     method("toLowerCase", 0, to_lower_case),
     method("toUpperCase", 0, to_upper_case),
     method("toWellFormed", 0, to_well_formed),
@@ -105,6 +107,26 @@ fn to_upper_case(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(recase(cx, string, <[u8]>::make_ascii_uppercase, unicode::to_upper)?.into())
 }
 
+/// <https://tc39.es/ecma402/#sup-string.prototype.tolocalelowercase>
+fn to_locale_lower_case(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    #[cfg(feature = "intl")]
+    if let Some(mapped) = intl::transform_case(cx, string, args.get(cx, 0), intl::Case::Lower)? {
+        return Ok(mapped.into());
+    }
+    Ok(recase(cx, string, <[u8]>::make_ascii_lowercase, unicode::to_lower)?.into())
+}
+
+/// <https://tc39.es/ecma402/#sup-string.prototype.tolocaleuppercase>
+fn to_locale_upper_case(cx: &mut Context, args: Args) -> Result<Local> {
+    let string = this_string(cx, args)?;
+    #[cfg(feature = "intl")]
+    if let Some(mapped) = intl::transform_case(cx, string, args.get(cx, 0), intl::Case::Upper)? {
+        return Ok(mapped.into());
+    }
+    Ok(recase(cx, string, <[u8]>::make_ascii_uppercase, unicode::to_upper)?.into())
+}
+
 #[inline]
 fn recase(
     cx: &mut Context,
@@ -180,9 +202,16 @@ fn is_seam(text: Text<'_>, position: usize) -> bool {
         || (is_alphanumeric(position - 1) && is_alphanumeric(position))
 }
 
+#[cfg(feature = "intl")]
+fn locale_compare(cx: &mut Context, args: Args) -> Result<Local> {
+    let left = this_string(cx, args)?;
+    intl::collator::locale_compare(cx, args, left)
+}
+
 /// Orders decomposed text without regard to case, and then with lower case first.
 ///
 /// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>
+#[cfg(not(feature = "intl"))]
 fn locale_compare(cx: &mut Context, args: Args) -> Result<Local> {
     let left = this_string(cx, args)?;
     let right = args.get(cx, 0).to_string(cx)?;

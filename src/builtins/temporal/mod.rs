@@ -9,6 +9,7 @@ mod convert;
 mod duration;
 mod fields;
 mod instant;
+#[cfg(not(feature = "intl"))]
 mod locale;
 mod methods;
 mod now;
@@ -22,6 +23,8 @@ mod state;
 mod zoned_date_time;
 mod zones;
 
+#[cfg(feature = "intl")]
+use super::intl::date_time::temporal as locale;
 pub use convert::{OrThrow, to_duration};
 pub use instant::instant_from_time_value;
 pub use state::Temporal;

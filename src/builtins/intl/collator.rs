@@ -1,0 +1,140 @@
+//! `Intl.Collator` and `localeCompare`: <https://tc39.es/ecma402/#collator-objects>
+
+use super::negotiate::{self, Resolved};
+use super::options::{Options, Record, Word, parse_keyword};
+use super::service::{self, STATICS, Service};
+use super::{data, supported};
+use crate::base::text::Text;
+use crate::runtime::*;
+use icu::collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
+use icu::collator::preferences::{CollationCaseFirst, CollationNumericOrdering, CollationType};
+use icu::collator::provider::{Baked, CollationMetadataV1};
+use icu::collator::{CollatorBorrowed, CollatorPreferences};
+use icu::locale::Locale;
+use icu::locale::extensions::unicode::key;
+use smallvec::SmallVec;
+
+pub(super) const CASE_ORDERS: &[Word] = &["upper", "lower", "false"];
+/// How many code units are compared for one unit of work.
+const UNITS_PER_WORK: usize = 8;
+
+pub(super) static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
+    "Collator",
+    0,
+    service::construct::<Collator>,
+    Some(&PROTOTYPE),
+    STATICS,
+);
+
+static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    intrinsic("constructor", &CONSTRUCTOR),
+    method("resolvedOptions", 0, service::resolved_options::<Collator>),
+    getter("compare", |cx, args| service::bind::<Collator>(cx, args, 2, compare)),
+    to_string_tag("Intl.Collator"),
+]);
+
+struct Collator {
+    resolved: Resolved,
+    usage: Word,
+    sensitivity: Word,
+    collation: Option<String>,
+    collator: CollatorBorrowed<'static>,
+}
+
+pub(super) fn has_collation(locale: &Locale, name: &str) -> bool {
+    supported::COLLATIONS.contains(&name)
+        && data::load::<CollationMetadataV1>(&Baked, locale, name).is_some()
+}
+
+impl Service for Collator {
+    const NAME: &'static str = "Intl.Collator";
+    const IS_CALLABLE: bool = true;
+
+    fn new(cx: &mut Context, locales: Local, options: Local) -> Result<Self> {
+        let mut resolved = Resolved::among(negotiate::requested_locales(cx, locales)?);
+        let options = Options::coerce(cx, options)?;
+        let usage = options.choice(cx, "usage", &["sort", "search"])?;
+        options.check_matcher(cx)?;
+        let collation = options.keyword(cx, "collation")?;
+        let numeric = options.boolean(cx, "numeric")?.and_then(|it| parse_keyword(&it.to_string()));
+        let case_first = options.word(cx, "caseFirst", CASE_ORDERS)?.and_then(parse_keyword);
+        let base = resolved.locale.clone();
+        let collation = resolved
+            .keyword(key!("co"), collation, |name| usage == "sort" && has_collation(&base, name));
+        resolved.keyword(key!("kn"), numeric, |value| matches!(value, "" | "false"));
+        resolved.keyword(key!("kf"), case_first, |value| CASE_ORDERS.contains(&value));
+
+        let sensitivity =
+            options.choice(cx, "sensitivity", &["variant", "base", "accent", "case"])?;
+        let mut settings = CollatorOptions::default();
+        settings.strength = Some(match sensitivity {
+            "base" | "case" => Strength::Primary,
+            "accent" => Strength::Secondary,
+            _ => Strength::Tertiary,
+        });
+        settings.case_level = (sensitivity == "case").then_some(CaseLevel::On);
+        settings.alternate_handling = options.boolean(cx, "ignorePunctuation")?.map(|ignore| {
+            if ignore { AlternateHandling::Shifted } else { AlternateHandling::NonIgnorable }
+        });
+        let mut preferences = CollatorPreferences::from(&resolved.locale);
+        if usage == "search" {
+            preferences.collation_type = Some(CollationType::Search);
+        }
+        let collator = data::loaded(cx, CollatorBorrowed::try_new(preferences, settings))?;
+        Ok(Self { resolved, usage, sensitivity, collation, collator })
+    }
+
+    fn prototype() -> &'static Intrinsic {
+        &PROTOTYPE
+    }
+
+    fn resolved_options(&self, record: &Record<'_>) -> Result<()> {
+        let settings = self.collator.resolved_options();
+        record.text("locale", &self.resolved.tag())?;
+        record.text("usage", self.usage)?;
+        record.text("sensitivity", self.sensitivity)?;
+        record
+            .value("ignorePunctuation", settings.alternate_handling == AlternateHandling::Shifted);
+        record.text("collation", self.collation.as_deref().unwrap_or("default"))?;
+        record.value("numeric", settings.numeric == CollationNumericOrdering::True);
+        let case_first = match settings.case_first {
+            CollationCaseFirst::Upper => "upper",
+            CollationCaseFirst::Lower => "lower",
+            _ => "false",
+        };
+        record.text("caseFirst", case_first)
+    }
+}
+
+impl Collator {
+    fn compare(&self, cx: &Context, left: JsString, right: JsString) -> Result<Local> {
+        let (left, right) = (left.text(cx), right.text(cx));
+        cx.work((left.len() + right.len()) / UNITS_PER_WORK)?;
+        let (mut wide_left, mut wide_right) = (SmallVec::new(), SmallVec::new());
+        let (left, right) = (widen(left, &mut wide_left), widen(right, &mut wide_right));
+        Ok((self.collator.compare_utf16(left, right) as i32).into())
+    }
+}
+
+fn widen<'a>(text: Text<'a>, buffer: &'a mut SmallVec<[u16; 64]>) -> &'a [u16] {
+    match text {
+        Text::Utf16(units) => units,
+        Text::Latin1(units) => {
+            buffer.extend(units.iter().copied().map(u16::from));
+            buffer
+        }
+    }
+}
+
+fn compare(cx: &mut Context, args: Args) -> Result<Local> {
+    let left = args.get(cx, 0).to_string(cx)?;
+    let right = args.get(cx, 1).to_string(cx)?;
+    service::bound_to::<Collator>(cx, args).compare(cx, left, right)
+}
+
+/// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
+pub fn locale_compare(cx: &mut Context, args: Args, left: JsString) -> Result<Local> {
+    let right = args.get(cx, 0).to_string(cx)?;
+    service::cached(cx, 0, args.get(cx, 1), args.get(cx, 2), Collator::new)?
+        .compare(cx, left, right)
+}
