@@ -1,13 +1,30 @@
 //! A function's instructions as text, made once for all the steps that show them.
 
 use crate::bytecode::disassembler::{InstructionFormatter, function_name};
-use crate::bytecode::{Function, Instruction, Location};
+use crate::bytecode::{Function, FunctionKind, Instruction, Location};
 use foldhash::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// A script can make functions without end, so the cache starts again at this size.
 const MAX_CACHED: usize = 10_000;
+
+/// How far before a function the target of its assignment is looked for.
+const LONGEST_TARGET: usize = 120;
+
+/// A function's name. One that is assigned to a property has none in the language, so that goes by
+/// the target as it is written, such as `Point.prototype.move`.
+pub fn display_name(function: &Function) -> String {
+    let (text, start) = (&function.source.text, function.location.start as usize);
+    let is_part = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$' | '.' | '#');
+    let before = text.get(text.ceil_char_boundary(start.saturating_sub(LONGEST_TARGET))..start);
+    let target = before
+        .filter(|_| matches!(function.kind, FunctionKind::Ordinary | FunctionKind::Arrow))
+        .and_then(|before| before.trim_end().strip_suffix('='))
+        .and_then(|before| before.trim_end().rsplit(|it| !is_part(it)).next())
+        .filter(|target| function.name.is_empty() && target.contains('.'));
+    target.map_or_else(|| function_name(function), String::from)
+}
 
 pub struct Listing {
     pub function: Arc<Function>,
@@ -37,7 +54,7 @@ impl Listing {
             let operands = formatter.operands(offset, instruction);
             Row { offset, instruction, text, operands, location }
         });
-        Self { rows: rows.collect(), name: function_name(function), function: function.clone() }
+        Self { rows: rows.collect(), name: display_name(function), function: function.clone() }
     }
 
     /// The position of the row for the instruction at `offset`.

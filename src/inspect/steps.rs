@@ -177,11 +177,12 @@ fn builtin_call<'gc>(
         Some(array) => argument_list(heap, array.dense_values(), array.dense_len()),
         None => argument_list(heap, inputs.get(2..)?.iter().copied(), inputs.len() - 2),
     };
+    let name = Some(function_name(heap, callee)).filter(|name| !name.is_empty());
     let new = if is_construction { "new " } else { "" };
     let this = inputs.get(1).filter(|this| !is_construction && !this.is_undefined());
     Some(Event {
         kind: Kind::Builtin,
-        subject: format!("{new}{}({arguments})", function_name(heap, callee)),
+        subject: format!("{new}{}({arguments})", name.as_deref().unwrap_or("<anonymous>")),
         this: this.map(|&this| preview(heap, this)),
     })
 }
@@ -198,6 +199,7 @@ fn argument_list<'gc>(
 
 /// What `this` means in a frame. An arrow function that never uses it has none.
 pub fn receiver(frame: FrameView<'_>) -> Option<Value<'_>> {
+    // The assembler's name for a `this` that is a variable.
     let named = || variables(frame).find(|(name, _)| name == "%this").map(|(_, this)| this);
     match frame.code.function.kind {
         FunctionKind::Arrow => named(),

@@ -8,6 +8,7 @@ mod profile;
 mod repl;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod tour;
 mod trace;
 
 use std::io::Write;

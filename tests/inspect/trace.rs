@@ -121,3 +121,10 @@ fn tracing_starts_and_stops_for_functions_that_are_hot() {
     assert_eq!(calls, ["→ call twice(21), this = undefined", "→ call twice(5), this = undefined"]);
     assert!(output.contains("\n42\n8\n39996\n"), "{output}");
 }
+
+#[test]
+fn a_function_without_a_name_goes_by_the_property_that_it_is_assigned_to() {
+    let program = "const o = {}; o.run = function () {}; o.run(); [() => {}][0]()";
+    let calls: Vec<_> = events(program).into_iter().filter(|it| it.ends_with(')')).collect();
+    assert_eq!(calls, ["call o.run()", "call <anonymous>()"]);
+}

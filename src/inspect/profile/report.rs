@@ -2,8 +2,9 @@
 
 use super::{Activity, Profile, ROOT};
 use crate::bytecode::Function;
-use crate::bytecode::disassembler::{format_instruction, function_name};
+use crate::bytecode::disassembler::format_instruction;
 use crate::bytecode::dump::{json_array, quote};
+use crate::inspect::listing::display_name;
 use crate::inspect::statistics::milliseconds;
 use crate::inspect::table::align;
 use foldhash::{HashMap, HashSet};
@@ -25,7 +26,7 @@ struct Times<'a> {
 impl Activity {
     fn name(&self) -> String {
         match self {
-            Self::Function(function) => function_name(function),
+            Self::Function(function) => display_name(function),
             Self::Other(name) => (*name).into(),
         }
     }
@@ -124,7 +125,7 @@ impl Profile {
             let instruction = function.instruction_at(*offset);
             let text = instruction.map(|it| format_instruction(function, *offset, it));
             let point = function.locations.at(*offset).point;
-            [text.unwrap_or_default(), function_name(function), place(function, point)]
+            [text.unwrap_or_default(), display_name(function), place(function, point)]
         });
         writeln!(formatter, "Megamorphic property sites, which met too many shapes to cache")?;
         formatter.write_str(&align(&rows.collect::<Vec<_>>(), 0))?;

@@ -13,8 +13,29 @@ const KEYWORDS: &str = "async await break case catch class const continue debugg
     super switch this throw try typeof using var void while with yield";
 const LITERALS: &str = "false Infinity NaN null true undefined";
 
+/// What the token before says about this one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Previous {
+    /// A slash divides.
+    Value,
+    /// A keyword is a property's name.
+    Dot,
+    Other,
+}
+
+impl Previous {
+    fn of(token: &str, colour: Option<&str>) -> Self {
+        match (token, colour) {
+            (".", _) => Self::Dot,
+            (")" | "]" | "}" | "this", _) | (_, Some(LITERAL | STRING | REGEXP)) => Self::Value,
+            (_, None) if token.ends_with(is_name_part) => Self::Value,
+            _ => Self::Other,
+        }
+    }
+}
+
 pub fn highlight(input: &str) -> String {
-    let (mut coloured, mut rest, mut previous) = (String::new(), input, "");
+    let (mut coloured, mut rest, mut previous) = (String::new(), input, Previous::Other);
     while let Some(first) = rest.chars().next() {
         let (length, colour) = token(rest, first, previous);
         let (text, after) = rest.split_at(length);
@@ -23,7 +44,7 @@ pub fn highlight(input: &str) -> String {
             None => coloured += text,
         }
         if !first.is_whitespace() && colour != Some(COMMENT) {
-            previous = text;
+            previous = Previous::of(text, colour);
         }
         rest = after;
     }
@@ -31,20 +52,21 @@ pub fn highlight(input: &str) -> String {
 }
 
 /// The length and the colour of the token that `text` starts with.
-fn token(text: &str, first: char, previous: &str) -> (usize, Option<&'static str>) {
+fn token(text: &str, first: char, previous: Previous) -> (usize, Option<&'static str>) {
     let until = |end: Option<usize>| end.unwrap_or(text.len());
     match first {
         '/' if text.starts_with("//") => (until(text.find('\n')), Some(COMMENT)),
         '/' if text.starts_with("/*") => {
             (until(text[2..].find("*/").map(|at| at + 4)), Some(COMMENT))
         }
-        '/' if !ends_value(previous) => (until(closing(text, first)), Some(REGEXP)),
+        '/' if previous != Previous::Value => (until(closing(text, first)), Some(REGEXP)),
         '"' | '\'' | '`' => (until(closing(text, first)), Some(STRING)),
         '0'..='9' => (until(text.find(|it| !is_name_part(it) && it != '.')), Some(LITERAL)),
         _ if is_name_part(first) => {
             let word = &text[..until(text.find(|it| !is_name_part(it)))];
             let classes = [(KEYWORDS, KEYWORD), (LITERALS, LITERAL)].into_iter();
-            let mut classes = classes.filter(|(words, _)| previous != "." && is_among(word, words));
+            let mut classes =
+                classes.filter(|(words, _)| previous != Previous::Dot && is_among(word, words));
             (word.len(), classes.next().map(|(_, colour)| colour))
         }
         _ => (first.len_utf8(), None),
@@ -53,12 +75,6 @@ fn token(text: &str, first: char, previous: &str) -> (usize, Option<&'static str
 
 fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|known| known == word)
-}
-
-/// After such a token, a slash divides.
-fn ends_value(token: &str) -> bool {
-    let is_operand = token.ends_with(|last| is_name_part(last) || ")]}\"'`".contains(last));
-    is_operand && (token == "this" || !is_among(token, KEYWORDS))
 }
 
 /// Just past the delimiter that closes a string or a regexp.
