@@ -28,7 +28,7 @@ const RECHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// assert!(joke::Repl::is_incomplete("const answer = await ["));
 /// repl.evaluate(&mut cx, "const answer = await 21; answer")?;
 /// assert_eq!(repl.evaluate(&mut cx, "_ * 2")?.to::<i32>(&mut cx)?, 42);
-/// # joke::Result::Ok(())
+/// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Repl {
