@@ -5,7 +5,7 @@ use super::operands::Operand;
 use super::prelude::*;
 use crate::heap::{LookupLayout, Shape};
 use crate::vm::activation::Finish;
-use crate::vm::cache::{Access, Entry, Site};
+use crate::vm::cache::{Access, Entry, SITE_ENTRIES, Site};
 use crate::vm::handlers::membership::MAX_WALKED_LINKS;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -358,6 +358,21 @@ impl<'gc> Compiler<'gc, '_> {
         self.out.copy(Bits64, D, boxed);
         self.out.operate(Operator::Test, Bits64, D, NOT_OBJECT);
         self.out.jump_if(Condition::NOT_ZERO, no);
+        let answers = (1..SITE_ENTRIES).map(|position| *self.site().entry(position));
+        for answer in answers.filter(|answer| answer.shape.is_some()).collect::<Entries<'gc>>() {
+            let next = self.out.label();
+            let (prototype, shape) =
+                (self.embed(answer.other), self.embed(answer.shape.map_or(0, Shape::address)));
+            self.out.constant(C, prototype);
+            self.out.operate(Operator::Compare, Bits64, C, A);
+            self.out.jump_if(NotEqual, next);
+            self.out.constant(C, shape);
+            self.out.compare_memory(Bits64, layout::shape(D), C);
+            self.out.jump_if(NotEqual, next);
+            self.check_validity(&answer);
+            self.out.jump(if answer.slot == 0 { no } else { yes });
+            self.out.bind(next);
+        }
         for _ in 0..MAX_WALKED_LINKS {
             self.out.load(Bits64, C, layout::shape(D));
             self.out.load(Bits64, C, layout::prototype(C));

@@ -26,6 +26,12 @@ pub fn instance_of<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
         return slow!(instance_of_miss);
     };
     let Some(object) = value.as_object() else { return frame.write(Value::FALSE) };
+    let mut answers = (1..SITE_ENTRIES).map(|position| site.entry(position));
+    if let Some(known) =
+        answers.find(|entry| entry.other == prototype.address() && entry.fits(object))
+    {
+        return frame.write(Value::boolean(known.slot != 0));
+    }
     let mut link = object;
     for _ in 0..MAX_WALKED_LINKS {
         match link.prototype() {
@@ -36,13 +42,7 @@ pub fn instance_of<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
             None => return frame.write(Value::FALSE),
         }
     }
-    match (1..SITE_ENTRIES)
-        .map(|position| site.entry(position))
-        .find(|entry| entry.other == prototype.address() && entry.fits(object))
-    {
-        Some(entry) => frame.write(Value::boolean(entry.slot != 0)),
-        None => slow!(instance_of_miss),
-    }
+    slow!(instance_of_miss)
 }
 
 fn instance_of_miss(frame: Frame<'_>) -> Next<'_> {
