@@ -1,7 +1,7 @@
 //! `Intl.Collator` and `localeCompare`: <https://tc39.es/ecma402/#collator-objects>
 
 use super::negotiate::{self, Resolved};
-use super::options::{Options, Record, Word, parse_keyword};
+use super::options::{Options, Record, Word, parse_keyword, unsupported};
 use super::service::{self, STATICS, Service};
 use super::{data, supported};
 use crate::base::text::Text;
@@ -78,6 +78,9 @@ impl Service for Collator {
         });
         let mut preferences = CollatorPreferences::from(&resolved.locale);
         if usage == "search" {
+            if data::load::<CollationMetadataV1>(&Baked, &base, "search").is_none() {
+                return Err(unsupported(cx, "usage: \"search\""));
+            }
             preferences.collation_type = Some(CollationType::Search);
         }
         let collator = data::loaded(cx, CollatorBorrowed::try_new(preferences, settings))?;

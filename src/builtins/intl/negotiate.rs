@@ -85,6 +85,7 @@ pub fn to_locale(cx: &mut Context, value: Local) -> Result<Locale> {
 
 /// ICU4X has no list of its locales, so this asks whether some common words are translated.
 fn is_available(locale: &Locale) -> bool {
+    let locale = &Locale::from(locale.id.language);
     let is_own = |metadata: icu_provider::DataResponseMetadata| {
         metadata.locale.is_none_or(|found| !found.is_unknown())
     };

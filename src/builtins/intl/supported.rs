@@ -27,10 +27,8 @@ pub const CALENDARS: &[Word] = &[
     "roc",
 ];
 
-pub const COLLATIONS: &[Word] = &[
-    "compat", "dict", "emoji", "eor", "phonebk", "phonetic", "pinyin", "stroke", "trad", "unihan",
-    "zhuyin",
-];
+pub const COLLATIONS: &[Word] =
+    &["compat", "dict", "emoji", "eor", "phonebk", "pinyin", "stroke", "trad", "unihan", "zhuyin"];
 
 /// Candidates, each checked against the data before it is listed.
 const NUMBERING_SYSTEMS: &str = "adlm ahom arab arabext bali beng bhks brah cakm cham deva diak \

@@ -16,6 +16,8 @@ use super::parts::Parts;
 use super::service::{self, STATICS, Service};
 use super::supported;
 use crate::base::date::time_clip;
+#[cfg(feature = "temporal")]
+use crate::builtins::temporal::Temporal;
 use crate::runtime::*;
 use icu::calendar::AnyCalendarKind;
 use icu::datetime::DateTimeFormatterPreferences;
@@ -58,6 +60,8 @@ struct DateTimeFormat {
     hour_cycle: Option<Word>,
     zone: Zone,
     request: Request,
+    /// What this was made for.
+    subject: Subject,
     /// One for each kind of value that has been formatted.
     layouts: RefCell<Vec<Rc<Layout>>>,
 }
@@ -67,6 +71,7 @@ struct Layout {
     fields: Request,
     pattern: Pattern,
     writer: writer::Writer,
+    lacks_day_periods: bool,
 }
 
 /// Something to format.
@@ -89,12 +94,8 @@ impl Value {
 
     fn read(cx: &mut Context, value: Local) -> Result<Self> {
         #[cfg(feature = "temporal")]
-        match crate::builtins::temporal::Temporal::of(cx, value).and_then(Self::of_temporal) {
-            Some(Self { subject: Subject::Temporal(temporal::Class::Zoned), .. }) => {
-                return Err(cx.type_error("Format a Temporal.ZonedDateTime with toLocaleString"));
-            }
-            Some(value) => return Ok(value),
-            None => {}
+        if let Some(value) = Temporal::of(cx, value).and_then(Self::of_temporal) {
+            return Ok(value);
         }
         let time = if value.is_undefined() {
             crate::builtins::date::now()
@@ -132,7 +133,7 @@ impl Service for DateTimeFormat {
     }
 
     fn resolved_options(&self, record: &Record<'_>) -> Result<()> {
-        let layout = self.layout(record.cx, Subject::TimeValue)?;
+        let layout = self.layout(record.cx, self.subject)?;
         record.text("locale", &self.resolved.tag())?;
         record.text("calendar", self.calendar)?;
         record.text("numberingSystem", &self.numbering_system)?;
@@ -190,6 +191,7 @@ impl DateTimeFormat {
             hour_cycle,
             zone,
             request,
+            subject,
             layouts,
         };
         format.layout(cx, subject)?;
@@ -208,7 +210,8 @@ impl DateTimeFormat {
         }
         let writer =
             writer::new(self.calendar, self.preferences, &pattern.items).ok_or_else(refusal)?;
-        let layout = Rc::new(Layout { subject, fields, pattern, writer });
+        let lacks_day_periods = fields.day_period.is_some() && has_only_am_and_pm(&writer);
+        let layout = Rc::new(Layout { subject, fields, pattern, writer, lacks_day_periods });
         self.layouts.borrow_mut().push(layout.clone());
         Ok(layout)
     }
@@ -217,17 +220,24 @@ impl DateTimeFormat {
         if value.time.is_nan() {
             return Err(cx.range_error("Invalid time value"));
         }
+        let layout = self.layout(cx, value.subject)?;
+        if layout.lacks_day_periods {
+            return Err(unsupported(cx, "dayPeriod in this locale"));
+        }
         #[cfg(feature = "temporal")]
         if let Subject::Temporal(class) = value.subject {
+            if class == temporal::Class::Zoned && self.subject != value.subject {
+                return Err(cx.type_error("Format a Temporal.ZonedDateTime with toLocaleString"));
+            }
             if let Some(own) = value.calendar.filter(|own| !class.converts(own, self.calendar)) {
                 let message = format!("Cannot format a {own} date as {}", self.calendar);
                 return Err(cx.range_error(message));
             }
             if class != temporal::Class::Zoned {
-                return Ok((self.layout(cx, value.subject)?, Moment::in_utc(value.time as i64)));
+                return Ok((layout, Moment::in_utc(value.time as i64)));
             }
         }
-        Ok((self.layout(cx, value.subject)?, self.zone.moment(value.time as i64)))
+        Ok((layout, self.zone.moment(value.time as i64)))
     }
 
     fn write(&self, layout: &Layout, moment: &Moment) -> Parts {
@@ -250,6 +260,15 @@ impl DateTimeFormat {
         let (layout, moment) = self.prepare(cx, value)?;
         Ok(self.write(&layout, &moment))
     }
+}
+
+/// Where ICU4X has no words such as "at night", it falls back on AM and PM without saying so.
+fn has_only_am_and_pm(writer: &writer::Writer) -> bool {
+    let period = |hour: i64| {
+        let parts = writer(&Moment::in_utc(hour * 3_600_000));
+        parts.iter().find(|(kind, _)| *kind == "dayPeriod").map(|(_, text)| text.to_owned())
+    };
+    period(1).is_some() && period(1) == period(11) && period(13) == period(23)
 }
 
 fn no_such_fields(cx: &Context) -> Throw {

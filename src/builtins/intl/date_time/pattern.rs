@@ -7,9 +7,8 @@ use super::request::Request;
 use super::zone::Moment;
 use crate::builtins::intl::options::Word;
 use icu::datetime::fieldsets::builder::{DateFields, FieldSetBuilder, ZoneStyle};
-use icu::datetime::fieldsets::enums::CompositeFieldSet;
 use icu::datetime::options::{Length, SubsecondDigits, TimePrecision, YearStyle};
-use icu::datetime::provider::fields::{DayPeriod, Field, FieldLength, FieldSymbol, Hour};
+use icu::datetime::provider::fields::{DayPeriod, Field, FieldLength, FieldSymbol, Hour, Year};
 use icu::datetime::provider::pattern::{PatternItem, runtime};
 use icu::datetime::{DateTimeFormatter, DateTimeFormatterPreferences};
 
@@ -19,10 +18,6 @@ const NARROW_SPACE: PatternItem = PatternItem::Literal('\u{202f}');
 
 pub struct Pattern {
     pub items: Vec<PatternItem>,
-    /// What ICU4X was asked for.
-    pub field_set: CompositeFieldSet,
-    /// Whether the items are as ICU4X gave them, so that its patterns for ranges agree with them.
-    pub is_unchanged: bool,
 }
 
 impl Pattern {
@@ -32,12 +27,10 @@ impl Pattern {
         if matches!(request.month, Some("short" | "narrow")) && pattern.has_numeric_month() {
             pattern = Self::nearest(preferences, request, Length::Long)?;
         }
-        let original = pattern.items.clone();
         pattern.drop_unwanted(request);
         if !request.has_style() {
             pattern.fields_mut().for_each(|field| adjust(field, request));
         }
-        pattern.is_unchanged = pattern.items == original;
         // Scripts parse what they format, and expect a plain space before "PM".
         for item in pattern.items.iter_mut().filter(|item| **item == NARROW_SPACE) {
             *item = PatternItem::Literal(' ');
@@ -64,7 +57,7 @@ impl Pattern {
         let formatter = DateTimeFormatter::try_new(preferences, field_set).ok()?;
         let pattern = formatter.format(&Moment::in_utc(SAMPLE_TIME).0).pattern();
         let items = runtime::Pattern::from(pattern).items.to_vec();
-        Some(Self { items, field_set, is_unchanged: true })
+        Some(Self { items })
     }
 
     pub fn fields(&self) -> impl Iterator<Item = Field> {
@@ -216,7 +209,7 @@ fn is_wanted(field: Field, request: &Request) -> bool {
 fn adjust(field: &mut Field, request: &Request) {
     let width = match field.symbol {
         FieldSymbol::Era => request.era,
-        FieldSymbol::Year(icu::datetime::provider::fields::Year::Calendar) => request.year,
+        FieldSymbol::Year(Year::Calendar) => request.year,
         FieldSymbol::Month(_) => request.month,
         FieldSymbol::Day(_) => request.day,
         FieldSymbol::Weekday(_) => request.weekday,
