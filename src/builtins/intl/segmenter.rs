@@ -47,8 +47,8 @@ struct Segmenter {
 
 enum Rules {
     Grapheme,
-    Word(WordSegmenter),
-    Sentence(SentenceSegmenter),
+    Word(Box<WordSegmenter>),
+    Sentence(Box<SentenceSegmenter>),
 }
 
 /// Where a segment ends, and for words, whether it is one.
@@ -83,12 +83,12 @@ impl Service for Segmenter {
             "word" => {
                 let mut options = WordBreakOptions::default();
                 options.content_locale = Some(&resolved.locale.id);
-                Rules::Word(data::loaded(cx, WordSegmenter::try_new_auto(options))?)
+                Rules::Word(data::loaded(cx, WordSegmenter::try_new_auto(options))?.into())
             }
             "sentence" => {
                 let mut options = SentenceBreakOptions::default();
                 options.content_locale = Some(&resolved.locale.id);
-                Rules::Sentence(data::loaded(cx, SentenceSegmenter::try_new(options))?)
+                Rules::Sentence(data::loaded(cx, SentenceSegmenter::try_new(options))?.into())
             }
             _ => Rules::Grapheme,
         };

@@ -218,11 +218,10 @@ fn adjust(field: &mut Field, request: &Request) {
             field.symbol = FieldSymbol::DayPeriod(DayPeriod::Flexible);
             request.day_period
         }
-        FieldSymbol::Minute if request.hour.or(request.second).is_none() => Some("alone"),
-        FieldSymbol::Second(_) | FieldSymbol::DecimalSecond(_)
-            if request.hour.or(request.minute).is_none() =>
-        {
-            Some("alone")
+        // Some of ICU4X's patterns with a weekday leave these unpadded.
+        FieldSymbol::Minute => request.hour.or(request.second).map(|_| "2-digit").or(Some("alone")),
+        FieldSymbol::Second(_) | FieldSymbol::DecimalSecond(_) => {
+            request.hour.or(request.minute).map(|_| "2-digit").or(Some("alone"))
         }
         _ => None,
     };
