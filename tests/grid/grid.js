@@ -128,6 +128,36 @@ const makers = [
   () => withSpecies(resizable(), () => (spoil("shrink"), resizable())),
 ];
 
+if (globalThis.Temporal) {
+  makers.push(
+    () => new Temporal.Instant(8640000000000000000000n),
+    () => new Temporal.ZonedDateTime(-8640000000000000000000n, "America/New_York"),
+    () => new Temporal.ZonedDateTime(1n, "+23:59", "hebrew"),
+    () => new Temporal.PlainDate(-271821, 4, 19),
+    () => new Temporal.PlainDate(275760, 9, 13, "chinese"),
+    () => new Temporal.PlainDateTime(275760, 9, 13, 23, 59, 59),
+    () => new Temporal.PlainTime(23, 59, 59, 999, 999, 999),
+    () => new Temporal.PlainYearMonth(275760, 9),
+    () => new Temporal.PlainMonthDay(2, 29),
+    () => new Temporal.Duration(2 ** 32 - 1, 2 ** 32 - 1, 2 ** 32 - 1),
+    () => new Temporal.Duration(0, 0, 0, 0, 0, 0, 1 - 2 ** 53),
+    () => ({ year: 2 ** 31, month: 255, day: 2 ** 53, days: -(2 ** 31), calendar: "coptic" }),
+    () => ({ largestUnit: "year", smallestUnit: "day", unit: "month", roundingIncrement: 1e9, relativeTo: "2020-02-29" }),
+  );
+}
+
+// Whatever else the global object and `Intl` can construct.
+for (const home of [globalThis, globalThis.Intl ?? {}]) {
+  for (const key of ownKeys(home).filter((key) => /^[A-Z]/.test(String(key)))) {
+    const make = () => new home[key](...({ URL: ["x://y/?z"], Event: ["e"], Locale: ["en"] }[key] ?? []));
+    make.toString = () => `new ${key}`;
+    try {
+      const prototype = getPrototypeOf(make());
+      if (!ArrayBuffer.isView(make()) && !(prototype instanceof Error)) makers.push(make);
+    } catch {}
+  }
+}
+
 const builtins = new Map();
 const visited = new Set();
 

@@ -23,7 +23,10 @@ struct Grid {
 
 impl Grid {
     fn new() -> joke::Result<Self> {
-        let mut cx = Context::builder().memory_limit(64 << 20).build();
+        let builder = Context::builder().memory_limit(64 << 20);
+        #[cfg(feature = "host")]
+        let builder = builder.web(true);
+        let mut cx = builder.build();
         let parts: Object = cx.eval(&format!("(() => {{{}}})()", include_str!("grid.js")))?;
         let attempt = parts.get(&mut cx, "attempt")?;
         let (paths, values) = (parts.get(&mut cx, "paths")?, parts.get(&mut cx, "values")?);
