@@ -65,6 +65,19 @@ impl<'a> Text<'a> {
         Some((first, 1))
     }
 
+    /// Whether a position lies between the halves of a surrogate pair.
+    #[inline]
+    pub fn splits_pair(self, position: usize) -> bool {
+        position > 0 && matches!(self.code_point_at(position - 1), Some((_, 2)))
+    }
+
+    /// About the first `length` units and the rest, with no surrogate pair cut in two.
+    #[inline]
+    pub fn split_near(self, length: usize) -> (Self, Self) {
+        let middle = self.len().min(length + usize::from(self.splits_pair(length)));
+        (self.slice(0..middle), self.slice(middle..self.len()))
+    }
+
     /// The text as a `str` without copying, if it is stored as Latin-1 and is all ASCII.
     pub fn as_ascii(self) -> Option<&'a str> {
         match self {

@@ -125,6 +125,23 @@ pub fn unescape(text: Text<'_>) -> TextBuffer {
     output
 }
 
+/// Whether each function here gives the same if the text is cut at a position and the parts are
+/// converted apart. There is such a place every few units.
+pub fn is_seam(text: Text<'_>, position: usize) -> bool {
+    const LONGEST_ESCAPE: usize = "%u0000".len();
+    let is_percent = |index| text.get(index) == Some(b'%'.into());
+    if !is_percent(position) {
+        let mut before = position.saturating_sub(LONGEST_ESCAPE - 1)..position;
+        return !text.splits_pair(position) && !before.any(is_percent);
+    }
+    let continues_character = |back: usize| {
+        let byte = position.checked_sub(3 * back).and_then(|index| escaped_byte(text, index));
+        byte.is_some_and(|byte| byte.leading_ones() == 1)
+    };
+    // No character has four bytes after its first.
+    !continues_character(0) || (1..4).all(continues_character)
+}
+
 #[inline]
 fn append(output: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Error> {
     if output.len() + bytes.len() > MAX_LENGTH {

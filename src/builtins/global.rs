@@ -1,11 +1,15 @@
 //! The functions of the global object: <https://tc39.es/ecma262/#sec-function-properties-of-the-global-object>
 
+use super::string::Builder;
 use crate::base::text::{Text, TextBuffer};
 use crate::base::{number, uri};
 use crate::runtime::*;
+use std::ops::Range;
 
 /// About how many code units are scanned in one unit of work.
 const UNITS_PER_WORK: usize = 4;
+/// Long text is recoded in pieces of about this length, with a look at the limits between them.
+const PIECE_LENGTH: usize = 1 << 14;
 
 pub static PARSE_FLOAT: Intrinsic = Intrinsic::function("parseFloat", 1, parse_float);
 pub static PARSE_INT: Intrinsic = Intrinsic::function("parseInt", 2, parse_int);
@@ -63,11 +67,25 @@ fn recode(
     args: Args,
     convert: fn(Text<'_>) -> std::result::Result<TextBuffer, uri::Error>,
 ) -> Result<Local> {
-    let string = text_argument(cx, args)?;
-    cx.reserve(string.length(cx))?;
-    match convert(string.text(cx)) {
-        Ok(converted) => Ok(cx.new_string(converted)?.into()),
-        Err(uri::Error::TooLong) => Err(cx.string_too_long()),
-        Err(error) => Err(cx.error(ErrorKind::UriError, error.to_string())),
+    let string = args.get(cx, 0).to_string(cx)?;
+    let convert = |cx: &Context, range: Range<usize>| {
+        cx.work(range.len() / UNITS_PER_WORK)?;
+        convert(string.text(cx).slice(range)).map_err(|error| match error {
+            uri::Error::TooLong => cx.string_too_long(),
+            uri::Error::Malformed => cx.error(ErrorKind::UriError, error.to_string()),
+        })
+    };
+    let (mut start, length) = (0, string.length(cx));
+    if length <= PIECE_LENGTH {
+        return Ok(cx.new_string(convert(cx, 0..length)?)?.into());
     }
+    let mut output = Builder::expecting(length);
+    while start < length {
+        let end = (start + PIECE_LENGTH..length).find(|&at| uri::is_seam(string.text(cx), at));
+        let end = end.unwrap_or(length);
+        let converted = convert(cx, start..end)?;
+        output.push_text(cx, converted.as_text())?;
+        start = end;
+    }
+    Ok(output.finish(cx)?.into())
 }

@@ -1,6 +1,5 @@
 //! What the listings of trees, code and traces share.
 
-use super::{LineColumn, Source};
 use std::fmt::Write;
 
 /// How trees, assembly and traces are written.
@@ -56,56 +55,4 @@ pub fn shorten(mut text: String, width: usize) -> String {
         text.push('…');
     }
     text
-}
-
-/// Finds many positions in a source, each from the one before. Counting every column from the start
-/// of its line would take quadratic time on minified code.
-pub struct Cursor<'a> {
-    source: &'a Source,
-    offset: usize,
-    position: LineColumn,
-}
-
-impl<'a> Cursor<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        Self { source, offset: 0, position: LineColumn { line: 1, column: 1 } }
-    }
-
-    pub fn seek(&mut self, target: u32) -> LineColumn {
-        let offset = self.source.text.floor_char_boundary(target as usize);
-        let passed = &self.source.text[offset.min(self.offset)..offset.max(self.offset)];
-        let width = || passed.encode_utf16().count() as u32;
-        if passed.contains(super::source::is_line_terminator) {
-            self.position = self.source.line_column(target);
-        } else if offset < self.offset {
-            self.position.column -= width();
-        } else {
-            self.position.column += width();
-        }
-        self.offset = offset;
-        self.position
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_cursor_agrees_with_the_source_in_any_order() {
-        let source = Source::new("", "one 😀 two\r\nthrée\u{2028}\nfour");
-        let mut cursor = Cursor::new(&source);
-        let mut random = fastrand::Rng::with_seed(7);
-        for _ in 0..500 {
-            let offset = random.u32(..=source.text.len() as u32);
-            assert_eq!(cursor.seek(offset), source.line_column(offset));
-        }
-    }
-
-    #[test]
-    fn quoting_gives_json() {
-        let text = "a\"\\\n\t\r\0\u{2028}é😀";
-        assert_eq!(serde_json::from_str::<String>(&quote(text)).unwrap(), text);
-        assert_eq!(quote_units([0x61, 0xD800].into_iter()), r#""a\ud800""#);
-    }
 }

@@ -184,26 +184,45 @@ impl Function {
 
 /// The location of each instruction, stored as differences wherever it changes.
 #[derive(Debug, Default)]
-pub struct LocationTable(Box<[u8]>);
+pub struct LocationTable {
+    bytes: Box<[u8]>,
+    /// Places to start reading from, so that a long function is not read from its beginning.
+    marks: Box<[Mark]>,
+}
+
+/// What reading a location table has come to, after some entry.
+#[derive(Clone, Copy, Debug, Default)]
+struct Mark {
+    position: usize,
+    offset: u32,
+    start: u32,
+}
 
 impl LocationTable {
+    const ENTRIES_PER_MARK: usize = 128;
+
     /// `entries` gives the offsets at which the location changes, in order.
     pub fn new(entries: &[(u32, Location)]) -> Self {
-        let mut bytes = Vec::with_capacity(entries.len() * 4);
-        let (mut last_offset, mut last_start) = (0, 0);
-        for &(offset, Location { start, end, point }) in entries {
-            write_number(&mut bytes, offset - last_offset);
-            for (to, from) in [(start, last_start), (end, start), (point, start)] {
+        let (mut bytes, mut marks) = (Vec::with_capacity(entries.len() * 4), Vec::new());
+        let mut last = Mark::default();
+        for (count, &(offset, Location { start, end, point })) in (1usize..).zip(entries) {
+            write_number(&mut bytes, offset - last.offset);
+            for (to, from) in [(start, last.start), (end, start), (point, start)] {
                 write_number(&mut bytes, (to.wrapping_sub(from) as i32).to_bits());
             }
-            (last_offset, last_start) = (offset, start);
+            last = Mark { position: bytes.len(), offset, start };
+            marks.extend(count.is_multiple_of(Self::ENTRIES_PER_MARK).then_some(last));
         }
-        Self(bytes.into())
+        Self { bytes: bytes.into(), marks: marks.into() }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (u32, Location)> {
-        let mut bytes = &*self.0;
-        let (mut offset, mut start) = (0, 0u32);
+        self.entries_after(Mark::default())
+    }
+
+    fn entries_after(&self, mark: Mark) -> impl Iterator<Item = (u32, Location)> {
+        let Mark { position, mut offset, mut start } = mark;
+        let mut bytes = &self.bytes[position..];
         std::iter::from_fn(move || {
             offset += read_number(&mut bytes)?;
             let mut difference = || i32::from_bits(read_number(&mut bytes)?);
@@ -215,7 +234,10 @@ impl LocationTable {
     }
 
     pub fn at(&self, offset: u32) -> Location {
-        let reached = self.entries().take_while(|&(from, _)| from <= offset);
+        // The last mark that is passed may come just after the wanted entry, so take the one before.
+        let passed = self.marks.partition_point(|mark| mark.offset <= offset);
+        let mark = passed.checked_sub(2).map(|index| self.marks[index]).unwrap_or_default();
+        let reached = self.entries_after(mark).take_while(|&(from, _)| from <= offset);
         reached.last().map(|(_, location)| location).unwrap_or_default()
     }
 }

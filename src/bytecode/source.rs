@@ -4,12 +4,17 @@ use crate::base::text::{Text, TextBuffer};
 use std::ops::Range;
 use std::sync::OnceLock;
 
+/// No more of a line than this is read to find a column, since minified code is one long line.
+const BYTES_PER_MARK: usize = 256;
+
 /// The text of a script, module or `eval`, with the name that errors call it by.
 #[derive(Debug)]
 pub struct Source {
     pub name: String,
     pub text: String,
     line_starts: OnceLock<Vec<u32>>,
+    /// How many UTF-16 units come before each multiple of [`BYTES_PER_MARK`].
+    unit_marks: OnceLock<Vec<u32>>,
     stand_ins: Vec<StandIn>,
 }
 
@@ -43,6 +48,7 @@ impl Source {
             name: name.into(),
             text: text.into(),
             line_starts: OnceLock::new(),
+            unit_marks: OnceLock::new(),
             stand_ins: Vec::new(),
         }
     }
@@ -93,9 +99,25 @@ impl Source {
         let offset = self.text.floor_char_boundary(offset as usize);
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start as usize <= offset);
-        let before = &self.text[starts[line - 1] as usize..offset];
-        let width = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
-        LineColumn { line: line as u32, column: width as u32 + 1 }
+        let start = starts[line - 1] as usize;
+        let width = match offset - start {
+            ..=BYTES_PER_MARK => count_units(&self.text.as_bytes()[start..offset]),
+            _ => self.units_before(offset) - self.units_before(start),
+        };
+        LineColumn { line: line as u32, column: width + 1 }
+    }
+
+    fn units_before(&self, offset: usize) -> u32 {
+        let bytes = self.text.as_bytes();
+        let marks = self.unit_marks.get_or_init(|| {
+            let totals = bytes.chunks(BYTES_PER_MARK).scan(0, |total, chunk| {
+                *total += count_units(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let mark = offset / BYTES_PER_MARK;
+        marks[mark] + count_units(&bytes[mark * BYTES_PER_MARK..offset])
     }
 
     /// The text of a line, counted from 1, without its terminator.
@@ -115,6 +137,31 @@ impl Source {
     }
 }
 
+/// The UTF-16 length of the characters that start in these bytes of UTF-8.
+fn count_units(bytes: &[u8]) -> u32 {
+    let units = |byte: &u8| match byte {
+        0x80..0xC0 => 0,
+        0xF0.. => 2,
+        _ => 1,
+    };
+    bytes.iter().map(units).sum()
+}
+
 pub(super) fn is_line_terminator(character: char) -> bool {
     matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_utf16_units_on_long_lines() {
+        let line = "one 😀 thrée €".repeat(70);
+        let source = Source::new("", format!("é\r\n{line}"));
+        for (offset, _) in line.char_indices().chain([(line.len(), ' ')]) {
+            let column = line[..offset].encode_utf16().count() as u32 + 1;
+            assert_eq!(source.line_column(offset as u32 + 4), LineColumn { line: 2, column });
+        }
+    }
 }

@@ -103,7 +103,7 @@ impl<'gc> ObjectRef<'gc> {
                 Lookup::Exotic(holder) => Ok(holder.class() == Class::Array),
             };
         };
-        for holder in std::iter::successors(Some(self), |object| object.prototype()) {
+        for holder in self.chain(heap) {
             if holder.is_proxy() {
                 return Err(holder);
             } else if let Some(typed) = holder.payload::<TypedArrayData<'gc>>() {

@@ -156,7 +156,7 @@ impl<'gc> StringRef<'gc> {
     }
 
     fn intern(self, heap: &Heap<'gc>) -> PropertyKey<'gc> {
-        let text = self.text(heap);
+        let text = self.scanned_text(heap);
         let backing = self.backing();
         let owns_exactly = backing.has_same_units(self);
         if owns_exactly && backing.is_atom() {

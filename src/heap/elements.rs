@@ -3,7 +3,7 @@
 //! The elements follow a header that moves with them, so that taking from the front or adding to it
 //! moves nothing else.
 
-use super::object::{allocate_values, free_values};
+use super::object::{allocate_values, free_values, reallocate_values};
 use super::{Class, Heap, ObjectData, ObjectFlags, ObjectRef, Payload, Shape, Traced, Value};
 use gc_arena::collect::Trace;
 use std::cell::Cell;
@@ -12,6 +12,8 @@ use std::ptr::NonNull;
 
 /// No object keeps more dense elements than this. Further ones are sparse.
 pub const MAX_DENSE_LENGTH: usize = 1 << 28;
+/// An allocator can often resize storage this large without holding two copies of it.
+const MIN_REALLOCATED_WORDS: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
@@ -115,17 +117,24 @@ impl<'gc> ObjectData<'gc> {
     #[inline(never)]
     fn resize_elements(&self, heap: &Heap<'gc>, head: usize, capacity: usize) {
         assert!(self.dense_len() <= capacity && head + capacity <= 4 * MAX_DENSE_LENGTH);
-        heap.memory.charge((head + 1 + capacity) * size_of::<Value<'gc>>());
-        let storage = allocate_values(head + 1 + capacity);
+        let (old_words, words) = (self.owned_element_words(), head + 1 + capacity);
+        let header = ElementsHeader { capacity: capacity as u32, head: head as u32 };
+        heap.memory.charge(words.saturating_sub(old_words) * size_of::<Value<'gc>>());
+        if old_words >= MIN_REALLOCATED_WORDS && self.header().head == header.head {
+            // SAFETY: the storage is this object's, and keeps its head, header and elements.
+            return unsafe {
+                let storage = self.elements.get().sub(head + 1);
+                let storage = reallocate_values(storage, old_words, words);
+                self.place_elements(storage.add(head + 1), header);
+            };
+        }
+        let storage = allocate_values(words);
         // SAFETY: the new storage has the head, a header, and room for the elements.
         unsafe {
             let first = storage.add(head + 1);
             first.copy_from_nonoverlapping(self.elements.get(), self.dense_len());
             self.free_elements();
-            self.place_elements(
-                first,
-                ElementsHeader { capacity: capacity as u32, head: head as u32 },
-            );
+            self.place_elements(first, header);
         }
         self.insert_flags(ObjectFlags::OWNS_ELEMENTS);
     }

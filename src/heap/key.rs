@@ -119,7 +119,10 @@ impl<'gc> Heap<'gc> {
             Unpacked::Null => self.static_string(crate::name!("null")),
             Unpacked::Boolean(true) => self.static_string(crate::name!("true")),
             Unpacked::Boolean(false) => self.static_string(crate::name!("false")),
-            Unpacked::BigInt(bigint) => self.new_str(&bigint.number().to_string()),
+            Unpacked::BigInt(bigint) => {
+                self.memory.note_scan(bigint.number().bits() as usize);
+                self.new_str(&bigint.number().to_string())
+            }
             Unpacked::Symbol(_) | Unpacked::Object(_) => return None,
         })
     }

@@ -177,7 +177,7 @@ impl<'gc> ObjectRef<'gc> {
     /// `lookup` without the shared table.
     #[inline]
     pub fn search_chain(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Lookup<'gc> {
-        for holder in std::iter::successors(Some(self), |object| object.prototype()) {
+        for holder in self.chain(heap) {
             let is_exotic = match holder.class() {
                 Class::Proxy | Class::CallableProxy => true,
                 Class::Array => key == heap.length_key(),
@@ -221,12 +221,11 @@ impl<'gc> ObjectRef<'gc> {
     /// Whether anything up the prototype chain could answer for an index.
     #[inline(always)]
     pub fn inherits_elements(self, heap: &Heap<'gc>) -> bool {
-        heap.lookups.inherited_elements.get() && self.search_for_elements()
+        heap.lookups.inherited_elements.get() && self.search_for_elements(heap)
     }
 
     #[inline(never)]
-    fn search_for_elements(self) -> bool {
-        std::iter::successors(self.prototype(), |object| object.prototype())
-            .any(Self::may_have_elements)
+    fn search_for_elements(self, heap: &Heap<'gc>) -> bool {
+        self.chain(heap).skip(1).any(Self::may_have_elements)
     }
 }

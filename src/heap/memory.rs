@@ -11,6 +11,8 @@ const HEADER_BYTES: usize = 16;
 const MINIMUM_ALLOWANCE: usize = 1 << 20;
 /// How many calls and back edges pass between two polls.
 const POLL_INTERVAL: i64 = 1000;
+/// A whole interval of scans this long takes a few milliseconds.
+const MAX_UNNOTED_SCAN: usize = 4096;
 
 thread_local! {
     /// What the collection under way has reached. Tracing has no other way to report it.
@@ -93,6 +95,25 @@ impl Memory {
     pub fn hasten_poll(&self, steps: u8) {
         self.countdown.update(|left| left - i64::from(steps));
         self.countdown_start.update(|start| start - i64::from(steps));
+    }
+
+    /// Brings the next poll forward for a pass over this many units or keys, which nothing can interrupt.
+    #[inline]
+    pub fn note_scan(&self, units: usize) {
+        if units > MAX_UNNOTED_SCAN {
+            self.request_poll();
+        }
+    }
+
+    /// The most that one temporary or one lazy allocation may take, since it is checked only later.
+    pub fn leeway(&self) -> usize {
+        self.limit.get() / 2
+    }
+
+    /// Whether so much was allocated with no chance to collect that the limit has lost its meaning.
+    pub fn is_overdrawn(&self) -> bool {
+        let allowed = self.limit.get().saturating_add(self.leeway().max(MINIMUM_ALLOWANCE));
+        self.in_use() > allowed
     }
 
     /// Restarts the countdown, and gives the work done since it last started.

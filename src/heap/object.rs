@@ -149,8 +149,26 @@ pub(super) fn allocate_values<'gc>(count: usize) -> NonNull<Value<'gc>> {
     NonNull::from(Box::leak(Box::<[Value<'gc>]>::new_uninit_slice(count))).cast()
 }
 
+/// Makes an allocation hold `wanted` values, in place if the allocator can.
+///
 /// # Safety
-/// `start` and `count` must be those of one call to `allocate_values`.
+/// As for [`free_values`].
+pub(super) unsafe fn reallocate_values(
+    start: NonNull<Value<'_>>,
+    count: usize,
+    wanted: usize,
+) -> NonNull<Value<'_>> {
+    let values = NonNull::slice_from_raw_parts(start.cast::<MaybeUninit<Value<'_>>>(), count);
+    // SAFETY: the caller's promise.
+    let mut values = unsafe { Box::from_raw(values.as_ptr()) }.into_vec();
+    values.reserve_exact(wanted.saturating_sub(count));
+    // SAFETY: there is room for that many, and they may be uninitialised.
+    unsafe { values.set_len(wanted) };
+    NonNull::from(Box::leak(values.into_boxed_slice())).cast()
+}
+
+/// # Safety
+/// `start` and `count` must be those of one call to `allocate_values` or `reallocate_values`.
 pub(super) unsafe fn free_values(start: NonNull<Value<'_>>, count: usize) {
     let values = NonNull::slice_from_raw_parts(start.cast::<MaybeUninit<Value<'_>>>(), count);
     // SAFETY: the caller's promise.

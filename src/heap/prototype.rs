@@ -105,6 +105,15 @@ impl<'gc> ObjectRef<'gc> {
     pub fn is_prototype(self) -> bool {
         self.shape().family.get().is_some()
     }
+
+    /// This object and its prototypes. A chain may be very long, so each link hastens the next poll.
+    #[inline]
+    pub fn chain(self, heap: &Heap<'gc>) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |link| {
+            heap.memory.hasten_poll(1);
+            link.prototype()
+        })
+    }
 }
 
 impl<'gc> Shape<'gc> {

@@ -148,7 +148,14 @@ impl<'gc> StringRef<'gc> {
         self == other
             || (self.length == other.length
                 && !(self.is_atom() && other.is_atom())
-                && self.text(heap) == other.text(heap))
+                && self.scanned_text(heap) == other.text(heap))
+    }
+
+    /// The text, for a caller that may read all of it and cannot stop at a limit meanwhile.
+    #[inline]
+    pub fn scanned_text(self, heap: &Heap<'gc>) -> Text<'gc> {
+        heap.memory.note_scan(self.len());
+        self.text(heap)
     }
 
     /// The string that owns a flat string's units.
@@ -360,17 +367,18 @@ impl<'gc> Heap<'gc> {
         self.new_string(Text::Latin1(number::format(value, &mut number::Buffer::new()).as_bytes()))
     }
 
-    /// `left + right`, or `None` past the length limit.
+    /// `left + right`, or `None` if that is too long.
     #[inline]
     pub fn concatenate(
         &self,
         left: StringRef<'gc>,
         right: StringRef<'gc>,
     ) -> Option<StringRef<'gc>> {
-        let length = left.len() + right.len();
+        let (length, width) = (left.len() + right.len(), left.width() | right.width());
         if left.is_empty() || right.is_empty() {
             return Some(if left.is_empty() { right } else { left });
-        } else if length > MAX_LENGTH {
+        } else if length > MAX_LENGTH || length << width > self.memory.leeway() {
+            // Flattening cannot fail, so a rope that it would be ruinous to flatten is never made.
             return None;
         }
         if let (Some(first), Some(second)) = (left.flat_text(), right.flat_text()) {
@@ -384,7 +392,7 @@ impl<'gc> Heap<'gc> {
                 return Some(self.new_shared(owner, first, length));
             }
         }
-        let (width, right) = (left.width() | right.width(), Cell::new(Some(right)));
+        let right = Cell::new(Some(right));
         Some(self.allocate_string(std::ptr::null(), length, width, Some(left), right))
     }
 

@@ -49,7 +49,7 @@ impl Local {
             Unpacked::Number(number) => Ok(number),
             Unpacked::Null => Ok(0.0),
             Unpacked::Boolean(truth) => Ok(truth.into()),
-            Unpacked::String(string) => Ok(number::from_text(string.text(cx.heap()))),
+            Unpacked::String(string) => Ok(number::from_text(string.scanned_text(cx.heap()))),
             Unpacked::Symbol(_) => Err(cx.type_error("Cannot convert a Symbol value to a number")),
             Unpacked::BigInt(_) => Err(cx.type_error("Cannot convert a BigInt value to a number")),
             Unpacked::Undefined | Unpacked::Object(_) => Ok(f64::NAN),
@@ -129,7 +129,7 @@ impl Local {
         match primitive.inside(cx).unpack() {
             Unpacked::BigInt(bigint) => Ok(cx.root(bigint)),
             Unpacked::Boolean(truth) => Ok(cx.new_bigint(u8::from(truth))),
-            Unpacked::String(string) => match bigint::from_text(string.text(cx.heap())) {
+            Unpacked::String(string) => match bigint::from_text(string.scanned_text(cx.heap())) {
                 Some(number) => Ok(cx.new_bigint(number)),
                 None => Err(cx.syntax_error(complaint(cx.excerpt(Some(string.text(cx.heap())))))),
             },

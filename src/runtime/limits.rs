@@ -162,7 +162,7 @@ impl Context {
         self.check_limits()
     }
 
-    /// Stops if the script has been interrupted or has used up its time or fuel.
+    /// Stops if the script has been interrupted or has used up its time, fuel or memory.
     #[inline(never)]
     pub fn check_limits(&self) -> Result<()> {
         self.spend_fuel();
@@ -173,6 +173,8 @@ impl Context {
             Some(Stop::Interrupted)
         } else if limits.fuel.get() == Some(0) {
             Some(Stop::OutOfFuel)
+        } else if self.heap().memory.is_overdrawn() {
+            Some(Stop::OutOfMemory)
         } else {
             limits
                 .deadline

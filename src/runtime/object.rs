@@ -7,6 +7,10 @@ use super::{
 use crate::base::number;
 use crate::heap::{Class, ObjectRef, PropertyKey, Read, TypedArrayData, Value, Write};
 
+/// The most elements whose keys can be listed.
+const MAX_ENUMERATED_ELEMENTS: usize = 1 << 25;
+const KEYS_PER_CHECK: usize = 4096;
+
 /// For a typed array and a key that is any number: the index, which is out of bounds unless the key
 /// is a valid one.
 pub(super) fn typed_element<'a>(
@@ -205,12 +209,12 @@ impl Object {
         if self.inside(cx).is_proxy() {
             return proxy::own_keys(cx, self);
         }
-        // Each key of a string or a typed array takes more room than its element.
-        let virtual_count = self.inside(cx).virtual_element_count();
-        if virtual_count > crate::heap::MAX_DENSE_LENGTH {
+        let elements = self.inside(cx).virtual_element_count() + self.inside(cx).dense_len();
+        if elements > MAX_ENUMERATED_ELEMENTS {
             return Err(cx.range_error("Too many properties to enumerate"));
         }
-        cx.reserve(virtual_count * 2 * size_of::<Key>())?;
+        // A key and its handle take more room than an element.
+        cx.reserve(elements * (size_of::<PropertyKey<'_>>() + size_of::<Key>()))?;
         let object = self.inside(cx);
         let mut keys = object.own_keys(cx.heap());
         if object.class() == Class::Namespace {
@@ -220,8 +224,12 @@ impl Object {
                 key.to_value(cx.heap()).as_string().map(|name| name.text(cx.heap()))
             });
         }
-        cx.work(keys.len())?;
-        Ok(keys.into_iter().map(|key| cx.root(key)).collect())
+        let mut handles = Vec::with_capacity(keys.len());
+        for batch in keys.chunks(KEYS_PER_CHECK) {
+            cx.work(batch.len())?;
+            handles.extend(batch.iter().map(|&key| cx.root(key)));
+        }
+        Ok(handles)
     }
 
     /// `[[GetPrototypeOf]]`
@@ -242,7 +250,7 @@ impl Object {
         if prototype == object.prototype() {
             return Ok(true);
         }
-        let mut chain = std::iter::successors(prototype, |link| link.prototype());
+        let mut chain = prototype.into_iter().flat_map(|first| first.chain(heap));
         // Only a prototype can be further up a chain, which spares long chains the search.
         let makes_cycle = prototype == Some(object)
             || (object.is_prototype() && chain.any(|link| link == object));
@@ -332,7 +340,7 @@ impl Context {
             return self
                 .type_error(format!("Cannot create property '{name}' on {kind} {described}"));
         };
-        let mut chain = std::iter::successors(Some(object.inside(self)), |link| link.prototype());
+        let mut chain = object.inside(self).chain(self.heap());
         self.type_error(match chain.find_map(|link| link.get_own(self.heap(), key.inside(self))) {
             _ if object.inside(self).is_proxy() => {
                 format!("'set' on proxy: trap returned falsish for property '{name}'")

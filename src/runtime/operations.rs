@@ -152,8 +152,11 @@ impl Object {
         source: ObjectRef<'a>,
         excluded: &[Key],
     ) -> bool {
+        /// More properties than this are copied one by one, within the limits.
+        const MAX_PLAIN_COPY: usize = 1 << 14;
         let (heap, target) = (cx.heap(), self.inside(cx));
-        let Some(list) = source.simple_keys(heap) else { return false };
+        let list = source.simple_keys(heap).filter(|list| list.keys.len() <= MAX_PLAIN_COPY);
+        let Some(list) = list else { return false };
         if excluded.is_empty() && target.adopt_layout(heap, source, list) {
             return true;
         }
@@ -198,6 +201,7 @@ impl Object {
             let wanted = prototype.inside(cx);
             let mut link = position.get(cx).inside(cx).as_object();
             while let Some(object) = link.filter(|object| !object.is_proxy()) {
+                cx.heap().memory.hasten_poll(1);
                 link = object.prototype();
                 if link == Some(wanted) {
                     return Ok(Some(true));

@@ -7,6 +7,9 @@ use crate::heap::{Code, Value};
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
+/// About what the tree and the code of dense source take while it is compiled.
+const COMPILING_BYTES_PER_UNIT: usize = 48;
+
 #[derive(Default)]
 struct ScriptState {
     allows_redeclaration: Cell<bool>,
@@ -67,12 +70,22 @@ impl Context {
         self.call(closure, this, &[])
     }
 
+    /// Nothing can stop the compiler, so a script's own source is held to the limits beforehand.
+    fn prepare_to_compile(&mut self, length: usize) -> Result<()> {
+        self.work(length)?;
+        match length > compiler::parse::MAX_SOURCE_LENGTH {
+            // The parser refuses it.
+            true => Ok(()),
+            false => self.reserve(length * COMPILING_BYTES_PER_UNIT),
+        }
+    }
+
     fn compile_eval(
         &mut self,
         text: JsString,
         site: Option<EvalSiteIndex>,
     ) -> Result<Arc<Function>> {
-        self.work(text.length(self))?;
+        self.prepare_to_compile(text.length(self))?;
         // The name also tells `import()` where the code came from.
         let caller = self.machine().frames().next().map(|frame| frame.code.function.clone());
         let name = caller.as_ref().map_or("<anonymous>", |caller| &caller.source.name);
@@ -99,7 +112,7 @@ impl Context {
             self.check_string_length(length)?;
             parts.push(Source::from_text("", part.text(self)).text);
         }
-        self.work(length)?;
+        self.prepare_to_compile(length)?;
         let body = parts.pop().unwrap_or_default();
         let function =
             compiler::compile_dynamic_function(&parts.join(","), &body, is_async, is_generator);

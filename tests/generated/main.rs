@@ -7,6 +7,7 @@ mod generator;
 
 use joke::bytecode::Source;
 use joke::runtime::*;
+use joke::vm::TierMode;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::{env, fs};
@@ -21,8 +22,7 @@ enum Mode {
     NoFastPaths,
     AlwaysCollecting,
     Traced,
-    #[cfg(native_tier)]
-    Native(joke::native::Mode),
+    Native(TierMode),
 }
 
 #[test]
@@ -36,15 +36,13 @@ fn collecting_changes_nothing() {
 }
 
 #[test]
-#[cfg(native_tier)]
 fn compiling_hot_functions_changes_nothing() {
-    compare(generator::HOT_ROUNDS, |_| vec![Mode::Native(joke::native::Mode::Normal)]);
+    compare(generator::HOT_ROUNDS, |_| vec![Mode::Native(TierMode::Normal)]);
 }
 
 #[test]
-#[cfg(native_tier)]
 fn compiling_at_once_and_failing_guards_change_nothing() {
-    use joke::native::Mode::{Eager, FailingGuards};
+    use TierMode::{Eager, FailingGuards};
     compare(FEW_ROUNDS, |seed| vec![Mode::Native(Eager), Mode::Native(FailingGuards(seed))]);
 }
 
@@ -84,13 +82,10 @@ fn run(program: &str, mode: Mode) -> Vec<String> {
         recipes: joke::builtins::recipe,
         fast_paths: !matches!(mode, Mode::NoFastPaths),
         collect_at_every_safepoint: matches!(mode, Mode::AlwaysCollecting),
-        jit: true,
+        jit: if let Mode::Native(mode) = mode { Some(mode) } else { None },
     });
-    match mode {
-        Mode::Traced => cx.set_observer(Some(Rc::new(|_, _| Ok(())))),
-        #[cfg(native_tier)]
-        Mode::Native(mode) => joke::native::enable(cx.machine(), mode),
-        _ => {}
+    if let Mode::Traced = mode {
+        cx.set_observer(Some(Rc::new(|_, _| Ok(()))));
     }
     let ending =
         define_console(cx).and_then(|()| cx.evaluate(Source::new("generated.js", program)));

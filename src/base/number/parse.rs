@@ -41,7 +41,8 @@ pub fn parse_int(text: Text<'_>, radix: i32) -> f64 {
 
 /// <https://tc39.es/ecma262/#sec-canonicalnumericindexstring>
 pub fn canonical_numeric(text: Text<'_>) -> Option<f64> {
-    if !matches!(byte_at(text, 0)?, b'0'..=b'9' | b'-' | b'I' | b'N') {
+    const LONGEST: usize = "-0.0000012345678901234567".len();
+    if text.len() > LONGEST || !matches!(byte_at(text, 0)?, b'0'..=b'9' | b'-' | b'I' | b'N') {
         return None;
     }
     let number = from_text(text);

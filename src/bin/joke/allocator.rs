@@ -1,22 +1,27 @@
 //! mimalloc, through its plain entry points wherever their alignment is enough.
 
 use libmimalloc_sys as mimalloc;
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 
 /// Every block of mimalloc's has this alignment. Its aligned entry points are markedly slower.
 const NATURAL_ALIGNMENT: usize = 8;
+/// Blocks from this size on are the system's, which grows them without a copy and takes them back at
+/// once. mimalloc would keep each outgrown one for a while, far past the memory limit.
+const HUGE: usize = 8 << 20;
 
 pub struct Allocator;
 
-// SAFETY: each call gives mimalloc the size, and the alignment wherever it would not have it anyway.
+// SAFETY: a block's size tells which allocator it belongs to. Each call gives that one the size, and
+// the alignment wherever it would not have it anyway.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: mimalloc takes any size, and any power of two as an alignment.
+        // SAFETY: both take any size but zero, and any power of two as an alignment.
         unsafe {
-            match layout.align() {
-                ..=NATURAL_ALIGNMENT => mimalloc::mi_malloc(layout.size()).cast(),
-                alignment => mimalloc::mi_malloc_aligned(layout.size(), alignment).cast(),
+            match (layout.size(), layout.align()) {
+                (HUGE.., _) => System.alloc(layout),
+                (size, ..=NATURAL_ALIGNMENT) => mimalloc::mi_malloc(size).cast(),
+                (size, alignment) => mimalloc::mi_malloc_aligned(size, alignment).cast(),
             }
         }
     }
@@ -24,18 +29,43 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as for `alloc`.
-        unsafe { mimalloc::mi_zalloc_aligned(layout.size(), layout.align()).cast() }
+        unsafe {
+            match layout.size() {
+                HUGE.. => System.alloc_zeroed(layout),
+                size => mimalloc::mi_zalloc_aligned(size, layout.align()).cast(),
+            }
+        }
     }
 
     #[inline]
-    unsafe fn dealloc(&self, block: *mut u8, _: Layout) {
-        // SAFETY: the caller promises that this allocator made the block.
-        unsafe { mimalloc::mi_free(block.cast()) }
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller promises that this allocator made the block, with this layout.
+        unsafe {
+            match layout.size() {
+                HUGE.. => System.dealloc(block, layout),
+                _ => mimalloc::mi_free(block.cast()),
+            }
+        }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: the caller promises that this allocator made the block.
-        unsafe { mimalloc::mi_realloc_aligned(block.cast(), size, layout.align()).cast() }
+        // SAFETY: as for `dealloc`. The caller also promises that the size makes a valid layout.
+        unsafe {
+            match (layout.size(), size) {
+                (HUGE.., HUGE..) => System.realloc(block, layout, size),
+                (..HUGE, ..HUGE) => {
+                    mimalloc::mi_realloc_aligned(block.cast(), size, layout.align()).cast()
+                }
+                _ => {
+                    let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+                    if !moved.is_null() {
+                        moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                        self.dealloc(block, layout);
+                    }
+                    moved
+                }
+            }
+        }
     }
 }

@@ -106,12 +106,15 @@ impl Writer {
     fn string(&mut self, cx: &Context, mut rest: Text<'_>) -> Result<()> {
         self.punctuate(b'"');
         loop {
-            let length = literal_length(rest);
-            self.text.push_text(rest.slice(0..length));
-            let Some(unit) = rest.get(length) else { break };
-            self.escape(unit);
+            let (piece, _) = rest.split_near(UNITS_PER_CHECK);
+            let length = literal_length(piece);
+            self.text.push_text(piece.slice(0..length));
+            if length == rest.len() {
+                break;
+            }
+            let escaped = piece.get(length).inspect(|&unit| self.escape(unit));
             self.poll(cx)?;
-            rest = rest.slice(length + 1..rest.len());
+            rest = rest.slice(length + usize::from(escaped.is_some())..rest.len());
         }
         self.punctuate(b'"');
         Ok(())

@@ -155,6 +155,7 @@ pub(super) fn search(
         stop.is_some()
     };
     let mut matcher = shared.state.matcher.borrow_mut();
+    matcher.byte_limit = Some(heap.memory.leeway());
     let captures = match matcher.find(regex, input.text(heap), start, is_sticky, &mut poll) {
         Ok(Some(captures)) => captures,
         Ok(None) => return Ok(None),

@@ -2,7 +2,11 @@
 
 use super::{UNITS_PER_WORK, clamped_position, method_name, this_string};
 use crate::base::search;
+use crate::base::text::Text;
 use crate::runtime::*;
+
+/// A search looks at the limits after trying this many positions.
+const STARTS_PER_CHECK: usize = 1 << 18;
 
 pub(super) const METHODS: &[Member] = &[
     method("endsWith", 1, ends_with),
@@ -18,13 +22,38 @@ pub(super) fn find(
     cx: &Context,
     string: JsString,
     needle: JsString,
-    from: usize,
+    mut from: usize,
 ) -> Result<Option<usize>> {
     let (text, needle) = (string.text(cx), needle.text(cx));
-    let found = search::find(text, needle, from);
-    let end = found.map_or(text.len(), |start| start + needle.len());
-    cx.work(1 + end.saturating_sub(from) / UNITS_PER_WORK)?;
-    Ok(found)
+    let stride = STARTS_PER_CHECK.max(needle.len());
+    loop {
+        let end = text.len().min(from.saturating_add(stride + needle.len()));
+        let found = search::find(text.slice(0..end), needle, from);
+        let reached = found.map_or(end, |start| start + needle.len());
+        cx.work(1 + reached.saturating_sub(from) / UNITS_PER_WORK)?;
+        if found.is_some() || end == text.len() {
+            return Ok(found);
+        }
+        from += stride;
+    }
+}
+
+/// The last position at or before `from` where the needle occurs.
+fn find_last(
+    cx: &Context,
+    text: Text<'_>,
+    needle: Text<'_>,
+    mut from: usize,
+) -> Result<Option<usize>> {
+    loop {
+        let floor = from.saturating_sub(STARTS_PER_CHECK.max(needle.len()));
+        let found = search::find_last(text.slice(floor..text.len()), needle, from - floor);
+        cx.work((from - floor - found.unwrap_or(0) + needle.len()) / UNITS_PER_WORK)?;
+        if found.is_some() || floor == 0 {
+            return Ok(found.map(|start| floor + start));
+        }
+        from = floor;
+    }
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.indexof>
@@ -42,8 +71,7 @@ fn last_index_of(cx: &mut Context, args: Args) -> Result<Local> {
     let position = args.get(cx, 1).to_number(cx)?;
     let from =
         string.length(cx).min(if position.is_nan() { usize::MAX } else { position as usize });
-    let found = search::find_last(string.text(cx), needle.text(cx), from);
-    cx.work((from - found.unwrap_or(0) + needle.length(cx)) / UNITS_PER_WORK)?;
+    let found = find_last(cx, string.text(cx), needle.text(cx), from)?;
     Ok(found.map_or((-1).into(), Local::from))
 }
 

@@ -52,23 +52,26 @@ fn repeat(cx: &mut Context, args: Args) -> Result<Local> {
 
 /// The first `length` units of a string that is repeated without end.
 fn cycle(cx: &mut Context, string: JsString, length: usize) -> Result<JsString> {
-    fn fill<Unit: Copy>(units: &[Unit], length: usize) -> Vec<Unit> {
+    fn fill<Unit: Copy>(cx: &Context, units: &[Unit], length: usize) -> Result<Vec<Unit>> {
         let mut filled = Vec::with_capacity(length);
         filled.extend_from_slice(units);
+        let mut step = filled.len();
         while filled.len() < length {
-            filled.extend_from_within(..filled.len().min(length - filled.len()));
+            // It stays a whole number of repeats.
+            step = if step < PIECE_LENGTH { filled.len() } else { step };
+            cx.work(step / UNITS_PER_WORK)?;
+            filled.extend_from_within(..step.min(length - filled.len()));
         }
-        filled
+        Ok(filled)
     }
     if length <= string.length(cx) {
         return Ok(string.substring(cx, 0..length));
     }
     cx.check_string_length(length)?;
-    cx.work(length / UNITS_PER_WORK)?;
     cx.reserve(length * unit_size(string.text(cx)))?;
     cx.new_string(match string.text(cx) {
-        Text::Latin1(units) => TextBuffer::Latin1(fill(units, length)),
-        Text::Utf16(units) => TextBuffer::Utf16(fill(units, length)),
+        Text::Latin1(units) => TextBuffer::Latin1(fill(cx, units, length)?),
+        Text::Utf16(units) => TextBuffer::Utf16(fill(cx, units, length)?),
     })
 }
 
@@ -225,15 +228,25 @@ fn locale_compare(cx: &mut Context, args: Args) -> Result<Local> {
 /// <https://tc39.es/ecma262/#sec-string.prototype.iswellformed>
 fn is_well_formed(cx: &mut Context, args: Args) -> Result<Local> {
     let string = this_string(cx, args)?;
-    cx.work(string.length(cx) / UNITS_PER_WORK)?;
-    Ok(unicode::is_well_formed(string.text(cx)).into())
+    Ok(lacks_lone_surrogates(cx, string.text(cx))?.into())
+}
+
+fn lacks_lone_surrogates(cx: &Context, mut rest: Text<'_>) -> Result<bool> {
+    while !rest.is_empty() {
+        let piece;
+        (piece, rest) = rest.split_near(PIECE_LENGTH);
+        cx.work(piece.len() / UNITS_PER_WORK)?;
+        if !unicode::is_well_formed(piece) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.towellformed>
 fn to_well_formed(cx: &mut Context, args: Args) -> Result<Local> {
     let string = this_string(cx, args)?;
-    cx.work(string.length(cx) / UNITS_PER_WORK)?;
-    if unicode::is_well_formed(string.text(cx)) {
+    if lacks_lone_surrogates(cx, string.text(cx))? {
         return Ok(string.into());
     }
     Ok(map_in_pieces(cx, string, 1, unicode::to_well_formed)?.into())

@@ -8,7 +8,7 @@ mod tests;
 pub use operands::{InstructionFormatter, format_instruction, function_name};
 pub use reference::instruction_reference;
 
-use super::dump::{Cursor, DumpFormat, json_strings, or_null, quote};
+use super::dump::{DumpFormat, json_strings, or_null, quote};
 use super::source::is_line_terminator;
 use super::verifier::{Step, VerifyError, stack_depths};
 use super::{Capture, CaptureSource, Function, Handler, LineColumn, LocalIndex, Location};
@@ -23,11 +23,10 @@ const WINDOW_LEAD: usize = 30;
 /// Lists a function and all those nested in it. Invalid code is listed too, with its fault.
 pub fn disassemble(function: &Function, format: DumpFormat) -> String {
     let mut output = String::new();
-    let mut cursor = Cursor::new(&function.source);
     let mut pending = vec![(function, None)];
     let mut next_id = 0;
     while let Some((function, parent)) = pending.pop() {
-        let listing = Listing::new(function, &mut cursor);
+        let listing = Listing::new(function);
         // Writing to a string cannot fail.
         _ = match format {
             DumpFormat::Text => listing.write_text(&mut output),
@@ -55,13 +54,13 @@ struct Row {
 }
 
 impl<'a> Listing<'a> {
-    fn new(function: &'a Function, cursor: &mut Cursor<'_>) -> Self {
+    fn new(function: &'a Function) -> Self {
         let unmeasured = |(offset, instruction)| Step { offset, instruction, depth: None };
         let (steps, fault) = match stack_depths(function) {
             Ok(steps) => (steps, None),
             Err(fault) => (function.instructions().map(unmeasured).collect(), Some(fault)),
         };
-        let position = cursor.seek(function.location.start);
+        let position = function.source.line_column(function.location.start);
         let mut changes = function.locations.entries().peekable();
         let mut location = function.location;
         let mut rows = Vec::with_capacity(steps.len());
@@ -73,7 +72,7 @@ impl<'a> Listing<'a> {
                 step,
                 labels: Vec::new(),
                 location,
-                position: cursor.seek(location.point),
+                position: function.source.line_column(location.point),
             });
         }
         for (number, label) in function.labels.iter().enumerate() {

@@ -147,9 +147,24 @@ pub fn with_tree<T>(
             Err(error) => return Err(error),
         }
     }
-    stacker::grow(chain_stack.saturating_add(2 * DEEP_NESTING_STACK), || {
+    on_new_stack(chain_stack.saturating_add(2 * DEEP_NESTING_STACK), || {
         then(&checked_tree(text, options, DEEP_NESTING_STACK)?, StackLimit::current())
     })
+}
+
+fn on_new_stack<T>(
+    bytes: usize,
+    body: impl FnOnce() -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
+    // stacker panics if the system refuses the memory, so ask for as much first in a way that can
+    // fail. None of it is touched.
+    let mut trial = Vec::<u8>::new();
+    if trial.try_reserve_exact(bytes).is_err() {
+        let message = "Source text is too long for the memory that is available";
+        return Err(SyntaxError::new(message, Location::default()));
+    }
+    drop(std::hint::black_box(trial));
+    stacker::grow(bytes, body)
 }
 
 /// Parses `new Function(parameters, body)` or one of its relatives, and lends it to `then`.

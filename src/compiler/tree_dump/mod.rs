@@ -10,7 +10,7 @@ mod tests;
 
 use super::error::SyntaxError;
 use super::parse::{self, ParseOptions};
-use crate::bytecode::dump::{Cursor, DumpFormat, quote, shorten};
+use crate::bytecode::dump::{DumpFormat, quote, shorten};
 use crate::bytecode::{LineColumn, Source};
 use std::fmt::Write;
 use swc_common::{Span, Spanned};
@@ -29,11 +29,10 @@ pub fn dump_tree(
 ) -> Result<String, SyntaxError> {
     parse::with_tree(source, options, |program, _| {
         let mut output = String::new();
-        let mut cursor = Cursor::new(source);
         let mut pending: Vec<(usize, &str, &dyn Describe)> = vec![(0, "", program)];
         while let Some((depth, role, item)) = pending.pop() {
             let Some(node) = item.describe(&source.text) else { continue };
-            let position = cursor.seek(parse::offset(node.span.lo));
+            let position = source.line_column(parse::offset(node.span.lo));
             match format {
                 DumpFormat::Text => node.write_text(&mut output, depth, role, position),
                 DumpFormat::Json => node.write_json(&mut output, depth, role, position),

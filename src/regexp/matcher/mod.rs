@@ -17,8 +17,8 @@ pub const STEPS_PER_POLL: usize = 1 << 15;
 /// The size of backtrack stack at which a search gives up.
 pub const MAX_BACKTRACK_BYTES: usize = 256 << 20;
 
-/// The stack is measured at each poll, so this leaves room for what is pushed until the next.
-const MAX_ENTRIES: usize = MAX_BACKTRACK_BYTES / size_of::<Entry>() - 4 * STEPS_PER_POLL;
+/// The stack is measured at each poll, and this many entries may be pushed until the next.
+const UNMEASURED_ENTRIES: usize = 4 * STEPS_PER_POLL;
 /// A stack that has grown past this is freed after the search.
 const RETAINED_ENTRIES: usize = 1 << 16;
 /// In the registers of a group that has not matched.
@@ -84,6 +84,8 @@ pub struct Matcher {
     stack: Vec<Entry>,
     registers: Vec<u32>,
     steps_since_poll: usize,
+    /// Lowers [`MAX_BACKTRACK_BYTES`].
+    pub byte_limit: Option<usize>,
 }
 
 impl Matcher {
@@ -181,6 +183,8 @@ impl<U: Unit> Search<'_, U> {
         if (self.poll)() {
             return Err(Stop::Interrupted);
         }
-        if self.state.stack.len() > MAX_ENTRIES { Err(Stop::TooComplex) } else { Ok(()) }
+        let ceiling = MAX_BACKTRACK_BYTES - UNMEASURED_ENTRIES * size_of::<Entry>();
+        let allowed = self.state.byte_limit.map_or(ceiling, |limit| limit.min(ceiling));
+        if size_of_val(&*self.state.stack) > allowed { Err(Stop::TooComplex) } else { Ok(()) }
     }
 }

@@ -103,9 +103,10 @@ fn compare_primitives(cx: &mut Context, left: Local, right: Local) -> Result<Opt
     let heap = cx.heap();
     match (left.inside(cx).unpack(), right.inside(cx).unpack()) {
         (Unpacked::String(left), Unpacked::String(right)) => {
-            return Ok(Some(left.text(heap).cmp(&right.text(heap))));
+            return Ok(Some(left.scanned_text(heap).cmp(&right.text(heap))));
         }
         (Unpacked::BigInt(left), Unpacked::String(right)) => {
+            cx.work(right.len())?;
             return Ok(bigint::from_text(right.text(heap)).map(|right| left.number().cmp(&right)));
         }
         (Unpacked::String(_), Unpacked::BigInt(_)) => {

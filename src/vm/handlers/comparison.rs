@@ -205,7 +205,7 @@ pub fn compare_miss(frame: Frame<'_>) -> Next<'_> {
         (_, _, Instruction::StrictEqual) | (Some(_), Some(_), Instruction::Equal) => {
             left.strict_equals(right, heap)
         }
-        (Some(left), Some(right), _) => match left.text(heap).cmp(&right.text(heap)) {
+        (Some(left), Some(right), _) => match left.scanned_text(heap).cmp(&right.text(heap)) {
             Ordering::Less => matches!(test, Instruction::Less | Instruction::LessOrEqual),
             Ordering::Equal => {
                 matches!(test, Instruction::LessOrEqual | Instruction::GreaterOrEqual)

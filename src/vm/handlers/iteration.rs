@@ -8,6 +8,9 @@ use crate::heap::{Core, Heap, KeyList, Payload, Shape, Traced};
 use crate::name;
 use gc_arena::collect::Trace;
 
+/// More keys than this are listed by the runtime, which keeps to the limits meanwhile.
+const MAX_QUICK_KEYS: usize = 1 << 18;
+
 #[inline(always)]
 fn state<'gc>(frame: &Frame<'gc>) -> (Value<'gc>, Value<'gc>) {
     (frame.only(), frame.get(frame.operation().first + 1))
@@ -135,7 +138,7 @@ impl<'gc> KeyIterator<'gc> {
             link.materialize(heap);
             link.is_ordinary().then(|| link.shape().enumerable_keys(heap))
         };
-        let mut prototypes = std::iter::successors(object.prototype(), |link| link.prototype());
+        let mut prototypes = object.chain(heap).skip(1);
         let adds_nothing = |link: ObjectRef<'gc>| {
             !link.may_have_elements() && names(link).is_some_and(|list| list.keys.is_empty())
         };
@@ -147,7 +150,10 @@ impl<'gc> KeyIterator<'gc> {
                         own.attributes.contains(crate::heap::Attributes::ENUMERABLE)
                     })
             };
-            let keys = (object.virtual_element_count() == 0).then(|| object.own_keys(heap))?;
+            let stored = object.dense_len() + object.shape().slot_count() as usize;
+            let is_quick = object.virtual_element_count() == 0 && stored <= MAX_QUICK_KEYS;
+            let keys = is_quick.then(|| object.own_keys(heap))?;
+            heap.memory.note_scan(stored);
             return Some(Self::over(
                 heap,
                 Some(object),

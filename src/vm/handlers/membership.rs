@@ -80,6 +80,7 @@ fn answer<'gc>(frame: Frame<'gc>, value: Value<'gc>, constructor: ObjectRef<'gc>
     let mut links = 0;
     let is_instance = loop {
         links += 1;
+        heap.memory.hasten_poll(1);
         match link.prototype() {
             Some(next) if next == prototype => break true,
             Some(next) => link = next,

@@ -1,0 +1,21 @@
+//! Any source is either refused or assembled into code that the verifier accepts.
+#![no_main]
+
+use joke::bytecode::{Source, verifier};
+use joke::compiler::{self, Options};
+use std::sync::Arc;
+
+// libFuzzer's hook aborts at any panic, but the parser catches swc's and makes them syntax errors.
+// A panic that nothing catches still aborts.
+libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {
+    let source = Arc::new(Source::new("fuzz.js", text));
+    for options in [false, true].map(|typescript| Options { typescript }) {
+        if let Ok(script) = compiler::compile_script(source.clone(), options) {
+            assert_eq!(verifier::verify(&script), Ok(()));
+        }
+        if let Ok(module) = compiler::compile_module(source.clone(), options) {
+            assert_eq!(verifier::verify(&module.prologue), Ok(()));
+            assert_eq!(verifier::verify(&module.body), Ok(()));
+        }
+    }
+});

@@ -1,0 +1,31 @@
+//! A regexp finds the same groups in narrow and in wide text, and they lie inside it.
+//!
+//! The input is three lines: the flags, the pattern and the text.
+#![no_main]
+
+use joke::base::stack::StackLimit;
+use joke::base::text::{Text, TextBuffer};
+use joke::regexp::{Captures, Flags, Matcher, Regex};
+use std::ops::Range;
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let lines: Vec<_> = input.splitn(3, '\n').map(TextBuffer::from).collect();
+    let [flags, pattern, text] = &lines[..] else { return };
+    let Some(flags) = Flags::parse(flags.as_text()) else { return };
+    let Ok(regex) = Regex::new(pattern.as_text(), flags, StackLimit::current()) else { return };
+    let wide: Vec<u16> = text.as_text().units().collect();
+    for start in [0, wide.len() / 2] {
+        let both = [text.as_text(), Text::Utf16(&wide)].map(|text| find(&regex, text, start));
+        if let [Some(groups), Some(wide_groups)] = both {
+            assert_eq!(groups, wide_groups);
+            assert!(groups.iter().flatten().all(|it| it.start <= it.end && it.end <= wide.len()));
+        }
+    }
+});
+
+/// The groups, which are none if there is no match. A search that takes long is given up.
+fn find(regex: &Regex, text: Text<'_>, start: usize) -> Option<Vec<Option<Range<usize>>>> {
+    let mut matcher = Matcher::new();
+    let captures = matcher.find(regex, text, start, false, &mut || true).ok()?;
+    Some(captures.into_iter().flat_map(Captures::iter).collect())
+}
