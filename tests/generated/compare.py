@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Check that joke prints what Node prints for generated programs.
 
-    cargo run --example generate -- FOLDER 0 20000
-    tests/generated/compare.py FOLDER target/release/joke
+cargo run --example generate -- FOLDER 0 20000
+tests/generated/compare.py FOLDER target/release/joke
 """
 
 from __future__ import annotations
@@ -31,7 +31,9 @@ for (const file of process.argv.slice(1)) {
 def joke_output(joke: str, program: Path) -> str:
     command = [joke, "--script", str(program)]
     try:
-        run = subprocess.run(command, capture_output=True, text=True, timeout=TIME_CAP_S)
+        run = subprocess.run(
+            command, capture_output=True, text=True, timeout=TIME_CAP_S, check=False
+        )
     except subprocess.TimeoutExpired:
         return "timed out"
     return run.stdout if run.returncode == 0 else f"exit {run.returncode}"
@@ -41,7 +43,9 @@ def differing(batch: list[Path], joke: str, node: str) -> list[Path]:
     command = [node, "-e", NODE_DRIVER, *map(str, batch)]
     outputs = subprocess.check_output(command, text=True).split("\0\n")
     pairs = zip(batch, outputs[:-1], strict=True)
-    return [program for program, output in pairs if joke_output(joke, program) != output]
+    return [
+        program for program, output in pairs if joke_output(joke, program) != output
+    ]
 
 
 def main() -> int:
