@@ -21,6 +21,8 @@ fn main() {
         && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // Keeps each module's functions together, so that those a script never uses are never paged in.
+        println!("cargo::rustc-link-arg-bins=-Wl,--sort-section=name");
     }
     if is_x86_64_linux && is_set("CARGO_FEATURE_JIT") {
         println!("cargo::rustc-cfg=native_tier");
