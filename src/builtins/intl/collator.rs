@@ -2,6 +2,7 @@
 
 use super::negotiate::{self, Resolved};
 use super::options::{Options, Record, Word, parse_keyword, unsupported};
+use super::plain_order::PlainOrder;
 use super::service::{self, STATICS, Service};
 use super::{data, supported};
 use crate::base::text::Text;
@@ -39,6 +40,7 @@ struct Collator {
     sensitivity: Word,
     collation: Option<String>,
     collator: CollatorBorrowed<'static>,
+    plain_order: PlainOrder,
 }
 
 pub(super) fn has_collation(locale: &Locale, name: &str) -> bool {
@@ -84,7 +86,14 @@ impl Service for Collator {
             preferences.collation_type = Some(CollationType::Search);
         }
         let collator = data::loaded(cx, CollatorBorrowed::try_new(preferences, settings))?;
-        Ok(Self { resolved, usage, sensitivity, collation, collator })
+        Ok(Self {
+            resolved,
+            usage,
+            sensitivity,
+            collation,
+            collator,
+            plain_order: PlainOrder::default(),
+        })
     }
 
     fn prototype() -> &'static Intrinsic {
@@ -113,6 +122,11 @@ impl Collator {
     fn compare(&self, cx: &Context, left: JsString, right: JsString) -> Result<Local> {
         let (left, right) = (left.text(cx), right.text(cx));
         cx.work((left.len() + right.len()) / UNITS_PER_WORK)?;
+        if let (Text::Latin1(left), Text::Latin1(right)) = (left, right)
+            && let Some(order) = self.plain_order.compare(&self.collator, left, right)
+        {
+            return Ok((order as i32).into());
+        }
         let (mut wide_left, mut wide_right) = (SmallVec::new(), SmallVec::new());
         let (left, right) = (widen(left, &mut wide_left), widen(right, &mut wide_right));
         Ok((self.collator.compare_utf16(left, right) as i32).into())

@@ -11,6 +11,7 @@ mod negotiate;
 pub mod number;
 mod options;
 mod parts;
+mod plain_order;
 mod plural;
 mod relative_time;
 mod segmenter;

@@ -1,0 +1,57 @@
+//! A short cut for collating text that first differs in an ASCII letter or digit.
+
+use icu::collator::CollatorBorrowed;
+use std::cell::{Cell, OnceCell};
+use std::cmp::Ordering;
+
+/// Finding out whether the short cut holds costs about this many comparisons.
+const WARM_UP: u32 = 1500;
+
+#[derive(Default)]
+pub(super) struct PlainOrder {
+    comparisons: Cell<u32>,
+    holds: OnceCell<bool>,
+}
+
+impl PlainOrder {
+    /// The order of two Latin-1 texts, if it is settled before anything unusual.
+    #[inline]
+    pub(super) fn compare(
+        &self,
+        collator: &CollatorBorrowed<'_>,
+        left: &[u8],
+        right: &[u8],
+    ) -> Option<Ordering> {
+        if self.comparisons.get() < WARM_UP {
+            self.comparisons.update(|count| count + 1);
+            return None;
+        }
+        self.holds.get_or_init(|| follows_the_alphabet(collator)).then_some(())?;
+        for (&left, &right) in left.iter().zip(right) {
+            if left.is_ascii_alphanumeric() && right.is_ascii_alphanumeric() {
+                let order = left.to_ascii_lowercase().cmp(&right.to_ascii_lowercase());
+                if order.is_ne() {
+                    return Some(order);
+                }
+            } else if (left, right) != (b' ', b' ') {
+                break;
+            }
+        }
+        None
+    }
+}
+
+/// Asks the collator itself. It does not if a pair of letters sorts as one, as `ch` does in Czech; if
+/// a capital is another letter, as `I` is in Turkish; or if digits sort as numbers.
+#[cold]
+fn follows_the_alphabet(collator: &CollatorBorrowed<'_>) -> bool {
+    let is_before = |left: [u8; 2], right: [u8; 2]| collator.compare_utf8(&left, &right).is_lt();
+    let alphabet = || (b'0'..=b'9').chain(b'a'..=b'z');
+    let pairs = || alphabet().flat_map(|first| alphabet().map(move |second| [first, second]));
+    let is_same_letter = |small: u8| {
+        let capital = small.to_ascii_uppercase();
+        is_before([small, b'0'], [capital, b'1']) && is_before([capital, b'0'], [small, b'1'])
+    };
+    pairs().zip(pairs().skip(1)).all(|(left, right)| is_before(left, right))
+        && (b'a'..=b'z').all(is_same_letter)
+}
