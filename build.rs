@@ -21,8 +21,8 @@ fn main() {
         && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
-        // Keeps each module's functions together, so that those a script never uses are never paged in.
-        println!("cargo::rustc-link-arg-bins=-Wl,--sort-section=name");
+        println!("cargo::rerun-if-changed=rare-code.ld");
+        println!("cargo::rustc-link-arg-bins=-T{}/rare-code.ld", setting("CARGO_MANIFEST_DIR"));
     }
     if is_x86_64_linux && is_set("CARGO_FEATURE_JIT") {
         println!("cargo::rustc-cfg=native_tier");
