@@ -15,11 +15,12 @@ fn main() {
     if is_x86_64_linux && is_optimised && !is_set("JOKE_PORTABLE_DISPATCH") {
         println!("cargo::rustc-cfg=tail_calls");
     }
-    // Relocating the Unicode and locale tables would take a third of the command's start-up time.
-    if is_x86_64_linux
-        && setting("CARGO_CFG_TARGET_ENV") == "gnu"
-        && !setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
-    {
+    // Not every linker reads scripts, so whoever has chosen how to link is left to it.
+    let has_own_linking = is_set("RUSTC_LINKER")
+        || setting("CARGO_ENCODED_RUSTFLAGS").contains("link")
+        || setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
+    if is_x86_64_linux && setting("CARGO_CFG_TARGET_ENV") == "gnu" && !has_own_linking {
+        // Relocating the Unicode and locale tables would take a third of the command's start-up time.
         println!("cargo::rustc-link-arg-bins=-no-pie");
         println!("cargo::rerun-if-changed=rare-code.ld");
         println!("cargo::rustc-link-arg-bins=-T{}/rare-code.ld", setting("CARGO_MANIFEST_DIR"));
