@@ -9,6 +9,8 @@ use std::cell::Cell;
 const HEADER_BYTES: usize = 16;
 /// The least that may be allocated between two collections.
 const MINIMUM_ALLOWANCE: usize = 1 << 20;
+/// A heap this small is marked from the processor's cache, so it can be collected twice as often.
+const SMALL_HEAP: usize = 8 << 20;
 /// How many calls and back edges pass between two polls.
 const POLL_INTERVAL: i64 = 1000;
 /// A whole interval of scans this long takes a few milliseconds.
@@ -143,14 +145,18 @@ impl Memory {
         self.request_poll();
     }
 
-    /// Sets the next collection for when as much has been allocated again as is live now.
+    /// Sets the next collection for when nearly as much has been allocated again as is live now, or
+    /// half as much in a small heap.
     pub(super) fn finish_marking(&self, root_bytes: usize) {
         let live = MARKED_BYTES.replace(0) + root_bytes;
         let limit = self.limit.get();
         let room = limit.saturating_sub(live).max(limit / 8);
         let allowance = match self.always_collect.get() {
             true => -1,
-            false => live.max(MINIMUM_ALLOWANCE).min(room) as isize,
+            false => {
+                live.saturating_sub((live / 2).min(SMALL_HEAP / 2)).max(MINIMUM_ALLOWANCE).min(room)
+                    as isize
+            }
         };
         self.live.set(live);
         self.threshold.set(live.saturating_add_signed(allowance));
