@@ -120,6 +120,13 @@ impl Builder {
         self
     }
 
+    /// For testing the native tier.
+    #[doc(hidden)]
+    pub fn tier_mode(mut self, mode: crate::runtime::TierMode) -> Self {
+        self.settings.jit = Some(mode);
+        self
+    }
+
     /// Makes a context. A builder can make any number.
     pub fn build(&self) -> Context {
         if let Some(bytes) = self.thread_stack_size {
