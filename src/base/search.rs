@@ -8,6 +8,7 @@ use super::text::Text;
 const SHORT: usize = 16;
 
 /// The first position at or after `from` where the needle occurs.
+#[inline]
 pub fn find(haystack: Text<'_>, needle: Text<'_>, from: usize) -> Option<usize> {
     if needle.len() > haystack.len().checked_sub(from)? {
         return None;
@@ -38,9 +39,11 @@ pub fn find_last(haystack: Text<'_>, needle: Text<'_>, from: usize) -> Option<us
     }
 }
 
-/// Most searches end at one of the first few candidates, so try those before preparing a searcher.
+#[inline]
 fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    let Some(&first) = needle.first() else { return Some(0) };
+    if needle.is_empty() {
+        return Some(0);
+    }
     // A match that is this near is found sooner without vector instructions.
     if needle.len() <= SHORT {
         let mut near = haystack.windows(needle.len()).take(SHORT);
@@ -50,7 +53,13 @@ fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
             return Some(start);
         }
     }
-    for (tried, start) in memchr::memchr_iter(first, haystack).enumerate() {
+    find_distant_bytes(haystack, needle)
+}
+
+/// Most searches end at one of the first few candidates, so try those before preparing a searcher.
+#[inline(never)]
+fn find_distant_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    for (tried, start) in memchr::memchr_iter(needle[0], haystack).enumerate() {
         if tried == SHORT {
             return Some(start + memmem::find(&haystack[start..], needle)?);
         }
@@ -61,6 +70,7 @@ fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     None
 }
 
+#[inline(never)]
 fn find_units(
     haystack: &[impl Copy + Into<u16>],
     needle: &[impl Copy + Into<u16>],

@@ -221,12 +221,17 @@ impl TextBuffer {
         match (&mut *self, text) {
             (Self::Latin1(units), Text::Latin1(&[unit])) => units.push(unit),
             (Self::Latin1(units), Text::Latin1(more)) => units.extend_from_slice(more),
+            _ => self.push_wide_text(text),
+        }
+    }
+
+    /// `push_text`, where this or the text is wide.
+    fn push_wide_text(&mut self, text: Text<'_>) {
+        match (&mut *self, text) {
             (Self::Latin1(units), Text::Utf16(more)) if text.fits_latin1() => {
                 units.extend(more.iter().map(|&unit| unit as u8));
             }
-            (Self::Utf16(units), Text::Latin1(more)) => {
-                units.extend(more.iter().copied().map(u16::from));
-            }
+            (_, Text::Latin1(more)) => self.widen().extend(more.iter().copied().map(u16::from)),
             (_, Text::Utf16(more)) => self.widen().extend_from_slice(more),
         }
     }

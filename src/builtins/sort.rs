@@ -5,6 +5,8 @@
 
 /// Shorter runs are extended by binary insertion, which needs the fewest comparisons.
 const MIN_RUN: usize = 32;
+/// Once a merge has taken this many in a row from one run, it searches for the end of the streak.
+const LONG_STREAK: u32 = 7;
 
 /// Sorts `items`, asking `is_less(later, earlier)` whether two of them are out of order.
 ///
@@ -80,12 +82,27 @@ impl<T: Copy, E, F: FnMut(T, T) -> Result<bool, E>> Sorter<T, F> {
         self.spare.clear();
         self.spare.extend_from_slice(&items[output..middle]);
         let (mut left, mut right) = (0, middle);
+        let (mut streak, mut took_right) = (0, true);
         while left < self.spare.len() && right < items.len() {
-            let takes_right = (self.is_less)(items[right], self.spare[left])?;
-            items[output] = if takes_right { items[right] } else { self.spare[left] };
-            right += usize::from(takes_right);
-            left += usize::from(!takes_right);
-            output += 1;
+            let (next_left, next_right) = (self.spare[left], items[right]);
+            let takes_right = (self.is_less)(next_right, next_left)?;
+            streak = if takes_right == took_right { streak + 1 } else { 0 };
+            took_right = takes_right;
+            let mut count = 1;
+            if streak < LONG_STREAK {
+                items[output] = if takes_right { next_right } else { next_left };
+            } else if takes_right {
+                let stays = |item| Ok(!(self.is_less)(item, next_left)?);
+                count += first_near_start(&items[right + 1..], stays)?;
+                items.copy_within(right..right + count, output);
+            } else {
+                let stays = |item| (self.is_less)(next_right, item);
+                count += first_near_start(&self.spare[left + 1..], stays)?;
+                items[output..output + count].copy_from_slice(&self.spare[left..left + count]);
+            }
+            right += count * usize::from(takes_right);
+            left += count * usize::from(!takes_right);
+            output += count;
         }
         items[output..right].copy_from_slice(&self.spare[left..]);
         Ok(())
@@ -103,6 +120,19 @@ fn first_where<T: Copy, E>(
         (low, high) = if passes(items[middle])? { (low, middle) } else { (middle + 1, high) };
     }
     Ok(low)
+}
+
+/// [`first_where`], in time that depends on the answer rather than on the length.
+#[inline(never)]
+fn first_near_start<T: Copy, E>(
+    items: &[T],
+    mut passes: impl FnMut(T) -> Result<bool, E>,
+) -> Result<usize, E> {
+    let (mut low, mut probe) = (0, 0);
+    while probe < items.len() && !passes(items[probe])? {
+        (low, probe) = (probe + 1, probe * 2 + 2);
+    }
+    Ok(low + first_where(&items[low..probe.min(items.len())], passes)?)
 }
 
 #[cfg(test)]
@@ -133,6 +163,20 @@ mod tests {
         sort(&mut items, |_, _| random.bool());
         items.sort_unstable();
         assert!(items.into_iter().eq(0..1000));
+    }
+
+    #[test]
+    fn a_few_strays_add_few_comparisons() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let stray_or_own = |own| if own % 500 == 0 { random.usize(..50_000) } else { own };
+        let (mut items, mut comparisons): (Vec<_>, _) =
+            ((0..50_000).map(stray_or_own).collect(), 0);
+        sort(&mut items, |a, b| {
+            comparisons += 1;
+            a < b
+        });
+        assert!(items.is_sorted());
+        assert!(comparisons < 75_000, "{comparisons}");
     }
 
     #[test]

@@ -29,7 +29,7 @@ pub struct Function {
     pub locations: LocationTable,
     pub constants: Box<[Constant]>,
     pub labels: Box<[LabelTarget]>,
-    /// Innermost first: the first whose range holds the throwing instruction catches.
+    /// In the order in which they end: the first whose range holds the throwing instruction catches.
     pub handlers: Box<[Handler]>,
     pub switches: Box<[SwitchTable]>,
     pub captures: Box<[Capture]>,

@@ -225,6 +225,8 @@ fn check_handlers(function: &Function, steps: &[Step]) -> Result<(), String> {
     if function.handlers.is_empty() {
         return Ok(());
     }
+    let is_ordered = function.handlers.is_sorted_by_key(|handler| handler.range.end);
+    ensure!(is_ordered, "the handlers are not in the order in which they end");
     // Each instruction answers only to the first handler that covers it.
     let mut uncovered: BTreeSet<usize> = (0..steps.len()).collect();
     for (number, handler) in function.handlers.iter().enumerate() {

@@ -132,6 +132,18 @@ pub fn add(cx: &mut Context, args: Args, is_first: bool) -> Result<Local> {
     let listener = errors::require_function(cx, "listener", args.get(cx, 1))?.into();
     let announced = [args.get(cx, 0), unwrap(cx, listener)?];
     emit(cx, emitter, name!("newListener"), &announced)?;
+    let events = emitter.get(cx, name!("_events"))?;
+    if events.is_object()
+        && let Some(several) = events.get(cx, event)?.as_object()
+        && several.inside(cx).array_length().is_some()
+    {
+        several.local().invoke(
+            cx,
+            if is_first { name!("unshift") } else { name!("push") },
+            &[listener],
+        )?;
+        return Ok(emitter.into());
+    }
     let mut all = listeners(cx, emitter, event)?;
     all.insert(if is_first { 0 } else { all.len() }, listener);
     store(cx, emitter, event, &all)?;

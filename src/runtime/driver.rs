@@ -113,13 +113,19 @@ impl Context {
         let window = stack
             .push_call(callee.inside(self), this.inside(self), values)
             .ok_or_else(|| self.stack_overflow())?;
-        let result = self.invoke(window, new_target);
+        let is_closure =
+            callee.inside(self).as_object().is_some_and(|it| it.class() == Class::Closure);
+        let result = if is_closure && !new_target.is_object() {
+            self.run_closure(window, Local::UNDEFINED)
+        } else {
+            self.invoke(window, new_target)
+        };
         self.machine().stack.release(window);
         result
     }
 
     /// Calls or constructs with the values in a window at the top of the stack.
-    #[inline]
+    #[inline(never)]
     fn invoke(&mut self, mut window: Window, mut new_target: Local) -> Result<Local> {
         loop {
             let callee = self.machine().stack.get(window.base as usize);
@@ -161,7 +167,7 @@ impl Context {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_closure(&mut self, window: Window, new_target: Local) -> Result<Local> {
         if let Some(new_target) = new_target.as_object() {
             let callee = self

@@ -7,8 +7,10 @@ use crate::heap::{Code, Value};
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-/// About what the tree and the code of dense source take while it is compiled.
-const COMPILING_BYTES_PER_UNIT: usize = 48;
+/// About what the tree and the code take while a source is compiled: a little for each byte, and much
+/// more for each sign or line break, since nearly every node has one.
+const COMPILING_BYTES_PER_BYTE: usize = 8;
+const COMPILING_BYTES_PER_SIGN: usize = 256;
 
 #[derive(Default)]
 struct ScriptState {
@@ -71,13 +73,16 @@ impl Context {
     }
 
     /// Nothing can stop the compiler, so a script's own source is held to the limits beforehand.
-    fn prepare_to_compile(&mut self, length: usize) -> Result<()> {
-        self.work(length)?;
-        match length > compiler::parse::MAX_SOURCE_LENGTH {
+    fn prepare_to_compile(&mut self, text: &str) -> Result<()> {
+        self.work(text.len())?;
+        if text.len() > compiler::parse::MAX_SOURCE_LENGTH {
             // The parser refuses it.
-            true => Ok(()),
-            false => self.reserve(length * COMPILING_BYTES_PER_UNIT),
+            return Ok(());
         }
+        let is_sign = |byte: &u8| byte.is_ascii_punctuation() || matches!(byte, b'\n' | b'\r');
+        let for_signs =
+            text.bytes().filter(is_sign).count().saturating_mul(COMPILING_BYTES_PER_SIGN);
+        self.reserve(for_signs.saturating_add(text.len() * COMPILING_BYTES_PER_BYTE))
     }
 
     fn compile_eval(
@@ -85,11 +90,12 @@ impl Context {
         text: JsString,
         site: Option<EvalSiteIndex>,
     ) -> Result<Arc<Function>> {
-        self.prepare_to_compile(text.length(self))?;
         // The name also tells `import()` where the code came from.
         let caller = self.machine().frames().next().map(|frame| frame.code.function.clone());
         let name = caller.as_ref().map_or("<anonymous>", |caller| &caller.source.name);
+        self.reserve(text.length(self))?;
         let source = Arc::new(Source::from_text(name, text.text(self)));
+        self.prepare_to_compile(&source.text)?;
         let site =
             site.zip(caller.as_ref()).map(|(site, caller)| &caller.eval_sites[usize::from(site)]);
         compiler::compile_eval(source.clone(), site)
@@ -110,12 +116,14 @@ impl Context {
             let part = part.to_string(self)?;
             length += part.length(self);
             self.check_string_length(length)?;
+            self.reserve(length)?;
             parts.push(Source::from_text("", part.text(self)).text);
         }
-        self.prepare_to_compile(length)?;
-        let body = parts.pop().unwrap_or_default();
+        let (body, parameters) = (parts.pop().unwrap_or_default(), parts.join(","));
+        self.prepare_to_compile(&parameters)?;
+        self.prepare_to_compile(&body)?;
         let function =
-            compiler::compile_dynamic_function(&parts.join(","), &body, is_async, is_generator);
+            compiler::compile_dynamic_function(&parameters, &body, is_async, is_generator);
         let function =
             self.instantiate(function.map_err(|error| self.syntax_error(error.message))?);
         if let Some(new_target) = args.new_target() {

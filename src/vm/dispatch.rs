@@ -63,18 +63,18 @@ macro_rules! opcodes {
         }
 
         /// Runs the common case of the frame's operation.
-        #[inline]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         pub(crate) fn step(frame: &mut Frame<'_>) -> Step {
             match frame.operation().opcode.get() {
                 $(Opcode::$name => {
                     // A function of its own keeps this one's stack frame small in debug builds.
-                    #[inline]
+                    #[cfg_attr(not(debug_assertions), inline(always))]
                     fn body(frame: &mut Frame<'_>) -> Step {
                         $module::$body::<AnyForm $(, $test)?>(frame)
                     }
                     body(frame)
                 })*
-                outlined => Step::Slow(outlined.routine().expect("the others are inline")),
+                $(Opcode::$outlined => Step::Slow(Opcode::$outlined.routine().expect("it is outlined")),)*
             }
         }
 

@@ -26,9 +26,9 @@ pub struct Lowered<'gc> {
     pub offsets: Box<[u32]>,
     /// For each operation, the slot from which on everything is dead before it.
     pub live_slots: Box<[u32]>,
-    /// Innermost first.
+    /// In the order in which they end, and so innermost first.
     pub catches: Box<[CatchEntry]>,
-    /// The distances that `Switch` operations point into.
+    /// The distances that `Switch` operations point into, in order of address.
     pub switches: Box<[Box<[u32]>]>,
     pub constants: Box<[Cell<Value<'gc>>]>,
     pub first_temporary: u32,
@@ -110,12 +110,11 @@ impl<'gc> Lowered<'gc> {
         let (distance, table) = match operation.opcode.get() {
             Jump | JumpIf | JumpUnless | Resume => (Some(operation.target.get()), None),
             StepIterator | StepKeys => (Some(operation.second.get()), None),
-            Switch => (
-                None,
-                self.switches
-                    .iter()
-                    .find(|table| table.as_ptr().addr() as u64 == operation.data.get()),
-            ),
+            Switch => {
+                let is_earlier =
+                    |table: &Box<[u32]>| (table.as_ptr().addr() as u64) < operation.data.get();
+                (None, self.switches.get(self.switches.partition_point(is_earlier)))
+            }
             opcode => (
                 Comparison::of(opcode).filter(|test| test.jumps).map(|_| operation.target.get()),
                 None,
@@ -154,7 +153,8 @@ impl<'gc> Lowered<'gc> {
     /// Where an exception thrown by an operation is caught, and the slot that takes it.
     pub fn handler_for(&self, operation: *const Operation) -> Option<(*const Operation, u32)> {
         let index = u32::try_from(self.index_of(operation)).ok()?;
-        let entry = self.catches.iter().find(|entry| entry.operations.contains(&index))?;
+        let ended = self.catches.partition_point(|entry| entry.operations.end <= index);
+        let entry = self.catches[ended..].iter().find(|entry| entry.operations.contains(&index))?;
         Some((self.operations.as_ptr().wrapping_add(entry.target as usize), entry.slot))
     }
 

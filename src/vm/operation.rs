@@ -67,8 +67,8 @@ bitflags::bitflags! {
         const OTHER = 1 << 4;
         /// The out-of-line routine has run at least once.
         const VISITED = 1 << 5;
-/// A guard has failed here in native code.
-const FAILED = 1 << 6;
+        /// A guard has failed here in native code.
+        const FAILED = 1 << 6;
     }
 }
 

@@ -10,6 +10,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [folder, first, count] = &arguments[..] else {
         return Err("usage: generate FOLDER FIRST_SEED COUNT".into());
     };
+    std::fs::create_dir_all(folder)?;
     for seed in (first.parse()?..).take(count.parse()?) {
         let program = generator::program(seed, generator::HOT_ROUNDS);
         std::fs::write(Path::new(folder).join(format!("{seed}.js")), program)?;

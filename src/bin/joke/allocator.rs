@@ -69,3 +69,15 @@ unsafe impl GlobalAlloc for Allocator {
         }
     }
 }
+
+/// Ends the process at once. Otherwise mimalloc would first visit every page to give it back.
+pub fn exit(status: i32) -> ! {
+    let _ = std::io::Write::flush(&mut std::io::stdout());
+    #[cfg(unix)]
+    // SAFETY: this only ends the process, and nothing that is still buffered is wanted.
+    unsafe {
+        nix::libc::_exit(status)
+    }
+    #[cfg(not(unix))]
+    std::process::exit(status)
+}

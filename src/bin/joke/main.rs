@@ -32,7 +32,7 @@ fn main() {
         status = FAILURE_STATUS;
     }
     // The system takes the heap back far sooner than dropping the context would.
-    std::process::exit(status);
+    allocator::exit(status);
 }
 
 fn report(cx: &mut Context, error: &Error, options: &Options) {

@@ -119,6 +119,7 @@ impl Service for Collator {
 }
 
 impl Collator {
+    #[inline(always)]
     fn compare(&self, cx: &Context, left: JsString, right: JsString) -> Result<Local> {
         let (left, right) = (left.text(cx), right.text(cx));
         cx.work((left.len() + right.len()) / UNITS_PER_WORK)?;
@@ -127,9 +128,13 @@ impl Collator {
         {
             return Ok((order as i32).into());
         }
+        Ok((self.collate(left, right) as i32).into())
+    }
+
+    #[inline(never)]
+    fn collate(&self, left: Text<'_>, right: Text<'_>) -> std::cmp::Ordering {
         let (mut wide_left, mut wide_right) = (SmallVec::new(), SmallVec::new());
-        let (left, right) = (widen(left, &mut wide_left), widen(right, &mut wide_right));
-        Ok((self.collator.compare_utf16(left, right) as i32).into())
+        self.collator.compare_utf16(widen(left, &mut wide_left), widen(right, &mut wide_right))
     }
 }
 

@@ -7,6 +7,18 @@ use std::cmp::Ordering;
 /// Finding out whether the short cut holds costs about this many comparisons.
 const WARM_UP: u32 = 1500;
 
+/// The small form of each ASCII letter or digit. A table spares branches that cannot be predicted.
+const RANKS: [Option<u8>; 256] = {
+    let (mut ranks, mut byte) = ([None; 256], 0u8);
+    while byte.is_ascii() {
+        if byte.is_ascii_alphanumeric() {
+            ranks[byte as usize] = Some(byte.to_ascii_lowercase());
+        }
+        byte += 1;
+    }
+    ranks
+};
+
 #[derive(Default)]
 pub(super) struct PlainOrder {
     comparisons: Cell<u32>,
@@ -27,17 +39,14 @@ impl PlainOrder {
             return None;
         }
         self.holds.get_or_init(|| follows_the_alphabet(collator)).then_some(())?;
-        for (&left, &right) in left.iter().zip(right) {
-            if left.is_ascii_alphanumeric() && right.is_ascii_alphanumeric() {
-                let order = left.to_ascii_lowercase().cmp(&right.to_ascii_lowercase());
-                if order.is_ne() {
-                    return Some(order);
-                }
-            } else if (left, right) != (b' ', b' ') {
-                break;
+        let mut pairs = left.iter().zip(right);
+        loop {
+            let (left, right) = pairs.find(|&(left, right)| left != right || !left.is_ascii())?;
+            let (left, right) = (RANKS[usize::from(*left)]?, RANKS[usize::from(*right)]?);
+            if left != right {
+                return Some(left.cmp(&right));
             }
         }
-        None
     }
 }
 

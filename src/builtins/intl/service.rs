@@ -14,6 +14,8 @@ pub trait Service: Sized + 'static {
     const NAME: &'static str;
     /// The three oldest constructors also work without `new`.
     const IS_CALLABLE: bool = false;
+    /// About how much memory one keeps beyond its own size.
+    const OWNED_BYTES: usize = 0;
 
     fn new(cx: &mut Context, locales: Local, options: Local) -> Result<Self>;
     fn prototype() -> &'static Intrinsic;
@@ -27,7 +29,7 @@ impl<S: Service> State for Shared<S> {
     const NAME: &'static str = S::NAME;
 
     fn owned_bytes(&self) -> usize {
-        size_of::<S>()
+        size_of::<S>() + S::OWNED_BYTES
     }
 }
 

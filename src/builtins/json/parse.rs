@@ -48,7 +48,8 @@ struct Parser<'a, 'r, U> {
     units: &'r [U],
     position: usize,
     checked_position: usize,
-    /// Nothing is collected meanwhile, so only what is allocated beyond this is known to be live.
+    /// Nothing is collected meanwhile, so only the text and what is allocated beyond this are known
+    /// to be live.
     initial_memory: usize,
     open: SmallVec<[Open; 8]>,
     /// The members of all the open containers, outermost first.
@@ -358,8 +359,10 @@ impl<'a, 'r, U: Unit> Parser<'a, 'r, U> {
     fn check_limits(&mut self) -> Result<()> {
         let memory = &self.heap.memory;
         let used = memory.in_use().saturating_sub(self.initial_memory)
-            + size_of_val(&*self.open)
-            + size_of_val(&*self.values)
+            + size_of_val(self.units)
++ size_of_val(&*self.open)
+            // Closing a container copies its values.
++ 2 * size_of_val(&*self.values)
             + size_of_val(&*self.keys)
             + self.records.as_deref().map_or(0, Records::bytes);
         if used > memory.limit.get() {

@@ -48,6 +48,30 @@ impl Builder {
         Ok(())
     }
 
+    /// Appends `string` from `position` to the end of the last gap, with `patch` in place of each gap.
+    /// Gives that end.
+    pub fn push_patched(
+        &mut self,
+        cx: &mut Context,
+        string: JsString,
+        mut position: usize,
+        gaps: impl ExactSizeIterator<Item = Range<usize>> + Clone,
+        patch: JsString,
+    ) -> Result<usize> {
+        let (end, removed) =
+            gaps.clone().fold((position, 0), |(_, removed), gap| (gap.end, removed + gap.len()));
+        let added = gaps.len().saturating_mul(patch.length(cx)).min(MAX_LENGTH + 1);
+        self.make_room(cx, end - position - removed + added)?;
+        cx.work(gaps.len())?;
+        let (text, patch) = (string.text(cx), patch.text(cx));
+        for gap in gaps {
+            self.text.push_text(text.slice(position..gap.start));
+            self.text.push_text(patch);
+            position = gap.end;
+        }
+        Ok(end)
+    }
+
     pub fn push_text(&mut self, cx: &mut Context, text: Text<'_>) -> Result<()> {
         self.make_room(cx, text.len())?;
         self.text.push_text(text);

@@ -1,6 +1,6 @@
 //! The methods that take a pattern, which is either a string or an object that does the work.
 
-use super::search::find;
+use super::search::{find, find_until};
 use super::substitution::{Matches, Replacement};
 use super::{Pieces, method_name, this_coercible};
 use crate::builtins::regexp;
@@ -75,12 +75,16 @@ fn replace(cx: &mut Context, args: Args, flags: Flags) -> Result<Local> {
     let needle = pattern.to_string(cx)?;
     let replacement = Replacement::new(cx, replacement)?;
     let (mut matches, mut from) = (Matches::new(1), 0);
-    while let Some(start) = find(cx, string, needle, from)? {
+    let (length, is_global) = (needle.length(cx), flags.contains(Flags::GLOBAL));
+    loop {
         matches.make_room(cx)?;
-        matches.push(&[Some(start..start + needle.length(cx)).into()]);
-        from = start + needle.length(cx).max(1);
-        if !flags.contains(Flags::GLOBAL) {
-            break;
+        let last = find_until(cx, string, needle, from, |start| {
+            matches.push(&[Some(start..start + length).into()]);
+            !is_global || matches.is_full()
+        })?;
+        match last {
+            Some(start) if is_global => from = start + length.max(1),
+            _ => break,
         }
     }
     Ok(matches.replace(cx, string, &[], replacement)?.into())

@@ -22,19 +22,37 @@ pub(super) fn find(
     cx: &Context,
     string: JsString,
     needle: JsString,
+    from: usize,
+) -> Result<Option<usize>> {
+    find_until(cx, string, needle, from, |_| true)
+}
+
+/// Visits the occurrences that do not overlap, and gives the first for which `is_last` says so.
+#[inline]
+pub(super) fn find_until(
+    cx: &Context,
+    string: JsString,
+    needle: JsString,
     mut from: usize,
+    mut is_last: impl FnMut(usize) -> bool,
 ) -> Result<Option<usize>> {
     let (text, needle) = (string.text(cx), needle.text(cx));
     let stride = STARTS_PER_CHECK.max(needle.len());
     loop {
-        let end = text.len().min(from.saturating_add(stride + needle.len()));
-        let found = search::find(text.slice(0..end), needle, from);
-        let reached = found.map_or(end, |start| start + needle.len());
-        cx.work(1 + reached.saturating_sub(from) / UNITS_PER_WORK)?;
-        if found.is_some() || end == text.len() {
-            return Ok(found);
+        let (floor, mut count) = (from, 1);
+        let window = text.slice(0..text.len().min(floor.saturating_add(stride + needle.len())));
+        while let Some(start) = search::find(window, needle, from) {
+            from = start + needle.len().max(1);
+            if is_last(start) {
+                return cx.work(count + (from - floor) / UNITS_PER_WORK).map(|()| Some(start));
+            }
+            count += 1;
         }
-        from += stride;
+        cx.work(count + window.len().saturating_sub(floor) / UNITS_PER_WORK)?;
+        if window.len() == text.len() {
+            return Ok(None);
+        }
+        from = from.max(floor + stride);
     }
 }
 

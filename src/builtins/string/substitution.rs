@@ -9,6 +9,9 @@ use crate::runtime::*;
 use smallvec::SmallVec;
 use std::ops::Range;
 
+/// Plain text replaces this many matches between looks at the limits.
+const MATCHES_PER_BATCH: usize = 1024;
+
 /// Where a group matched, if it did.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -205,6 +208,21 @@ impl Substitutes for Match<'_> {
 }
 
 impl Match<'_> {
+    fn push_replacement(
+        &self,
+        cx: &mut Context,
+        output: &mut Builder,
+        replacement: Replacement,
+    ) -> Result<()> {
+        match replacement {
+            Replacement::Template(text) => substitute(cx, output, text, self.input, self),
+            Replacement::Function(replacer) => cx.scope(|cx| {
+                let text = self.call(cx, replacer)?;
+                output.push(cx, text)
+            }),
+        }
+    }
+
     fn call(&self, cx: &mut Context, replacer: Object) -> Result<JsString> {
         let (heap, input) = (cx.heap(), self.input.inside(cx));
         let capture = |group: usize| self.groups[group].capture(heap, input);
@@ -231,22 +249,29 @@ impl Matches {
         Self { spans: SmallVec::new(), group_count }
     }
 
-    /// Checks the limits before a match is pushed.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.spans.len() + self.group_count > self.spans.capacity()
+    }
+
+    /// Makes room for another match, within the limits.
     #[inline]
     pub fn make_room(&mut self, cx: &mut Context) -> Result<()> {
         let wanted = self.spans.len() + self.group_count;
-        if wanted <= self.spans.capacity() {
+        if !self.is_full() {
             return Ok(());
         } else if wanted > MAX_DENSE_LENGTH {
             return Err(cx.range_error("Too many matches to replace"));
         }
-        cx.reserve(wanted.next_power_of_two() * size_of::<Span>())
+        cx.reserve(wanted.next_power_of_two() * size_of::<Span>())?;
+        self.spans.reserve(self.group_count);
+        Ok(())
     }
 
     /// Adds a match, and gives where it lies.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, groups: &[Span]) -> Range<usize> {
-        self.spans.extend_from_slice(groups);
+        groups.iter().for_each(|&span| self.spans.push(span));
         Span::whole(groups)
     }
 
@@ -260,22 +285,23 @@ impl Matches {
         if self.spans.is_empty() {
             return Ok(input);
         }
-        let is_literal = matches!(replacement, Replacement::Template(template)
-            if next_dollar(template.text(cx), 0).is_none());
         let (mut position, length) = (0, input.length(cx));
         let mut output = Builder::expecting(length + length / 8 + 16);
-        for groups in self.spans.chunks_exact(self.group_count) {
-            let found = Match { input, groups, names };
-            output.push_slice(cx, input, position..found.range().start)?;
-            position = found.range().end;
-            match replacement {
-                Replacement::Template(text) if is_literal => output.push(cx, text),
-                Replacement::Template(text) => substitute(cx, &mut output, text, input, &found),
-                Replacement::Function(replacer) => cx.scope(|cx| {
-                    let text = found.call(cx, replacer)?;
-                    output.push(cx, text)
-                }),
-            }?;
+        match replacement {
+            Replacement::Template(text) if next_dollar(text.text(cx), 0).is_none() => {
+                for batch in self.spans.chunks(self.group_count * MATCHES_PER_BATCH) {
+                    let gaps = batch.chunks_exact(self.group_count).map(Span::whole);
+                    position = output.push_patched(cx, input, position, gaps, text)?;
+                }
+            }
+            _ => {
+                for groups in self.spans.chunks_exact(self.group_count) {
+                    let found = Match { input, groups, names };
+                    output.push_slice(cx, input, position..found.range().start)?;
+                    position = found.range().end;
+                    found.push_replacement(cx, &mut output, replacement)?;
+                }
+            }
         }
         output.push_slice(cx, input, position..length)?;
         output.finish(cx)

@@ -34,6 +34,9 @@ impl Assembler<'_> {
             }
             first = inner;
         };
+        if !self.spend(level + 1 - first) {
+            return CaptureSource::Capture(CaptureIndex(0));
+        }
         for level in first..=level {
             let name = self.intern_atom(&self.scopes[binding].name);
             let builder = self.enclosing.get_mut(level).unwrap_or(&mut self.current);
@@ -312,6 +315,7 @@ impl Assembler<'_> {
     }
 
     fn describe(&mut self, id: ScopeId) -> Arc<OuterScope> {
+        self.spend(1);
         if let Some(described) = self.current.described.get(&id) {
             return described.clone();
         }

@@ -290,7 +290,7 @@ impl Assembler<'_> {
     }
 
     fn link(&mut self, link: &OptChainExpr, wanted: Use, short: ShortCircuit) {
-        if self.is_too_deep() {
+        if self.must_stop() {
             return;
         }
         match &*link.base {

@@ -11,7 +11,7 @@ use swc_ecma_ast::{Class, Expr, PrivateName, PropName};
 impl Assembler<'_> {
     /// [] -> [class]
     pub(super) fn class(&mut self, class: &Class, naming: Naming) {
-        if self.is_too_deep() {
+        if self.must_stop() {
             return;
         }
         let was_strict = std::mem::replace(&mut self.current.is_strict, true);

@@ -94,8 +94,7 @@ impl Assembler<'_> {
         if exit == Exit::Return {
             // A generator can be told to return in the middle of an expression.
             for _ in cleanup.map_or(0, |(depth, _)| depth) + 1..code.depth() {
-                code.emit(Swap);
-                code.emit(Pop);
+                self.emit_all([Swap, Pop]);
             }
         }
         match (cleanup, exit) {

@@ -19,7 +19,7 @@ pub enum Value {
 impl Assembler<'_> {
     /// [] -> [value]
     pub(super) fn expression(&mut self, expression: &Expr) {
-        if self.is_too_deep() {
+        if self.must_stop() {
             return;
         }
         let expression = bare(expression);
@@ -74,7 +74,7 @@ impl Assembler<'_> {
 
     /// [] -> []
     pub(super) fn effect(&mut self, expression: &Expr) {
-        if self.is_too_deep() {
+        if self.must_stop() {
             return;
         }
         match bare(expression) {
@@ -101,7 +101,7 @@ impl Assembler<'_> {
 
     /// Jumps if the condition's truth is `when`: [] -> []
     pub(super) fn branch(&mut self, condition: &Expr, when: bool, to: Label) {
-        if self.is_too_deep() {
+        if self.must_stop() {
             return;
         }
         if let Some(truth) = fold::truth(condition) {

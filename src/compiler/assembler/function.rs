@@ -11,7 +11,7 @@ use swc_ecma_ast::{Pat, Stmt};
 impl Assembler<'_> {
     /// [] -> [function]
     pub(super) fn closure(&mut self, shape: &Shape, name: &Wtf8Atom) {
-        if self.is_too_deep() || !self.current.code.is_reachable() {
+        if self.must_stop() || !self.current.code.is_reachable() {
             return;
         }
         let builder = Builder::new(shape, self.scopes, self.spare_code.pop().unwrap_or_default());

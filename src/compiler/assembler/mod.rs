@@ -34,6 +34,11 @@ use std::sync::Arc;
 use swc_atoms::{Atom, Wtf8Atom};
 use swc_common::{BytePos, Span};
 
+/// Nested `with` statements, closures and `finally` blocks can multiply what each use of a name or
+/// each exit costs. A source may have this many instructions and captures, and more for each byte.
+const BASE_BUDGET: usize = 1 << 20;
+const BUDGET_PER_BYTE: usize = 8;
+
 /// One function, while it is assembled.
 struct Builder {
     id: FunctionId,
@@ -77,7 +82,10 @@ pub struct Assembler<'a> {
     slots: Vec<LocalIndex>,
     names: HashMap<Wtf8Atom, Name>,
     stack: StackLimit,
-    overflowed: bool,
+    /// How many more instructions and captures there may be.
+    budget: usize,
+    /// Once this is set nothing more is written, and the callers unwind as past unreachable code.
+    failure: Option<SyntaxError>,
 }
 
 impl Builder {
@@ -126,35 +134,53 @@ impl<'a> Assembler<'a> {
             slots: vec![LocalIndex(0); scopes.binding_count()],
             names: HashMap::default(),
             stack,
-            overflowed: false,
+            budget: BASE_BUDGET.saturating_add(source.text.len().saturating_mul(BUDGET_PER_BYTE)),
+            failure: None,
         }
     }
 
     /// Assembles a script, `eval` or dynamic function.
     pub fn assemble(mut self, root: &Shape, name: &str) -> Result<Arc<Function>, SyntaxError> {
         let function = self.function(root, &name.into());
-        self.unless_overflowed(function)
+        self.unless_failed(function)
     }
 
-    fn unless_overflowed<T>(&self, assembled: T) -> Result<T, SyntaxError> {
-        if self.overflowed {
-            Err(SyntaxError::too_deep(Location::default()))
-        } else {
-            Ok(assembled)
+    fn unless_failed<T>(&mut self, assembled: T) -> Result<T, SyntaxError> {
+        self.failure.take().map_or(Ok(assembled), Err)
+    }
+
+    /// Whether to give up, because the stack or the budget has run out.
+    fn must_stop(&mut self) -> bool {
+        if self.stack.is_reached() {
+            self.failure.get_or_insert_with(|| SyntaxError::too_deep(Location::default()));
         }
-    }
-
-    /// When it is, the callers unwind as they would past any unreachable code.
-    fn is_too_deep(&mut self) -> bool {
-        self.overflowed |= self.stack.is_reached();
-        if self.overflowed {
+        if self.failure.is_some() {
             self.current.code.cut_off();
         }
-        self.overflowed
+        self.failure.is_some()
+    }
+
+    /// Takes from the budget, and says whether there was enough.
+    #[inline]
+    fn spend(&mut self, amount: usize) -> bool {
+        self.budget = self.budget.saturating_sub(amount);
+        if self.budget == 0 {
+            self.fail_as_too_complex();
+        }
+        self.budget > 0
+    }
+
+    #[cold]
+    fn fail_as_too_complex(&mut self) {
+        const MESSAGE: &str = "Source text is too complex: its nesting multiplies its code";
+        self.failure.get_or_insert_with(|| SyntaxError::new(MESSAGE, self.current.code.location));
+        self.current.code.cut_off();
     }
 
     fn emit(&mut self, instruction: Instruction) {
-        self.current.code.emit(instruction);
+        if self.spend(1) {
+            self.current.code.emit(instruction);
+        }
     }
 
     fn emit_all<const COUNT: usize>(&mut self, instructions: [Instruction; COUNT]) {

@@ -47,7 +47,7 @@ impl Assembler<'_> {
         let requests = links.requests.into_iter().map(|((specifier, attributes), location)| {
             ModuleRequest { specifier, attributes: attributes.into(), location }
         });
-        self.unless_overflowed(Module {
+        self.unless_failed(Module {
             prologue,
             body,
             requests: requests.collect(),

@@ -48,7 +48,7 @@ impl Assembler<'_> {
 
     /// [value] -> []
     pub(super) fn assign_top(&mut self, target: Target, mode: Mode) {
-        if self.is_too_deep() {
+        if self.must_stop() {
             return;
         }
         self.with_locals(|this| match target {

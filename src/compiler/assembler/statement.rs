@@ -33,7 +33,7 @@ impl Assembler<'_> {
     }
 
     fn labeled_statement(&mut self, statement: &Stmt, labels: Vec<Atom>) {
-        if self.is_too_deep() {
+        if self.must_stop() {
             return;
         }
         self.at(statement.span());

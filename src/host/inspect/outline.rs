@@ -120,6 +120,8 @@ impl Inspector {
         } else if let Some(date) = inside.state::<DateData>() {
             let text = date::to_iso_string(date.time.get()).unwrap_or("Invalid Date".into());
             Outline::based(prefixed("Date", text), Style::Date)
+        } else if let Some(text) = temporal_text(cx, object) {
+            Outline::based(format!("{} {text}", naming.tag), Style::Date)
         } else if is_error(cx, object) {
             Outline::based(self.error(cx, object, naming, keys)?, Style::Plain)
         } else if matches!(inside.class(), Class::Wrapper | Class::String) {
@@ -169,6 +171,16 @@ impl Inspector {
         let shown = plain.primitive(cx, value)?;
         Ok(Outline::based(format!("[{kind}{class}: {shown}]{}", naming.tag_suffix()), style))
     }
+}
+
+#[cfg(feature = "temporal")]
+fn temporal_text(cx: &Context, object: Object) -> Option<String> {
+    crate::builtins::temporal::Temporal::of(cx, object.into())?.to_iso_string().ok()
+}
+
+#[cfg(not(feature = "temporal"))]
+fn temporal_text(_: &Context, _: Object) -> Option<String> {
+    None
 }
 
 fn other_kind(cx: &Context, object: Object) -> Option<(&'static str, Contents)> {

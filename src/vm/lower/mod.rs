@@ -202,8 +202,7 @@ impl<'gc> Lowerer<'gc, '_> {
     fn finish(mut self, labels: &[u32], ranges: Vec<std::ops::Range<u32>>) -> (Lowered<'gc>, u32) {
         for (index, patch, label) in &self.patches {
             let operations = i64::from(labels[usize::from(*label)]) - *index as i64;
-            let distance = i32::try_from(operations * size_of::<Operation>() as i64)
-                .expect("the source limit bounds a function");
+            let distance = (operations * size_of::<Operation>() as i64) as i32;
             match *patch {
                 Patch::Target => self.operations[*index].target.set(distance.cast_unsigned()),
                 Patch::Second => self.operations[*index].second.set(distance.cast_unsigned()),
@@ -224,7 +223,12 @@ impl<'gc> Lowerer<'gc, '_> {
             (FIRST_LOCAL_SLOT + uninitialized.start, FIRST_LOCAL_SLOT + uninitialized.end);
         self.operations[0] = Operation::new(Opcode::ClearSlots, Form::default(), first, end);
         // Beyond what the stack code says, there is room for native code to call a getter or a setter.
-        let slot_count = self.first_temporary + self.function.temporary_count + SPARE_SLOTS;
+        let mut slot_count = self.first_temporary + self.function.temporary_count + SPARE_SLOTS;
+        if i32::try_from(size_of_val(&*self.operations)).is_err() {
+            // Its jumps may have been cut short, so it must never run. No stack has room for this frame.
+            slot_count = super::stack::CAPACITY as u32 + 1;
+        }
+        self.switches.sort_unstable_by_key(|table| table.as_ptr());
         let lowered = Lowered {
             catches: catches.collect(),
             operations: self.operations.into(),

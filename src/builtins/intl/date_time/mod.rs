@@ -123,6 +123,7 @@ impl Subject {
 impl Service for DateTimeFormat {
     const NAME: &'static str = "Intl.DateTimeFormat";
     const IS_CALLABLE: bool = true;
+    const OWNED_BYTES: usize = 2048;
 
     fn new(cx: &mut Context, locales: Local, options: Local) -> Result<Self> {
         Self::create(cx, locales, options, Subject::TimeValue, None)
