@@ -18,8 +18,14 @@ pub struct Source {
     stand_ins: Vec<StandIn>,
 }
 
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text && self.name == other.name && self.stand_ins == other.stand_ins
+    }
+}
+
 /// An escape in the text where the script gave a lone surrogate, which UTF-8 cannot hold.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct StandIn {
     range: Range<usize>,
     surrogate: u16,

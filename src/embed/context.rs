@@ -8,9 +8,9 @@ use super::{Builder, Engine, Error, FromJs, IntoJs, Object, Result, Script, Valu
 use crate::bytecode::Source;
 use crate::compiler;
 use crate::heap::VariableCell;
-use crate::runtime::{Local, ToKey};
+use crate::runtime::{Local, Origin, ToKey};
 use std::fmt;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 /// A JavaScript world: a heap, a global object and a queue of jobs. It stays on its thread.
@@ -153,15 +153,14 @@ impl Context {
 }
 
 fn evaluate(engine: &mut Engine, source: Source) -> Attempt<Local> {
-    let source = Arc::new(source);
-    match compiler::compile_script(source.clone(), compiler::Options::default()) {
-        Ok(script) => Ok(engine.run_script(script)?),
-        Err(error) => {
+    let script = engine.compile_once(source, Origin::Script, |engine, source| {
+        compiler::compile_script(source.clone(), compiler::Options::default()).map_err(|error| {
             let details = Details::of_syntax_error(&source, &error);
             let exception = engine.take_exception(engine.throw_syntax_error(&source, error));
-            Err(details.attach(engine, exception).into())
-        }
-    }
+            details.attach(engine, exception)
+        })
+    })?;
+    Ok(engine.run_script(script)?)
 }
 
 /// The cell of a top-level `let`, `const` or `class`, and whether it is constant.

@@ -17,6 +17,8 @@ const MAX_SHARED_COMPUTED_PROPERTIES: u32 = 48;
 /// Storing an element may leave this many holes before it. Were that to grow with the length, a few
 /// dozen stores at powers of two would take gigabytes.
 const MAX_DENSE_GAP: usize = 2048;
+/// Elements stop being dense once the latest fill fewer than one in this many places.
+const MAX_SPARSENESS: usize = 64;
 /// Sparse elements become dense again once they would fill one in this many places.
 const MIN_DENSITY: usize = 16;
 
@@ -165,10 +167,7 @@ impl<'gc> ObjectRef<'gc> {
             heap.lookups.note_inherited_elements();
         }
         let position = index as usize;
-        let array_length = self.array_length().unwrap_or(0) as usize;
-        // `new Array(n)` says how far the elements will go.
-        let reach = (self.dense_len() + MAX_DENSE_GAP).max(array_length.min(1 << 20));
-        if attributes == self.dense_attributes() && position < reach.min(MAX_DENSE_LENGTH) {
+        if attributes == self.dense_attributes() && self.is_within_reach(position) {
             return self.set_dense(heap, position, value);
         }
         if position < self.dense_len() {
@@ -183,6 +182,26 @@ impl<'gc> ObjectRef<'gc> {
         if count > MAX_SHARED_COMPUTED_PROPERTIES && count.is_power_of_two() {
             self.try_to_densify(heap);
         }
+    }
+
+    /// Whether an element is near enough to the dense ones to be stored with them.
+    fn is_within_reach(self, position: usize) -> bool {
+        // `new Array(n)` says how far the elements will go.
+        let announced = (self.array_length().unwrap_or(0) as usize).min(1 << 20);
+        let is_well_filled = || {
+            let latest = self.dense_values().rev().take(2 * MAX_DENSE_GAP);
+            let places = latest.len();
+            let wanted = 2 * MAX_DENSE_GAP / MAX_SPARSENESS;
+            places < 2 * MAX_DENSE_GAP
+                || latest.filter(|value| !value.is_hole()).nth(wanted).is_some()
+        };
+        position < announced
+            || position < MAX_DENSE_LENGTH
+                && match position.saturating_sub(self.dense_len()) {
+                    ..MAX_SPARSENESS => true,
+                    ..MAX_DENSE_GAP => is_well_filled(),
+                    _ => false,
+                }
     }
 
     /// Moves the sparse elements to dense storage if they are all plain and close together.

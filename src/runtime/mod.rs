@@ -31,6 +31,7 @@ mod proxy;
 mod regexp;
 mod scope;
 mod script;
+mod script_cache;
 mod values;
 mod watch;
 
@@ -60,3 +61,4 @@ pub use crate::bytecode::{ErrorKind, ResumeMode};
 pub use crate::heap::{Attributes, Core, Integrity, Leaf, State, WellKnown};
 pub use crate::name;
 pub use crate::vm::TierMode;
+pub use script_cache::Origin;

@@ -1,6 +1,6 @@
 //! Running scripts, `eval` code and the functions that `Function` makes.
 
-use super::{Args, Context, ErrorKind, Intrinsic, JsString, Local, Object, Result, Throw};
+use super::{Args, Context, ErrorKind, Intrinsic, JsString, Local, Object, Origin, Result, Throw};
 use crate::bytecode::{EvalSiteIndex, Function, Location, Source};
 use crate::compiler::{self, SyntaxError};
 use crate::heap::{Code, Value};
@@ -73,8 +73,7 @@ impl Context {
     }
 
     /// Nothing can stop the compiler, so a script's own source is held to the limits beforehand.
-    fn prepare_to_compile(&mut self, text: &str) -> Result<()> {
-        self.work(text.len())?;
+    fn reserve_for_compiling(&mut self, text: &str) -> Result<()> {
         if text.len() > compiler::parse::MAX_SOURCE_LENGTH {
             // The parser refuses it.
             return Ok(());
@@ -94,12 +93,18 @@ impl Context {
         let caller = self.machine().frames().next().map(|frame| frame.code.function.clone());
         let name = caller.as_ref().map_or("<anonymous>", |caller| &caller.source.name);
         self.reserve(text.length(self))?;
-        let source = Arc::new(Source::from_text(name, text.text(self)));
-        self.prepare_to_compile(&source.text)?;
+        let source = Source::from_text(name, text.text(self));
+        self.work(source.text.len())?;
         let site =
             site.zip(caller.as_ref()).map(|(site, caller)| &caller.eval_sites[usize::from(site)]);
-        compiler::compile_eval(source.clone(), site)
-            .map_err(|error| self.syntax_error(error.message))
+        self.compile_once(
+            source,
+            Origin::Eval(site.map(|site| site.scope.clone())),
+            |cx, source| {
+                cx.reserve_for_compiling(&source.text)?;
+                compiler::compile_eval(source, site).map_err(|error| cx.syntax_error(error.message))
+            },
+        )
     }
 
     /// <https://tc39.es/ecma262/#sec-createdynamicfunction>
@@ -120,8 +125,9 @@ impl Context {
             parts.push(Source::from_text("", part.text(self)).text);
         }
         let (body, parameters) = (parts.pop().unwrap_or_default(), parts.join(","));
-        self.prepare_to_compile(&parameters)?;
-        self.prepare_to_compile(&body)?;
+        self.work(length)?;
+        self.reserve_for_compiling(&parameters)?;
+        self.reserve_for_compiling(&body)?;
         let function =
             compiler::compile_dynamic_function(&parameters, &body, is_async, is_generator);
         let function =

@@ -1,6 +1,6 @@
 //! The jobs in Boa, whose way to serde is through `serde_json::Value`.
 
-use crate::{EXPRESSION, Engine, Order, PRELUDE};
+use crate::{Engine, Order, PRELUDE};
 use boa_engine::{Context, JsObject, JsString, JsValue, NativeFunction, Source};
 
 pub struct Boa(Context);
@@ -38,9 +38,9 @@ impl Engine for Boa {
         }
     }
 
-    fn evaluate(&mut self, rounds: u32) {
-        for _ in 0..rounds {
-            assert_eq!(evaluate(&mut self.0, EXPRESSION).as_number(), Some(41.0));
+    fn evaluate<'a>(&mut self, sources: impl Iterator<Item = &'a str>) {
+        for source in sources {
+            assert_eq!(evaluate(&mut self.0, source).as_number(), Some(41.0));
         }
     }
 

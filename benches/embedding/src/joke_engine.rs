@@ -1,6 +1,6 @@
 //! The jobs in joke.
 
-use crate::{EXPRESSION, Engine, Order, PRELUDE};
+use crate::{Engine, Order, PRELUDE};
 use joke::{Context, Function, Serde};
 
 pub struct Joke(Context);
@@ -25,8 +25,8 @@ impl Engine for Joke {
         (0..rounds).for_each(|_| assert_eq!(Context::new().eval::<i32>("1 + 1").unwrap(), 2));
     }
 
-    fn evaluate(&mut self, rounds: u32) {
-        (0..rounds).for_each(|_| assert_eq!(self.0.eval::<i32>(EXPRESSION).unwrap(), 41));
+    fn evaluate<'a>(&mut self, sources: impl Iterator<Item = &'a str>) {
+        sources.for_each(|source| assert_eq!(self.0.eval::<i32>(source).unwrap(), 41));
     }
 
     fn call_script(&mut self, rounds: u32) {

@@ -31,16 +31,18 @@ trait Engine {
     fn prepared() -> Self;
     /// Makes a context, evaluates `1 + 1` in it and drops it.
     fn create(rounds: u32);
-    fn evaluate(&mut self, rounds: u32);
+    /// Evaluates each source, all of which come to 41.
+    fn evaluate<'a>(&mut self, sources: impl Iterator<Item = &'a str>);
     fn call_script(&mut self, rounds: u32);
     fn call_rust(&mut self, rounds: u32);
     /// Passes the orders through `identity`, and gives the last copy.
     fn round_trip(&mut self, orders: &[Order], rounds: u32) -> Vec<Order>;
 }
 
-const JOBS: [&str; 6] = [
+const JOBS: [&str; 7] = [
     "create a context",
     "evaluate an expression",
+    "evaluate unseen text",
     "call script from Rust",
     "call Rust from script",
     "serde, 1 record",
@@ -65,9 +67,13 @@ fn time(mut job: impl FnMut(u32)) -> f64 {
 fn measure<E: Engine>() -> (&'static str, [f64; JOBS.len()]) {
     let (mut engine, small, large) = (E::prepared(), data::orders(1), data::orders(10_000));
     assert_eq!(engine.round_trip(&large, 1), large);
+    // Far more than any engine's cache of compiled code holds.
+    let variants: Vec<_> = (0..100_000).map(|number| format!("{EXPRESSION} //{number}")).collect();
+    let mut unseen = variants.iter().map(String::as_str).cycle();
     let times = [
         time(E::create),
-        time(|rounds| engine.evaluate(rounds)),
+        time(|rounds| engine.evaluate(std::iter::repeat_n(EXPRESSION, rounds as usize))),
+        time(|rounds| engine.evaluate(unseen.by_ref().take(rounds as usize))),
         time(|rounds| engine.call_script(rounds)),
         time(|rounds| engine.call_rust(rounds)),
         time(|rounds| drop(engine.round_trip(&small, rounds))),

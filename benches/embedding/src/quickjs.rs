@@ -1,6 +1,6 @@
 //! The jobs in rquickjs.
 
-use crate::{EXPRESSION, Engine, Order, PRELUDE};
+use crate::{Engine, Order, PRELUDE};
 use rquickjs::{Context, Function, Runtime, Value};
 
 pub struct QuickJs(Context);
@@ -29,9 +29,9 @@ impl Engine for QuickJs {
         }
     }
 
-    fn evaluate(&mut self, rounds: u32) {
+    fn evaluate<'a>(&mut self, sources: impl Iterator<Item = &'a str>) {
         self.0.with(|cx| {
-            (0..rounds).for_each(|_| assert_eq!(cx.eval::<i32, _>(EXPRESSION).unwrap(), 41));
+            sources.for_each(|source| assert_eq!(cx.eval::<i32, _>(source).unwrap(), 41));
         });
     }
 

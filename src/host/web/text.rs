@@ -86,11 +86,16 @@ fn encode(cx: &mut Context, args: Args) -> Result<Local> {
 
 fn encode_into(cx: &mut Context, args: Args) -> Result<Local> {
     args.this_stateful::<Encoder>(cx)?;
-    let (text, target) = (errors::require_string(cx, "src", args.get(cx, 0))?, args.get(cx, 1));
+    let (source, target) = (args.get(cx, 0), args.get(cx, 1));
+    let Some(source) = source.as_string() else {
+        return Err(errors::invalid_type(cx, "src", "of type string", source));
+    };
     let Some(array) = TypedArray::of(cx, target).filter(|it| it.kind == ElementKind::Uint8) else {
         return Err(errors::invalid_type(cx, "dest", "an instance of Uint8Array", target));
     };
     let room = array.bytes(cx)?;
+    // Each unit takes at least a byte, so the rest need not be converted.
+    let text = source.text(cx).split_near(room.len()).0.to_string();
     let fitting = &text[..text.floor_char_boundary(room.len())];
     room.slice(0..fitting.len()).copy_from_slice(fitting.as_bytes());
     let read = fitting.encode_utf16().count();
