@@ -490,8 +490,11 @@ impl Assembler {
     }
 
     /// Divides `A` by `C`, both unsigned 32-bit. The quotient is in `A` and the remainder in `D`.
-    pub fn divide(&mut self) {
-        emit!(self; xor edx, edx; div ecx);
+    pub fn divide(&mut self, width: Width) {
+        match width {
+            Width::Bits32 => emit!(self; xor edx, edx; div ecx),
+            Width::Bits64 => emit!(self; xor edx, edx; div rcx),
+        }
     }
 
     /// A count in a register goes through `C`. A 32-bit shift takes it modulo 32.

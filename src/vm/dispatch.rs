@@ -224,7 +224,7 @@ opcodes! {
         Resume: plain = coroutine::resume;
     }
     outlined {
-        /// Has the runtime do the instruction, with the `second` operands from slot `first` on.
+        /// Has the runtime do instruction number `data`, with the `second` operands from slot `first` on.
         Perform = control::perform;
         /// Reports the next instruction, whose operand stack is `second` deep.
         Trace = control::trace;

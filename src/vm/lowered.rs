@@ -5,7 +5,7 @@ use super::cache::Site;
 use super::dispatch::Opcode;
 use super::handlers::comparison::Comparison;
 use super::operation::Operation;
-use crate::bytecode::FunctionFlags;
+use crate::bytecode::{FunctionFlags, Instruction};
 use crate::heap::{Code, Heap, Traced, Value};
 use gc_arena::Gc;
 use gc_arena::collect::Trace;
@@ -30,6 +30,8 @@ pub struct Lowered<'gc> {
     pub catches: Box<[CatchEntry]>,
     /// The distances that `Switch` operations point into, in order of address.
     pub switches: Box<[Box<[u32]>]>,
+    /// The instructions of `Perform` operations, which would otherwise be decoded each time.
+    pub instructions: Box<[Instruction]>,
     pub constants: Box<[Cell<Value<'gc>>]>,
     pub first_temporary: u32,
     pub is_traced: bool,
@@ -64,6 +66,7 @@ unsafe impl<'gc> Traced<'gc> for Lowered<'gc> {
         size_of_val(&*self.operations)
             + 2 * size_of_val(&*self.offsets)
             + size_of_val(&*self.constants)
+            + size_of_val(&*self.instructions)
             + sites
     }
 }

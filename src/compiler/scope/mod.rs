@@ -168,8 +168,9 @@ pub struct Binding {
     is_assigned: bool,
     is_captured: bool,
     is_captured_early: bool,
-    /// For `arguments`: used other than to read its length or an element.
+    /// For `arguments`: used other than to read its length or an element, or to hand it over.
     escapes: bool,
+    is_handed_over: bool,
 }
 
 impl Binding {
@@ -357,6 +358,7 @@ impl Scopes {
                 is_captured: false,
                 is_captured_early: false,
                 escapes: false,
+                is_handed_over: false,
             });
         }
         binding

@@ -163,7 +163,8 @@ impl Scopes {
         binding.is_assigned |= access == Access::Write && !is_constant;
         binding.is_captured |= user != owner;
         binding.is_captured_early |= user != owner && is_early;
-        binding.escapes |= access != Access::Peek;
+        binding.escapes |= matches!(access, Access::Read | Access::Write);
+        binding.is_handed_over |= access == Access::HandOver;
     }
 
     fn place_top_level(&mut self, root: FunctionId) {
@@ -192,7 +193,12 @@ impl Scopes {
             .filter(|&it| is_mapped && is_kind(it, BindingKind::Parameter))
             .collect();
         let binding = &self[arguments];
-        let mapping_shows = mapped.iter().any(|&it| binding.escapes || self[it].is_assigned);
+        let mapping_shows = mapped.iter().map(|&it| &self[it]).any(|parameter| {
+            // Once `arguments` is handed over, only a closure can still read a parameter.
+            parameter.is_assigned
+                || (binding.escapes && parameter.is_used)
+                || (binding.is_handed_over && parameter.is_captured)
+        });
         let must_exist = binding.is_assigned
             || binding.is_captured
             || function.can_suspend

@@ -1,6 +1,6 @@
 //! Walks functions and statements in their order of evaluation, noting declarations and uses.
 
-use super::shape::{Body, Shape, Target, declaration_of, imported_names};
+use super::shape::{Body, Shape, Target, bare, declaration_of, imported_names, is_named};
 use super::*;
 use crate::base::stack::StackLimit;
 use crate::bytecode::{Location, Protocol, Source};
@@ -17,6 +17,8 @@ pub(super) enum Access {
     Write,
     /// Reads the length or an element of `arguments`.
     Peek,
+    /// Passes `arguments` to a call that is the last thing that its function does.
+    HandOver,
 }
 
 pub(super) struct Use {
@@ -37,6 +39,8 @@ pub(super) struct Walker {
     /// The name, node and scope of each plain function in a sloppy block.
     block_functions: Vec<(Atom, usize, ScopeId)>,
     source: Arc<Source>,
+    /// How many `try` statements are around this place.
+    open_tries: u32,
     now: Moment,
     stack: StackLimit,
     overflowed: bool,
@@ -59,6 +63,7 @@ pub fn analyze(
         evals: Vec::new(),
         block_functions: Vec::new(),
         source: source.clone(),
+        open_tries: 0,
         now: 0,
         stack,
         overflowed: false,
@@ -310,7 +315,7 @@ impl Walker {
             | Stmt::Throw(ThrowStmt { arg: value, .. }) => {
                 self.expression(value);
             }
-            Stmt::Return(it) => self.optional(it.arg.as_deref()),
+            Stmt::Return(it) => it.arg.iter().for_each(|result| self.result(result)),
             Stmt::Decl(declaration) => self.declaration(declaration),
             Stmt::Block(block) => self.block(&block.stmts),
             Stmt::Labeled(labeled) => self.statement(&labeled.body),
@@ -329,7 +334,11 @@ impl Walker {
                 self.for_each(&it.left, &it.right, &it.body);
             }
             Stmt::Switch(it) => self.switch(it),
-            Stmt::Try(it) => self.try_statement(it),
+            Stmt::Try(it) => {
+                self.open_tries += 1;
+                self.try_statement(it);
+                self.open_tries -= 1;
+            }
             Stmt::With(with) => {
                 self.expression(&with.obj);
                 self.scoped(with, ScopeKind::With, |this| {
@@ -339,6 +348,27 @@ impl Walker {
                 });
             }
             Stmt::Empty(_) | Stmt::Debugger(_) | Stmt::Break(_) | Stmt::Continue(_) => {}
+        }
+    }
+
+    /// What a function returns, which is often `other.apply(this, arguments)`.
+    fn result(&mut self, result: &Expr) {
+        match bare(result) {
+            Expr::Cond(choice) if !self.is_too_deep() => {
+                self.expression(&choice.test);
+                self.result(&choice.cons);
+                self.result(&choice.alt);
+            }
+            Expr::Call(call)
+                if self.open_tries == 0
+                    && call.args.last().is_some_and(|last| is_named(&last.expr, "arguments")) =>
+            {
+                self.expression(result);
+                if let Some(last) = self.uses.last_mut() {
+                    last.access = Access::HandOver;
+                }
+            }
+            _ => self.expression(result),
         }
     }
 

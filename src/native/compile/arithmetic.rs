@@ -157,6 +157,9 @@ impl<'gc> Compiler<'gc, '_> {
         self.speculate_if(
             !self.operation.has_met(Feedback::DOUBLE | Feedback::OTHER | Feedback::FAILED),
         );
+        if self.operation.has_met(Feedback::DOUBLE) {
+            return self.wide_remainder(left, right);
+        }
         let (left, right) = (self.int(left), self.int(right));
         self.out.copy(Bits32, A, left);
         self.out.operate(Operator::Test, Bits32, A, A);
@@ -169,11 +172,47 @@ impl<'gc> Compiler<'gc, '_> {
                 self.out.copy(Bits32, C, right);
                 self.out.operate(Operator::Test, Bits32, C, C);
                 self.fail_if(LessOrEqual);
-                self.out.divide();
+                self.out.divide(Bits32);
                 self.out.copy(Bits32, A, D);
             }
         }
         self.int_result();
+    }
+
+    /// For whole numbers past int32, as in hashes and random number generators.
+    fn wide_remainder(&mut self, left: Operand<'gc>, right: Operand<'gc>) {
+        let is_wide = right.is_double() || right.is_wide();
+        if is_wide {
+            self.natural_number(right);
+            self.out.copy(Bits64, C, A);
+            self.out.shift(Shift::Right, Bits64, A, 53);
+            self.out.operate(Operator::Test, Bits64, A, A);
+            self.fail_if(NotEqual);
+        } else {
+            let divisor = self.int(right);
+            self.out.copy(Bits32, C, divisor);
+            self.out.sign_extend(C, C);
+        }
+        self.out.operate(Operator::Test, Bits64, C, C);
+        self.fail_if(LessOrEqual);
+        self.natural_number(left);
+        self.out.divide(Bits64);
+        self.out.copy(Bits64, A, D);
+        if is_wide { self.result(Place::Wide(A), Fact::Unknown) } else { self.int_result() }
+    }
+
+    /// Fails unless the operand is whole and neither negative nor -0. It is then in `A`. Uses `D`.
+    fn natural_number(&mut self, operand: Operand<'gc>) {
+        let (number, failure) = (self.double(operand, FLOAT_A), self.failure());
+        self.out.float_copy(FLOAT_A, number);
+        self.out.float_truncate(A, FLOAT_A, failure);
+        self.out.float_from_integer(Bits64, FLOAT_B, A);
+        self.out.float_operate(FloatOperator::Subtract, FLOAT_A, FLOAT_B);
+        self.out.float_to_bits(D, FLOAT_A);
+        self.out.operate(Operator::Test, Bits64, D, D);
+        self.fail_if(NotEqual);
+        self.out.operate(Operator::Test, Bits64, A, A);
+        self.fail_if(Negative);
     }
 
     pub(super) fn bitwise(&mut self) {

@@ -138,7 +138,7 @@ pub fn bitwise<F: KnownForm, Operator: Bitwise>(frame: &mut Frame<'_>) -> Step {
         None => {
             std::hint::cold_path();
             let (Some(left), Some(right)) = (truncate(left), truncate(right)) else {
-                return slow!(binary_miss);
+                return slow!(bitwise_miss);
             };
             frame.operation().note(Feedback::DOUBLE);
             (left, right)
@@ -149,6 +149,27 @@ pub fn bitwise<F: KnownForm, Operator: Bitwise>(frame: &mut Frame<'_>) -> Step {
         frame.operation().note(Feedback::OVERFLOW);
     }
     frame.write(result)
+}
+
+/// Flags are often booleans, and reading past an array's end gives `undefined`.
+fn bitwise_miss(frame: Frame<'_>) -> Next<'_> {
+    let convert = |value: Value<'_>| match value.as_number() {
+        Some(number) => Some(number::to_int32(number)),
+        None => value.as_boolean().or(value.is_nullish().then_some(false)).map(i32::from),
+    };
+    let (left, right) = frame.both();
+    let (Some(left), Some(right)) = (convert(left), convert(right)) else {
+        return binary_miss(frame);
+    };
+    frame.operation().note(Feedback::OTHER);
+    frame.finish(match frame.operation().opcode.get() {
+        Opcode::BitAnd => And::apply(left, right),
+        Opcode::BitOr => Or::apply(left, right),
+        Opcode::BitXor => Xor::apply(left, right),
+        Opcode::ShiftLeft => ShiftLeft::apply(left, right),
+        Opcode::ShiftRight => ShiftRight::apply(left, right),
+        _ => ShiftRightUnsigned::apply(left, right),
+    })
 }
 
 pub fn binary_miss(frame: Frame<'_>) -> Next<'_> {
@@ -180,6 +201,8 @@ fn small_bigints(opcode: Opcode, left: &BigInt, right: &BigInt) -> Option<BigInt
         Opcode::Subtract => Some(left - right),
         Opcode::Multiply => Some(left * right),
         Opcode::BitAnd => Some(left & right),
+        Opcode::BitOr => Some(left | right),
+        Opcode::BitXor => Some(left ^ right),
         Opcode::Remainder => bigint::remainder(left, right).ok(),
         _ => None,
     }

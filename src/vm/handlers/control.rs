@@ -69,7 +69,8 @@ pub fn perform(frame: Frame<'_>) -> Next<'_> {
     let mut operands = [Value::UNDEFINED; 4];
     let operands = &mut operands[..operation.second.get() as usize];
     (operation.first..).zip(&mut *operands).for_each(|(slot, operand)| *operand = frame.get(slot));
-    frame.conclude(frame.perform(operands))
+    let instruction = frame.lowered().instructions[operation.data.get() as usize];
+    frame.conclude(frame.ask(Task::Instruction(instruction), operands))
 }
 
 pub fn trace(frame: Frame<'_>) -> Next<'_> {

@@ -173,8 +173,9 @@ pub(super) fn read_key<'gc>(
 ) -> Next<'gc> {
     let heap = frame.heap();
     let holder = receiver.as_object().or_else(|| {
-        let is_strings_own = receiver.as_string().is_some()
-            && (key.as_index().is_some() || key == heap.length_key());
+        let is_strings_own = receiver.as_string().is_some_and(|string| {
+            key.as_index().map_or(key == heap.length_key(), |index| (index as usize) < string.len())
+        });
         frame.realm().prototype_of_primitive(heap, receiver).filter(|_| !is_strings_own)
     });
     match holder.filter(|_| heap.fast_paths).map(|holder| holder.read(heap, key)) {

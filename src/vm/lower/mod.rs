@@ -48,6 +48,7 @@ struct Lowerer<'gc, 'code> {
     live_slots: Vec<u32>,
     sites: Vec<Pin<Box<Site<'gc>>>>,
     switches: Vec<Box<[u32]>>,
+    instructions: Vec<Instruction>,
     patches: Vec<(usize, Patch, Label)>,
 
     /// The instruction being lowered, and the code after it up to the next boundary.
@@ -93,6 +94,7 @@ pub(super) fn lower<'gc>(machine: &'gc Machine<'gc>, code: Code<'gc>) -> (Lowere
         live_slots: Vec::with_capacity(estimate),
         sites: Vec::new(),
         switches: Vec::new(),
+        instructions: Vec::new(),
         patches: Vec::new(),
         offset: 0,
         ahead: &[],
@@ -235,6 +237,7 @@ impl<'gc> Lowerer<'gc, '_> {
             offsets: self.offsets.into(),
             live_slots: self.live_slots.into(),
             switches: self.switches.into(),
+            instructions: self.instructions.into(),
             constants: self.constants,
             first_temporary: self.first_temporary,
             is_traced: !self.folds,

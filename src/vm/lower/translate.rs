@@ -33,6 +33,9 @@ impl<'gc> Lowerer<'gc, '_> {
     /// Leaves the instruction to the runtime, whose result is its last output.
     fn perform(&mut self, inputs: usize, outputs: usize) {
         let operation = plain(Opcode::Perform, self.pop_window(inputs), inputs as u32);
+        let operation = with_data(operation, self.instructions.len() as u64);
+        self.instructions
+            .push(self.function.instruction_at(self.offset).expect("it is being lowered"));
         if outputs == 0 {
             return self.emit_into(self.scratch_slot(), operation);
         }

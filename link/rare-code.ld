@@ -1,5 +1,4 @@
-/* Gathers the code that most scripts never run. The system pages code in by the 64 KiB, so mixed in
-   with the rest it would count toward every run's resident memory. Patterns match mangled names. */
+/* Gathers the code that most scripts never run. Patterns match mangled names. */
 SECTIONS {
   .text.rare : {
     *(.text.*icu_* .text.*builtins*intl* .text.*zerovec* .text.*zerotrie* .text.*fixed_decimal*)
