@@ -14,9 +14,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# Many instances of a generic function share one name. It is listed if this much of them is used.
-MIN_USED_SHARE = 0.25
-
 
 def sizes_of_functions(binary: str) -> dict[str, int]:
     listing = subprocess.run(["nm", "-S", binary], capture_output=True, text=True, check=True)
@@ -40,26 +37,25 @@ def pattern_for(symbol: str) -> str:
 def main() -> None:
     binary, *programs = sys.argv[1:]
     sizes = sizes_of_functions(binary)
-    commands = [[binary, "-e", "0"], *([binary, "--timeout", "1s", path] for path in programs)]
+    commands = [[binary, "-e", "0"], *([binary, "--timeout", "2s", path] for path in programs)]
     with ThreadPoolExecutor(2) as pool:
         runs = [run & sizes.keys() for run in pool.map(functions_run_by, commands)]
 
     total_bytes: Counter[str] = Counter()
     for symbol, size in sizes.items():
         total_bytes[pattern_for(symbol)] += size
-    used_bytes: Counter[str] = Counter()
-    popularity: Counter[str] = Counter()
-    for symbol, count in Counter(symbol for run in runs for symbol in run).items():
-        used_bytes[pattern_for(symbol)] += sizes[symbol]
-        popularity[pattern_for(symbol)] += count * sizes[symbol]
+    bytes_run: Counter[str] = Counter()
+    for run in runs:
+        for symbol in run:
+            bytes_run[pattern_for(symbol)] += sizes[symbol]
 
     def rank(pattern: str) -> tuple[int, str]:
-        share_of_runs = popularity[pattern] / total_bytes[pattern] / len(runs)
+        # The instances of a generic function share a name, so those that never run count against it.
+        share = bytes_run[pattern] / total_bytes[pattern] / len(runs)
         # Coarse ranks keep the list steady, and related functions together.
-        return -round(10 * share_of_runs**0.5), pattern
+        return -round(12 * share**0.5), pattern
 
-    is_listed = (name for name, used in used_bytes.items() if used >= MIN_USED_SHARE * total_bytes[name])
-    print(*sorted(is_listed, key=rank), sep="\n")
+    print(*sorted(bytes_run, key=rank), sep="\n")
 
 
 if __name__ == "__main__":

@@ -24,6 +24,14 @@ impl SyntaxError {
         Self::new(TOO_DEEP, location)
     }
 
+    /// Compiling the source would take far longer than its length accounts for.
+    pub fn too_complex(location: Location) -> Self {
+        Self::new(
+            "Source text is too complex: its nesting multiplies the work of compiling it",
+            location,
+        )
+    }
+
     /// Whether this came from `too_deep`, which scripts see as a RangeError.
     pub fn is_too_deep(&self) -> bool {
         self.message == TOO_DEEP

@@ -5,7 +5,8 @@ use super::options::{Options, Record, Word, parse_keyword, unsupported};
 use super::plain_order::PlainOrder;
 use super::service::{self, STATICS, Service};
 use super::{data, supported};
-use crate::base::text::Text;
+use crate::base::text::{Text, TextBuffer};
+use crate::base::unicode::{self, Form};
 use crate::runtime::*;
 use icu::collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu::collator::preferences::{CollationCaseFirst, CollationNumericOrdering, CollationType};
@@ -13,11 +14,16 @@ use icu::collator::provider::{Baked, CollationMetadataV1};
 use icu::collator::{CollatorBorrowed, CollatorPreferences};
 use icu::locale::Locale;
 use icu::locale::extensions::unicode::key;
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use smallvec::SmallVec;
 
 pub(super) const CASE_ORDERS: &[Word] = &["upper", "lower", "false"];
 /// How many code units are compared for one unit of work.
 const UNITS_PER_WORK: usize = 8;
+/// No language puts more combining marks than this on one letter.
+const MAX_MARKS: usize = 30;
+const MAX_SKIPPED_PREFIX: usize = 512;
 
 pub(super) static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
     "Collator",
@@ -134,18 +140,60 @@ impl Collator {
     #[inline(never)]
     fn collate(&self, left: Text<'_>, right: Text<'_>) -> std::cmp::Ordering {
         let (mut wide_left, mut wide_right) = (SmallVec::new(), SmallVec::new());
-        self.collator.compare_utf16(widen(left, &mut wide_left), widen(right, &mut wide_right))
+        let (left, right) = (widen(left, &mut wide_left), widen(right, &mut wide_right));
+        if left.len().min(right.len()) <= MAX_SKIPPED_PREFIX {
+            return self.collator.compare_utf16(left, right);
+        }
+        // ICU4X skips a common prefix, and can take quadratic time to step back into it. A control
+        // character that collation ignores leaves it none.
+        let ignored = if right[0] == 1 { 2 } else { 1 };
+        self.collator.compare_utf16(&[&[ignored], left].concat(), right)
     }
 }
 
 fn widen<'a>(text: Text<'a>, buffer: &'a mut SmallVec<[u16; 64]>) -> &'a [u16] {
     match text {
-        Text::Utf16(units) => units,
+        Text::Utf16(units) if !has_too_many_marks(units) => units,
+        Text::Utf16(_) => {
+            buffer.extend(with_marks_parted(text).as_text().units());
+            buffer
+        }
         Text::Latin1(units) => {
             buffer.extend(units.iter().copied().map(u16::from));
             buffer
         }
     }
+}
+
+/// Each code point, with how many combining marks in a row end at it.
+fn with_mark_counts(text: Text<'_>) -> impl Iterator<Item = (u32, usize)> {
+    let categories = CodePointMapData::<GeneralCategory>::new();
+    char::decode_utf16(text.units()).scan(0, move |count, character| {
+        let code_point = character.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from);
+        let is_mark = GeneralCategoryGroup::Mark.contains(categories.get32(code_point));
+        *count = if is_mark { *count + 1 } else { 0 };
+        Some((code_point, *count))
+    })
+}
+
+fn has_too_many_marks(units: &[u16]) -> bool {
+    units.len() > MAX_MARKS
+        && with_mark_counts(Text::Utf16(units)).any(|(_, count)| count > MAX_MARKS)
+}
+
+/// ICU4X takes up to cubic time over a run of marks, so long ones are parted by an ignorable joiner,
+/// much as in <https://unicode.org/reports/tr15/#Stream_Safe_Text_Format>.
+#[cold]
+fn with_marks_parted(text: Text<'_>) -> TextBuffer {
+    const GRAPHEME_JOINER: u16 = 0x34F;
+    let mut parted = TextBuffer::default();
+    for (code_point, count) in with_mark_counts(unicode::normalize(text, Form::Nfd).as_text()) {
+        parted.push_code_point(code_point);
+        if count % MAX_MARKS == MAX_MARKS - 1 {
+            parted.push_unit(GRAPHEME_JOINER);
+        }
+    }
+    parted
 }
 
 fn compare(cx: &mut Context, args: Args) -> Result<Local> {

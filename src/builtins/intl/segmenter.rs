@@ -14,6 +14,7 @@ use std::rc::Rc;
 
 /// The field of both segments and their iterators that holds the string.
 const INPUT: usize = 0;
+const WORD_WINDOW: usize = 2048;
 
 pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
     "Segmenter",
@@ -112,12 +113,33 @@ impl Rules {
         let ends: &mut dyn Iterator<Item = End> = match self {
             Self::Grapheme => &mut GraphemeClusterSegmenter::new().segment_utf16(&units).map(plain),
             Self::Sentence(rules) => &mut rules.as_borrowed().segment_utf16(&units).map(plain),
-            Self::Word(rules) => &mut (rules.as_borrowed().segment_utf16(&units))
-                .iter_with_word_type()
-                .map(|(end, kind)| (end, Some(kind.is_word_like()))),
+            Self::Word(rules) => return word_ends(cx, rules, &units),
         };
         ends.filter(|(end, _)| *end > 0).map(|end| cx.work(1).map(|()| end)).collect()
     }
+}
+
+/// ICU4X takes quadratic time over text that has no spaces, so it is given a window at a time.
+fn word_ends(cx: &Context, rules: &WordSegmenter, units: &[u16]) -> Result<Rc<[End]>> {
+    let (mut ends, mut start, mut width) = (Vec::new(), 0, WORD_WINDOW);
+    while start < units.len() {
+        let window = &units[start..units.len().min(start + width)];
+        cx.work(window.len())?;
+        let found = rules.as_borrowed().segment_utf16(window).iter_with_word_type();
+        let mut found: Vec<End> = found
+            .filter(|&(end, _)| end > 0)
+            .map(|(end, kind)| (start + end, Some(kind.is_word_like())))
+            .collect();
+        if start + window.len() < units.len() {
+            // What follows the window could move its last ends. After a space or a sign is the best place to go on from.
+            found.retain(|&(end, _)| end <= start + width - WORD_WINDOW / 4);
+            let last_sign = found.iter().rposition(|&(_, is_word)| is_word == Some(false));
+            found.truncate(last_sign.map_or(found.len(), |index| index + 1));
+        }
+        (start, width) = found.last().map_or((start, width * 2), |&(end, _)| (end, WORD_WINDOW));
+        ends.append(&mut found);
+    }
+    Ok(ends.into())
 }
 
 fn segment(cx: &mut Context, args: Args) -> Result<Local> {

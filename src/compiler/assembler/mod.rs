@@ -172,8 +172,7 @@ impl<'a> Assembler<'a> {
 
     #[cold]
     fn fail_as_too_complex(&mut self) {
-        const MESSAGE: &str = "Source text is too complex: its nesting multiplies its code";
-        self.failure.get_or_insert_with(|| SyntaxError::new(MESSAGE, self.current.code.location));
+        self.failure.get_or_insert_with(|| SyntaxError::too_complex(self.current.code.location));
         self.current.code.cut_off();
     }
 

@@ -139,7 +139,8 @@ impl<'a> Checker<'a> {
 
 fn big_integer(number: &BigInt) -> Check {
     let is_wrong = number.raw.as_deref().is_some_and(has_leading_zero);
-    forbid(is_wrong, number.span, messages::INVALID_TOKEN)
+    forbid(is_wrong, number.span, messages::INVALID_TOKEN)?;
+    forbid(number.value.bits() > crate::base::bigint::MAX_BITS, number.span, messages::BIGINT_SIZE)
 }
 
 fn has_leading_zero(raw: &str) -> bool {

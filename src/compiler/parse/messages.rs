@@ -27,6 +27,7 @@ pub const UNICODE_ESCAPE: &str = "Invalid Unicode escape sequence";
 pub const REGEXP_FLAGS: &str = "Invalid regular expression flags";
 pub const SHORTHAND_INITIALIZER: &str = "Invalid shorthand property initializer";
 pub const USING_PATTERN: &str = "using declarations may not have binding patterns";
+pub const BIGINT_SIZE: &str = "Maximum BigInt size exceeded";
 pub const INVALID_TOKEN: &str = "Invalid or unexpected token";
 const END_OF_INPUT: &str = "Unexpected end of input";
 

@@ -28,6 +28,8 @@ use tokens::TokenSource;
 pub const MAX_SOURCE_LENGTH: usize = 64 << 20;
 /// The most `else if` branches in one chain. swc takes quadratic time over them.
 pub const MAX_ELSE_IF_CHAIN: u32 = 10_000;
+/// More digits than any BigInt has. swc would take quadratic time to read them.
+const MAX_BIG_INTEGER_DIGITS: usize = 320_000;
 /// The most assignments to calls in one source. Each takes another parse.
 const MAX_ASSIGNED_CALLS: usize = 16;
 
@@ -136,6 +138,13 @@ pub fn with_tree<T>(
     if text.len() > MAX_SOURCE_LENGTH {
         let message = format!("Source text is too long: the limit is {MAX_SOURCE_LENGTH} bytes");
         return Err(SyntaxError::new(message, Location::default()));
+    }
+    if let Some(start) = scan::long_big_integer(text, MAX_BIG_INTEGER_DIGITS) {
+        let start = start as u32;
+        return Err(SyntaxError::new(
+            messages::BIGINT_SIZE,
+            Location { start, end: start, point: start },
+        ));
     }
     let chain_stack = text.len().saturating_mul(CHAIN_STACK_PER_BYTE);
     let spare_stack = crate::base::stack::remaining().unwrap_or(0).saturating_sub(chain_stack);

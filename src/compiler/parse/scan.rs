@@ -31,6 +31,23 @@ pub fn allows_inserted_semicolon(text: &str) -> bool {
     next.is_empty() || next.starts_with('}') || trivia.contains(LINE_TERMINATORS)
 }
 
+/// Where more than `length` decimal digits in a row are followed by `n`. It looks at very few bytes
+/// of ordinary source.
+pub fn long_big_integer(text: &str, length: usize) -> Option<usize> {
+    let is_digit = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'_');
+    let mut probe = length;
+    while let Some((before, after)) = text.as_bytes().split_at_checked(probe) {
+        let start = probe - before.iter().rev().take_while(is_digit).count();
+        let end = probe + after.iter().take_while(is_digit).count();
+        let has_radix = before[..start].last().is_some_and(u8::is_ascii_alphabetic);
+        if end - start > length && after.get(end - probe) == Some(&b'n') && !has_radix {
+            return Some(start);
+        }
+        probe = end + length;
+    }
+    None
+}
+
 /// An escape sequence that swc reads but that is not allowed everywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DoubtfulEscape {

@@ -2,6 +2,7 @@
 
 use super::walk::{Access, Use};
 use super::*;
+use crate::compiler::SyntaxError;
 
 impl Scopes {
     /// Declares a `var` written in `from`, unless it belongs outside this script or `eval`.
@@ -85,8 +86,21 @@ impl Scopes {
         self[scope].get(name).or_else(|| Some(self.declare_ready(scope, name, kind)))
     }
 
-    pub(super) fn settle(&mut self, root: FunctionId, uses: &[Use], evals: &[ScopeId]) {
-        uses.iter().for_each(|it| self.resolve_use(it));
+    /// Gives up once more than `max_steps` scopes have been searched.
+    pub(super) fn settle(
+        &mut self,
+        root: FunctionId,
+        uses: &[Use],
+        evals: &[ScopeId],
+        max_steps: usize,
+    ) -> Result<(), SyntaxError> {
+        let mut steps = 0;
+        for it in uses {
+            self.resolve_use(it, &mut steps);
+            if steps > max_steps {
+                return Err(SyntaxError::too_complex(Default::default()));
+            }
+        }
         for &scope in evals {
             let mut next = Some(scope);
             while let Some(scope) = next.filter(|&scope| !self[scope].is_exposed) {
@@ -103,9 +117,10 @@ impl Scopes {
                 self[id].storage = if is_exposed { Storage::Cell } else { self[id].best_storage() };
             }
         }
+        Ok(())
     }
 
-    fn resolve_use(&mut self, it: &Use) {
+    fn resolve_use(&mut self, it: &Use, steps: &mut usize) {
         let is_hidden = it.name.starts_with(['%', '#']);
         let may_be_provided = is_hidden || it.name == "arguments";
         let belongs_to_function = matches!(
@@ -114,6 +129,7 @@ impl Scopes {
         );
         let mut next = Some(it.scope);
         while let Some(scope) = next {
+            *steps += 1;
             let mut found = self[scope].get(&it.name);
             if found.is_none() && may_be_provided {
                 found = self.provide(scope, &it.name);

@@ -10,6 +10,9 @@ use swc_ecma_ast::*;
 
 /// Each tick leaves room for the functions that a scope makes as it is entered.
 const TICK: Moment = 1 << 32;
+/// How many scopes the names in a source may be looked for in: this many, and more for each byte.
+const BASE_STEPS: usize = 1 << 24;
+const STEPS_PER_BYTE: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
@@ -83,7 +86,8 @@ pub fn analyze(
     for (name, node, scope) in block_functions {
         scopes.hoist_block_function(&name, node, scope);
     }
-    scopes.settle(function, &uses, &evals);
+    let max_steps = BASE_STEPS.saturating_add(source.text.len().saturating_mul(STEPS_PER_BYTE));
+    scopes.settle(function, &uses, &evals, max_steps)?;
     Ok(scopes)
 }
 
