@@ -8,6 +8,8 @@ use std::ops::Range;
 pub const MAX_LENGTH: usize = (1 << 29) - 24;
 
 const SHORT: usize = 16;
+/// In UTF-8, only characters past Latin-1 have a byte this high.
+const FIRST_WIDE_LEAD_BYTE: u8 = 0xC4;
 
 /// Borrowed text. `Utf16` may hold lone surrogates, or only units that would fit in Latin-1.
 #[derive(Clone, Copy, Debug)]
@@ -122,8 +124,12 @@ impl PartialEq for Text<'_> {
 impl Eq for Text<'_> {}
 
 impl PartialEq<&str> for Text<'_> {
+    #[inline]
     fn eq(&self, other: &&str) -> bool {
-        self.units().eq(other.encode_utf16())
+        match *self {
+            Text::Latin1(units) if other.is_ascii() => units == other.as_bytes(),
+            _ => self.units().eq(other.encode_utf16()),
+        }
     }
 }
 
@@ -240,8 +246,10 @@ impl TextBuffer {
     pub fn push_str(&mut self, text: &str) {
         if text.is_ascii() {
             self.push_text(Text::Latin1(text.as_bytes()));
-        } else {
+        } else if text.bytes().all(|byte| byte < FIRST_WIDE_LEAD_BYTE) {
             text.encode_utf16().for_each(|unit| self.push_unit(unit));
+        } else {
+            self.widen().extend(text.encode_utf16());
         }
     }
 

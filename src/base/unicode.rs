@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use icu_casemap::CaseMapper;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 
 use super::text::{Text, TextBuffer};
@@ -33,10 +32,7 @@ pub fn trim_end(text: Text<'_>) -> Range<usize> {
 pub fn to_upper(text: Text<'_>) -> TextBuffer {
     match text {
         Text::Latin1(units) if units.is_ascii() => TextBuffer::Latin1(units.to_ascii_uppercase()),
-        _ => {
-            let root = "und".parse().expect("the root language is valid");
-            map_runs(text, |run| CaseMapper::new().uppercase_to_string(run, &root))
-        }
+        _ => map_runs(text, |run| run.to_uppercase().into()),
     }
 }
 
@@ -44,10 +40,7 @@ pub fn to_upper(text: Text<'_>) -> TextBuffer {
 pub fn to_lower(text: Text<'_>) -> TextBuffer {
     match text {
         Text::Latin1(units) if units.is_ascii() => TextBuffer::Latin1(units.to_ascii_lowercase()),
-        _ => {
-            let root = "und".parse().expect("the root language is valid");
-            map_runs(text, |run| CaseMapper::new().lowercase_to_string(run, &root))
-        }
+        _ => map_runs(text, |run| run.to_lowercase().into()),
     }
 }
 

@@ -199,7 +199,7 @@ struct Mark {
 }
 
 impl LocationTable {
-    const ENTRIES_PER_MARK: usize = 128;
+    const ENTRIES_PER_MARK: usize = 32;
 
     /// `entries` gives the offsets at which the location changes, in order.
     pub fn new(entries: &[(u32, Location)]) -> Self {

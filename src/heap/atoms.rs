@@ -1,6 +1,7 @@
 //! Interned strings, which let property names be compared by address.
 
 use super::{Heap, PropertyKey, StringData, StringRef};
+use crate::base::number;
 use crate::base::text::{Text, TextBuffer};
 use foldhash::fast::RandomState;
 use gc_arena::collect::Trace;
@@ -9,6 +10,8 @@ use hashbrown::HashTable;
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+const SMALL_NUMBERS: usize = 1024;
 
 /// A name written in Rust source, by [`name!`](crate::name). Each heap interns it once.
 pub struct StaticName {
@@ -81,6 +84,8 @@ pub(super) struct Atoms<'gc> {
     seed: RandomState,
     names: RefCell<Vec<Option<StringRef<'gc>>>>,
     single_units: [Cell<Option<StringRef<'gc>>>; 256],
+    /// The text of small whole numbers, at their own positions. A collection empties it.
+    small_numbers: RefCell<Vec<Option<StringRef<'gc>>>>,
 }
 
 impl Default for Atoms<'_> {
@@ -90,6 +95,7 @@ impl Default for Atoms<'_> {
             seed: RandomState::default(),
             names: RefCell::default(),
             single_units: [const { Cell::new(None) }; 256],
+            small_numbers: RefCell::default(),
         }
     }
 }
@@ -101,6 +107,7 @@ impl<'gc> Atoms<'gc> {
     }
 
     pub(super) fn forget_dead(&self, finalization: &Finalization<'gc>) {
+        self.small_numbers.borrow_mut().clear();
         self.table.borrow_mut().retain(|atom| !Gc::is_dead(finalization, atom.0));
     }
 
@@ -179,6 +186,23 @@ impl<'gc> StringRef<'gc> {
 }
 
 impl<'gc> Heap<'gc> {
+    pub fn number_to_string(&self, value: f64) -> StringRef<'gc> {
+        let format = || {
+            self.new_string(Text::Latin1(
+                number::format(value, &mut number::Buffer::new()).as_bytes(),
+            ))
+        };
+        let index = value as usize;
+        if index >= SMALL_NUMBERS || index as f64 != value {
+            return format();
+        }
+        let mut known = self.atoms.small_numbers.borrow_mut();
+        if known.len() <= index {
+            known.resize(index + 1, None);
+        }
+        *known[index].get_or_insert_with(format)
+    }
+
     pub fn key_for_text(&self, text: Text<'_>) -> PropertyKey<'gc> {
         match text.to_array_index() {
             Some(index) => index.into(),

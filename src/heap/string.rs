@@ -1,7 +1,7 @@
 //! Strings: flat Latin-1 or UTF-16, slices of those, and ropes that flatten when first read.
 
 use super::{Heap, Traced, pointer};
-use crate::base::number;
+
 use crate::base::text::{MAX_LENGTH, Text, TextBuffer};
 use gc_arena::Gc;
 use gc_arena::collect::Trace;
@@ -361,10 +361,6 @@ impl<'gc> Heap<'gc> {
             (_, ..=MAX_INLINE_BYTES, _) => self.new_string(buffer.as_text()),
             _ => self.new_buffered(buffer),
         }
-    }
-
-    pub fn number_to_string(&self, value: f64) -> StringRef<'gc> {
-        self.new_string(Text::Latin1(number::format(value, &mut number::Buffer::new()).as_bytes()))
     }
 
     /// `left + right`, or `None` if that is too long.

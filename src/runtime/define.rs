@@ -2,7 +2,7 @@
 
 use super::object::typed_element;
 use super::{Attributes, Context, Descriptor, Key, Local, Object, Result, ToKey, proxy};
-use crate::heap::{Class, ObjectFlags};
+use crate::heap::{Class, ObjectFlags, Write};
 
 impl Object {
     /// Stores a data property with no checks, on an ordinary object that no script has seen yet.
@@ -66,11 +66,19 @@ impl Object {
         descriptor: Descriptor,
     ) -> Result<bool> {
         let key = key.to_key(cx);
-        let object = self.inside(cx);
+        let (heap, object) = (cx.heap(), self.inside(cx));
+        if let Some(value) =
+            descriptor.value.filter(|_| descriptor.fits_plain_data() && heap.fast_paths)
+            && matches!(object.class(), Class::Ordinary | Class::Array)
+            && object
+                .get_own(heap, key.inside(cx))
+                .is_some_and(|own| own.attributes == Attributes::PLAIN)
+            && let Write::Done = object.write(heap, key.inside(cx), value.inside(cx))
+        {
+            return Ok(true);
+        }
         if let Some((typed, index)) = typed_element(cx, object, key.inside(cx)) {
-            let flags = [descriptor.writable, descriptor.enumerable, descriptor.configurable];
-            let is_allowed =
-                index < typed.len() && !descriptor.is_accessor() && !flags.contains(&Some(false));
+            let is_allowed = index < typed.len() && descriptor.fits_plain_data();
             if let (true, Some(value)) = (is_allowed, descriptor.value) {
                 self.set_typed_element(cx, index, value)?;
             }

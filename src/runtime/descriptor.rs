@@ -48,6 +48,12 @@ impl Descriptor {
         self.value.is_some() || self.writable.is_some()
     }
 
+    /// Whether this would change only the value of a writable, enumerable, configurable property.
+    pub fn fits_plain_data(&self) -> bool {
+        !self.is_accessor()
+            && ![self.writable, self.enumerable, self.configurable].contains(&Some(false))
+    }
+
     pub fn is_writable(&self) -> bool {
         self.writable == Some(true)
     }

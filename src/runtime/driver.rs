@@ -76,7 +76,28 @@ impl Context {
         this: impl Into<Local>,
         arguments: &[Local],
     ) -> Result<Local> {
-        self.push_and_invoke(callee.into(), this.into(), arguments, Local::UNDEFINED)
+        self.call_out_of_line(callee.into(), this.into(), arguments)
+    }
+
+    #[inline(never)]
+    fn call_out_of_line(
+        &mut self,
+        callee: Local,
+        this: Local,
+        arguments: &[Local],
+    ) -> Result<Local> {
+        self.call_back(callee, this, arguments)
+    }
+
+    /// [`call`](Self::call), laid out in its caller: for a loop that calls back for each element.
+    #[inline(always)]
+    pub fn call_back(
+        &mut self,
+        callee: impl Into<Local>,
+        this: Local,
+        arguments: &[Local],
+    ) -> Result<Local> {
+        self.push_and_invoke(callee.into(), this, arguments, Local::UNDEFINED)
     }
 
     /// `new constructor(...arguments)`
@@ -100,6 +121,7 @@ impl Context {
         made.require_object(self, "What a constructor makes")
     }
 
+    #[inline(always)]
     fn push_and_invoke(
         &mut self,
         callee: Local,
@@ -109,13 +131,11 @@ impl Context {
     ) -> Result<Local> {
         self.check_stack()?;
         let values = arguments.iter().map(|argument| argument.inside(self));
-        let stack = &self.machine().stack;
+        let (stack, callee) = (&self.machine().stack, callee.inside(self));
         let window = stack
-            .push_call(callee.inside(self), this.inside(self), values)
+            .push_call(callee, this.inside(self), values)
             .ok_or_else(|| self.stack_overflow())?;
-        let is_closure =
-            callee.inside(self).as_object().is_some_and(|it| it.class() == Class::Closure);
-        let result = if is_closure && !new_target.is_object() {
+        let result = if callee.as_object_of(Class::Closure).is_some() && !new_target.is_object() {
             self.run_closure(window, Local::UNDEFINED)
         } else {
             self.invoke(window, new_target)
@@ -184,10 +204,15 @@ impl Context {
                 self.machine().stack.set(window.base as usize + 1, this.local().inside(self));
             }
         }
-        let new_target = new_target.inside(self).bits();
+        let new_target = new_target.as_object().map(|target| target.local().inside(self).bits());
         // SAFETY: the window is at the top of the stack with a closure first, and the handle keeps
         // `new.target` alive.
-        self.enter(|machine| unsafe { crate::vm::call(machine, window, new_target) })
+        self.enter(|machine| unsafe {
+            match new_target {
+                Some(new_target) => crate::vm::construct(machine, window, new_target),
+                None => crate::vm::call(machine, window),
+            }
+        })
     }
 
     /// Lends this context to the VM, which passes it back to the routines below.
@@ -308,6 +333,6 @@ unsafe fn perform(driver: Driver, task: Task, operands: &[u64]) -> u64 {
             // SAFETY: nothing has collected since the VM passed the value.
             *input = cx.root(unsafe { Value::from_bits(bits) });
         }
-        super::perform::perform(cx, task, inputs)
+        super::perform::perform(cx, task, &inputs)
     })
 }

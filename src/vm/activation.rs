@@ -104,6 +104,18 @@ impl<'gc> Record<'gc> {
 }
 
 impl<'gc> Machine<'gc> {
+    /// Whether [`prepare_frame`](Self::prepare_frame) would have nothing to do.
+    #[inline(always)]
+    pub(super) fn is_frame_ready(
+        &self,
+        code: Code<'gc>,
+        base: *mut Value<'gc>,
+        count: u32,
+    ) -> bool {
+        count >= code.ready_argument_count.get()
+            && base.wrapping_byte_add(code.frame_bytes.get() as usize) <= self.stack.limit.get()
+    }
+
     /// Readies the frame of a closure whose callee, `this` and `count` arguments start at `base`.
     /// Gives where it starts running, unless the stack would overflow.
     #[inline(always)]
@@ -168,6 +180,22 @@ impl<'gc> Machine<'gc> {
         result
     }
 
+    #[inline(always)]
+    fn run_window(&'gc self, window: Window, new_target: Value<'gc>) -> u64 {
+        let callee = self.stack.get(window.base as usize).as_object().and_then(ObjectRef::closure);
+        let code = callee.expect("the driver checks for a closure").code;
+        code.warm_up.update(|calls| calls.saturating_sub(1));
+        let base = self.stack.slot(window.base as usize);
+        let start = if self.is_frame_ready(code, base, window.count) {
+            Next { operation: code.entry.get().cast(), slots: base }
+        } else if let Some(start) = self.prepare_frame(code, base, window.count) {
+            start
+        } else {
+            return self.overflow();
+        };
+        self.run_for_driver(|| self.warmed(code, start), window.count, new_target).bits()
+    }
+
     /// Throws a stack overflow for the driver.
     #[cold]
     fn overflow(&self) -> u64 {
@@ -176,26 +204,23 @@ impl<'gc> Machine<'gc> {
     }
 }
 
-/// Calls a closure, or constructs with it if `new_target` is an object. A base constructor's `this`
-/// must have been made. Gives the result's bits, or a hole's.
+/// Calls a closure. Gives the result's bits, or a hole's.
 ///
 /// # Safety
-/// `machine` must be a machine with its driver set, the window must be at the top of its stack, and
-/// `new_target` must stay alive.
-#[inline]
-pub unsafe fn call(machine: *const (), window: Window, new_target: u64) -> u64 {
+/// `machine` must be a machine with its driver set, and the window must be at the top of its stack.
+#[inline(never)]
+pub unsafe fn call(machine: *const (), window: Window) -> u64 {
     // SAFETY: the caller's promise.
-    let (machine, new_target): (&Machine<'_>, _) =
-        unsafe { (&*machine.cast(), Value::from_bits(new_target)) };
-    let callee = machine.stack.get(window.base as usize).as_object().and_then(ObjectRef::closure);
-    let code = callee.expect("the driver checks for a closure").code;
-    code.warm_up.update(|calls| calls.saturating_sub(1));
-    match machine.prepare_frame(code, machine.stack.slot(window.base as usize), window.count) {
-        Some(start) => {
-            machine.run_for_driver(|| machine.warmed(code, start), window.count, new_target).bits()
-        }
-        None => machine.overflow(),
-    }
+    unsafe { &*machine.cast::<Machine<'_>>() }.run_window(window, Value::UNDEFINED)
+}
+
+/// [`call`] for `new`. A base constructor's `this` must have been made.
+///
+/// # Safety
+/// As for [`call`], and `new_target` must be an object that stays alive.
+pub unsafe fn construct(machine: *const (), window: Window, new_target: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    unsafe { (*machine.cast::<Machine<'_>>()).run_window(window, Value::from_bits(new_target)) }
 }
 
 /// Runs a suspended coroutine. Gives the bits of what it yields, awaits or returns, or a hole's.

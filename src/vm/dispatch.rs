@@ -235,6 +235,9 @@ opcodes! {
         Concatenate = math::concatenate;
         ToString = math::to_string;
         In = membership::has_property;
+        /// `second` is the name's constant, here and in the next.
+        HasBinding = variable::has_binding;
+        GetBinding = variable::get_binding;
         GetAnyElement = element::get_any;
         SetAnyElement = element::set_any;
         DefineElement = element::define;

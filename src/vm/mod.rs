@@ -16,7 +16,7 @@ pub(crate) mod operation;
 mod stack;
 mod view;
 
-pub use activation::{call, resume};
+pub use activation::{call, construct, resume};
 pub use handlers::iteration::KeyIterator;
 #[cfg(native_tier)]
 pub(crate) use machine::Trampoline;

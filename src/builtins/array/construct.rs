@@ -168,7 +168,8 @@ pub(super) fn from(cx: &mut Context, args: Args) -> Result<Local> {
 
     let this = args.get(cx, 2);
     let add = |cx: &mut Context, array: Object, index: u64, value: Local| {
-        let mapped = mapper.map_or(Ok(value), |map| cx.call(map, this, &[value, index.into()]))?;
+        let mapped =
+            mapper.map_or(Ok(value), |map| cx.call_back(map, this, &[value, index.into()]))?;
         define(cx, array, index, mapped)
     };
     let (array, length) = if let Some(method) = items.get_method(cx, WellKnown::Iterator)? {

@@ -59,12 +59,20 @@ impl Elements {
     }
 
     /// The element, unless it is a hole to be skipped.
-    #[inline]
+    #[inline(always)]
     pub(super) fn present(self, cx: &mut Context, index: u64) -> Result<Option<Local>> {
         match self.stored(cx, index) {
-            None if self.skips_holes => self.get_if_had(cx, index),
-            None => self.object.get(cx, index).map(Some),
+            None => self.present_elsewhere(cx, index),
             stored => Ok(stored),
+        }
+    }
+
+    #[inline(never)]
+    fn present_elsewhere(self, cx: &mut Context, index: u64) -> Result<Option<Local>> {
+        if self.skips_holes {
+            self.get_if_had(cx, index)
+        } else {
+            self.object.get(cx, index).map(Some)
         }
     }
 

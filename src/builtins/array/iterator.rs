@@ -1,6 +1,7 @@
 //! The iterator over arrays and typed arrays: <https://tc39.es/ecma262/#sec-array-iterator-objects>
 
 use crate::builtins::binary::TypedArray;
+use crate::heap::TypedArrayData;
 use crate::runtime::*;
 use std::cell::Cell;
 
@@ -39,6 +40,30 @@ pub fn create(cx: &Context, source: Object, kind: IterationKind) -> Object {
 
 /// <https://tc39.es/ecma262/#sec-%arrayiteratorprototype%.next>
 fn step(cx: &mut Context, this: Local) -> Result<Option<Local>> {
+    match stored_value(cx, this) {
+        Some(value) => Ok(Some(value)),
+        None => step_generally(cx, this),
+    }
+}
+
+/// Steps an iterator over values, if the next is stored in an array or a typed array.
+#[inline(always)]
+fn stored_value(cx: &Context, this: Local) -> Option<Local> {
+    let iterator = this.inside(cx).as_object()?;
+    let state =
+        iterator.state::<ArrayIterator>().filter(|state| state.kind == IterationKind::Values)?;
+    let source = iterator.fields()[ArrayIterator::SOURCE].get().as_object()?;
+    let index = usize::try_from(state.next_index.get()).ok()?;
+    let value = match source.array_length() {
+        Some(_) => source.dense_element(index)?,
+        None => source.payload::<TypedArrayData<'_>>()?.get_quickly(index)?,
+    };
+    state.next_index.update(|index| index + 1);
+    Some(cx.root(value))
+}
+
+#[inline(never)]
+fn step_generally(cx: &mut Context, this: Local) -> Result<Option<Local>> {
     let iterator = crate::builtins::iterator::receiver::<ArrayIterator>(cx, this, "next")?;
     let Some(source) = iterator.field(cx, ArrayIterator::SOURCE).as_object() else {
         return Ok(None);

@@ -18,7 +18,7 @@ pub fn comparator(cx: &Context, args: Args) -> Result<Option<Object>> {
 /// Asks a script's comparison function whether `left` goes before `right`.
 #[inline]
 pub fn is_less_by(cx: &mut Context, compare: Object, left: Local, right: Local) -> Result<bool> {
-    cx.scope(|cx| Ok(cx.call(compare, Local::UNDEFINED, &[left, right])?.to_number(cx)? < 0.0))
+    cx.scope(|cx| Ok(cx.call_back(compare, Local::UNDEFINED, &[left, right])?.to_number(cx)? < 0.0))
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.sort>

@@ -25,9 +25,9 @@ impl Callback {
         Ok(Self { function: args.callback(cx, 0)?, this: args.get(cx, 1), array: source.object })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(self, cx: &mut Context, value: Local, index: u64) -> Result<Local> {
-        cx.call(self.function, self.this, &[value, index.into(), self.array.into()])
+        cx.call_back(self.function, self.this, &[value, index.into(), self.array.into()])
     }
 }
 
@@ -103,7 +103,7 @@ impl Elements {
             cx.scope(|cx| {
                 let Some(value) = self.present(cx, index)? else { return Ok(()) };
                 let arguments = [total.get(cx), value, index.into(), self.object.into()];
-                let next = cx.call(reducer, Local::UNDEFINED, &arguments)?;
+                let next = cx.call_back(reducer, Local::UNDEFINED, &arguments)?;
                 total.set(cx, next);
                 Ok(())
             })?;

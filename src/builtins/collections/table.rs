@@ -100,7 +100,7 @@ pub(super) fn for_each<const IS_SET: bool>(cx: &mut Context, args: Args) -> Resu
     let object = this_object::<IS_SET>(cx, args)?;
     let (callback, this) = (args.callback(cx, 0)?, args.get(cx, 1));
     for_each_entry(cx, object, |cx, key, value| {
-        cx.call(callback, this, &[value, key, object.into()]).map(drop)
+        cx.call_back(callback, this, &[value, key, object.into()]).map(drop)
     })?;
     Ok(Local::UNDEFINED)
 }

@@ -263,18 +263,7 @@ fn read_temporal(cx: &Context, value: Local) -> Result<Option<Duration>> {
             .map_err(|_| cx.range_error("Invalid duration"))?,
         _ => return Ok(None),
     };
-    Ok(Some([
-        duration.years().into(),
-        duration.months().into(),
-        duration.weeks().into(),
-        duration.days().into(),
-        duration.hours().into(),
-        duration.minutes().into(),
-        duration.seconds().into(),
-        duration.milliseconds().into(),
-        duration.microseconds(),
-        duration.nanoseconds(),
-    ]))
+    Ok(Some(crate::builtins::temporal::split_duration(&duration)))
 }
 
 /// <https://tc39.es/ecma402/#sec-isvalidduration>

@@ -41,7 +41,7 @@ fn pull_and_call(cx: &mut Context, helper: Helper) -> Result<Option<(Local, Loca
     let Some(value) = helper.pull(cx, OUTER)? else { return Ok(None) };
     let index = helper.count(cx).get();
     helper.count(cx).set(index + 1);
-    let result = cx.call(helper.operand(cx, 0), Local::UNDEFINED, &[value, index.into()])?;
+    let result = cx.call_back(helper.operand(cx, 0), Local::UNDEFINED, &[value, index.into()])?;
     Ok(Some((value, result)))
 }
 

@@ -12,7 +12,7 @@ fn first_where(
     let (source, callback) = open_with_callback(cx, args)?;
     let mut index = 0u64;
     source.find_map(cx, |cx, value| {
-        let result = cx.call(callback, Local::UNDEFINED, &[value, index.into()])?;
+        let result = cx.call_back(callback, Local::UNDEFINED, &[value, index.into()])?;
         index += 1;
         Ok(stops(result.to_boolean(cx)).then_some(value))
     })

@@ -68,7 +68,7 @@ fn join(amounts: Amounts) -> TemporalResult<Duration> {
     )
 }
 
-fn split(duration: &Duration) -> Amounts {
+pub fn split(duration: &Duration) -> Amounts {
     [
         duration.years().into(),
         duration.months().into(),

@@ -26,6 +26,7 @@ mod zones;
 #[cfg(feature = "intl")]
 use super::intl::date_time::temporal as locale;
 pub use convert::{OrThrow, to_duration};
+pub use duration::split as split_duration;
 pub use instant::instant_from_time_value;
 pub use state::Temporal;
 pub use zones::{Zones, system_time_zone};

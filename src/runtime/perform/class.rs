@@ -8,7 +8,7 @@ use crate::runtime::{Attributes, Context, Local, Result, ToKey, name};
 pub(super) fn execute(
     cx: &mut Context,
     instruction: Instruction,
-    [first, second, third, _]: Inputs,
+    &[first, second, third, _]: &Inputs,
 ) -> Result<Local> {
     use Instruction::*;
     match instruction {

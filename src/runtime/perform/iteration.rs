@@ -37,7 +37,7 @@ pub(super) fn open(cx: &mut Context, state: LocalPair, iterable: Local) -> Resul
 }
 
 #[inline]
-pub(super) fn step(cx: &mut Context, [iterator, next, ..]: Inputs) -> Result<Local> {
+pub(super) fn step(cx: &mut Context, &[iterator, next, ..]: &Inputs) -> Result<Local> {
     let value = IteratorRecord { iterator: object(iterator), next }.step(cx)?;
     Ok(value.unwrap_or_else(|| cx.root(Value::marker(0))))
 }

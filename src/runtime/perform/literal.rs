@@ -7,7 +7,7 @@ use crate::runtime::{Attributes, Context, Descriptor, Integrity, Key, List, Loca
 
 pub(super) fn define_method(
     cx: &mut Context,
-    [target, key, function, _]: Inputs,
+    &[target, key, function, _]: &Inputs,
     role: Role,
     visibility: Visibility,
 ) -> Result<Local> {

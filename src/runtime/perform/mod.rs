@@ -21,7 +21,7 @@ type Inputs = [Local; 4];
 const MAX_QUOTED_SOURCE: usize = 100;
 
 #[inline]
-pub(super) fn perform(cx: &mut Context, task: Task, inputs: Inputs) -> Result<Local> {
+pub(super) fn perform(cx: &mut Context, task: Task, inputs: &Inputs) -> Result<Local> {
     match task {
         Task::Instruction(instruction) => execute(cx, instruction, inputs),
         Task::Poll => cx.poll().map(|()| Local::UNDEFINED),
@@ -34,9 +34,9 @@ pub(super) fn perform(cx: &mut Context, task: Task, inputs: Inputs) -> Result<Lo
     }
 }
 
-fn execute(cx: &mut Context, instruction: Instruction, inputs: Inputs) -> Result<Local> {
+fn execute(cx: &mut Context, instruction: Instruction, inputs: &Inputs) -> Result<Local> {
     use Instruction::*;
-    let [first, second, third, _] = inputs;
+    let [first, second, third, _] = *inputs;
     let nothing = |()| Local::UNDEFINED;
     match instruction {
         Add | Subtract | Multiply | Divide | Remainder | Exponentiate | BitAnd | BitOr | BitXor

@@ -62,12 +62,12 @@ pub(super) fn set(
     value: Local,
     strictness: Strictness,
 ) -> Result<Local> {
-    set_super(cx, [base, base, key, value], strictness)
+    set_super(cx, &[base, base, key, value], strictness)
 }
 
 pub(super) fn set_super(
     cx: &mut Context,
-    [this, base, key, value]: Inputs,
+    &[this, base, key, value]: &Inputs,
     strictness: Strictness,
 ) -> Result<Local> {
     if base.is_nullish() {
@@ -80,7 +80,7 @@ pub(super) fn set_super(
     Ok(value)
 }
 
-pub(super) fn get_super(cx: &mut Context, [this, base, key, _]: Inputs) -> Result<Local> {
+pub(super) fn get_super(cx: &mut Context, &[this, base, key, _]: &Inputs) -> Result<Local> {
     let Some(base) = base.as_object() else {
         return Err(no_properties(cx, base, key, "read", "reading"));
     };

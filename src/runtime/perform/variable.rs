@@ -12,7 +12,7 @@ use crate::runtime::{
 pub(super) fn execute(
     cx: &mut Context,
     instruction: Instruction,
-    [first, second, ..]: Inputs,
+    &[first, second, ..]: &Inputs,
 ) -> Result<Local> {
     use Instruction::*;
     let nothing = |()| Local::UNDEFINED;

@@ -186,14 +186,34 @@ pub fn binary_miss(frame: Frame<'_>) -> Next<'_> {
         small_bigints(frame.operation().opcode.get(), left.number(), right.number())
     }) {
         Some(result) => frame.finish(frame.heap().new_bigint(result).into()),
-        None => frame.conclude(frame.perform(&[left, right])),
+        None => frame.conclude(frame.ask(Task::Instruction(operator(frame)), &[left, right])),
     }
 }
 
-/// Arithmetic on BigInts that are too small to reach any limit.
+/// The operation's instruction. The opcode usually tells, which is quicker than decoding it.
+#[inline]
+fn operator(frame: Frame<'_>) -> Instruction {
+    match frame.operation().opcode.get() {
+        Opcode::Add => Instruction::Add,
+        Opcode::Subtract => Instruction::Subtract,
+        Opcode::Multiply => Instruction::Multiply,
+        Opcode::Divide => Instruction::Divide,
+        Opcode::ShiftLeft => Instruction::ShiftLeft,
+        Opcode::ShiftRight => Instruction::ShiftRight,
+        Opcode::ToString => Instruction::ToString,
+        _ => frame.instruction(),
+    }
+}
+
+/// Whether arithmetic on a BigInt is sure to stay within the limits.
+#[inline]
+fn is_small(number: &BigInt) -> bool {
+    number.iter_u64_digits().len() <= MAX_SMALL_DIGITS
+}
+
 #[inline]
 fn small_bigints(opcode: Opcode, left: &BigInt, right: &BigInt) -> Option<BigInt> {
-    if left.iter_u64_digits().len().max(right.iter_u64_digits().len()) > MAX_SMALL_DIGITS {
+    if !is_small(left) || !is_small(right) {
         return None;
     }
     match opcode {
@@ -203,6 +223,7 @@ fn small_bigints(opcode: Opcode, left: &BigInt, right: &BigInt) -> Option<BigInt
         Opcode::BitAnd => Some(left & right),
         Opcode::BitOr => Some(left | right),
         Opcode::BitXor => Some(left ^ right),
+        Opcode::Divide => bigint::divide(left, right).ok(),
         Opcode::Remainder => bigint::remainder(left, right).ok(),
         _ => None,
     }
@@ -281,6 +302,17 @@ pub fn bit_not<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 }
 
 pub fn unary_miss(frame: Frame<'_>) -> Next<'_> {
-    frame.operation().note(Feedback::OTHER);
-    frame.conclude(frame.perform(&[frame.only()]))
+    let operation = frame.operation();
+    operation.note(Feedback::OTHER);
+    if let Some(bigint) = frame.only().as_bigint().filter(|bigint| is_small(bigint.number())) {
+        let result = match operation.opcode.get() {
+            Opcode::Increment => Some(bigint.number() + operation.second.get().cast_signed()),
+            Opcode::Negate => Some(-bigint.number()),
+            _ => None,
+        };
+        if let Some(result) = result {
+            return frame.finish(frame.heap().new_bigint(result).into());
+        }
+    }
+    frame.conclude(frame.ask(Task::Instruction(operator(frame)), &[frame.only()]))
 }

@@ -31,10 +31,7 @@ pub fn call<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     let code = closure.code;
     let countdown = &machine.heap.memory.countdown;
     let (calls_left, work_left) = (code.warm_up.get().wrapping_sub(1), countdown.get() - 1);
-    if count < code.ready_argument_count.get()
-        || base.wrapping_byte_add(code.frame_bytes.get() as usize) > machine.stack.limit.get()
-        || (i64::from(calls_left) | work_left) < 0
-    {
+    if !machine.is_frame_ready(code, base, count) || (i64::from(calls_left) | work_left) < 0 {
         return slow!(call_any);
     }
     code.warm_up.set(calls_left);

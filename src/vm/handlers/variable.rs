@@ -163,3 +163,28 @@ fn store_global_miss(frame: Frame<'_>) -> Next<'_> {
         None => frame.proceed(frame.perform(&[frame.only()])),
     }
 }
+
+/// The object of a `with`, and the name that is looked for in it.
+fn binding<'gc>(frame: Frame<'gc>) -> Option<(ObjectRef<'gc>, PropertyKey<'gc>)> {
+    let name = frame.lowered().constants[frame.operation().second.get() as usize].get();
+    let object = frame.only().as_object().filter(|_| frame.heap().fast_paths)?;
+    Some((object, name.as_string()?.to_key(frame.heap())))
+}
+
+pub fn has_binding(frame: Frame<'_>) -> Next<'_> {
+    let heap = frame.heap();
+    let answer = binding(frame).and_then(|(object, name)| {
+        let is_there = object.try_has(heap, name).ok()?;
+        let unscopables =
+            || object.read_data(heap, heap.symbol_key(crate::heap::WellKnown::Unscopables));
+        (!is_there || unscopables()?.is_undefined()).then_some(Value::boolean(is_there))
+    });
+    frame.conclude(answer.or_else(|| frame.perform(&[frame.only()])))
+}
+
+pub fn get_binding(frame: Frame<'_>) -> Next<'_> {
+    let value = binding(frame).and_then(|(object, name)| object.read_data(frame.heap(), name));
+    // `undefined` could mean that it has gone, which strict code must be told.
+    let value = value.filter(|value| !value.is_undefined());
+    frame.conclude(value.or_else(|| frame.perform(&[frame.only()])))
+}

@@ -183,6 +183,8 @@ impl<'gc> Lowerer<'gc, '_> {
             ToPropertyKey => self.unary(Opcode::CheckValue, 0),
             CheckCoercible => self.unary(Opcode::CheckValue, 1),
             In => self.slots(Opcode::In),
+            HasBinding { name } => self.unary(Opcode::HasBinding, name.0),
+            GetBinding { name, .. } => self.unary(Opcode::GetBinding, name.0),
             InstanceOf => {
                 let operation = self.slots(Opcode::InstanceOf);
                 self.with_site(operation)

@@ -11,7 +11,7 @@ pub(super) fn map(cx: &mut Context, args: Args) -> Result<Local> {
     let result = source.derive_with_length(cx, length)?;
     cx.for_each_index(0..length as u64, |cx, index| {
         let value = source.get(cx, index as usize);
-        let mapped = cx.call(mapper, this, &[value, index.into(), source.into()])?;
+        let mapped = cx.call_back(mapper, this, &[value, index.into(), source.into()])?;
         result.set(cx, index as usize, mapped)
     })?;
     Ok(result.into())
