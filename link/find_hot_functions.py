@@ -16,7 +16,9 @@ from pathlib import Path
 
 
 def sizes_of_functions(binary: str) -> dict[str, int]:
-    listing = subprocess.run(["nm", "-S", binary], capture_output=True, text=True, check=True)
+    listing = subprocess.run(
+        ["nm", "-S", binary], capture_output=True, text=True, check=True
+    )
     rows = (line.split() for line in listing.stdout.splitlines())
     return {row[3]: int(row[1], 16) for row in rows if len(row) == 4 and row[2] in "tT"}
 
@@ -24,8 +26,14 @@ def sizes_of_functions(binary: str) -> dict[str, int]:
 def functions_run_by(command: list[str]) -> set[str]:
     with tempfile.TemporaryDirectory() as folder:
         profile = Path(folder) / "profile"
-        options = ["--demangle=no", "--compress-strings=no", f"--callgrind-out-file={profile}"]
-        subprocess.run(["valgrind", "--tool=callgrind", *options, *command], capture_output=True)
+        options = [
+            "--demangle=no",
+            "--compress-strings=no",
+            f"--callgrind-out-file={profile}",
+        ]
+        # Most programs are stopped by their time limit.
+        profiler = ["valgrind", "--tool=callgrind", *options]
+        subprocess.run([*profiler, *command], capture_output=True, check=False)
         return set(re.findall(r"^fn=([^'\n]+)", profile.read_text(), re.MULTILINE))
 
 
@@ -37,7 +45,10 @@ def pattern_for(symbol: str) -> str:
 def main() -> None:
     binary, *programs = sys.argv[1:]
     sizes = sizes_of_functions(binary)
-    commands = [[binary, "-e", "0"], *([binary, "--timeout", "2s", path] for path in programs)]
+    commands = [
+        [binary, "-e", "0"],
+        *([binary, "--timeout", "2s", path] for path in programs),
+    ]
     with ThreadPoolExecutor(2) as pool:
         runs = [run & sizes.keys() for run in pool.map(functions_run_by, commands)]
 

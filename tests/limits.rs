@@ -59,7 +59,9 @@ fn bombs_go_off_near_the_memory_limit() {
         "double(10); /(x|y)*z/.test(text + 'z')",
         "escape('\u{20ac}'.repeat(1.5e6))",
         "JSON.parse(`[${'{},'.repeat(5e5)}0]`)",
+        "JSON.parse(`[${'1,'.repeat(9e5)}0]`)",
         "eval('x = [1];'.repeat(1e5))",
+        "eval(`[${'a,'.repeat(4e4)}]`)",
         "for (const key in new Uint8Array(2e6));",
         "for (const key in Array.from(new Uint8Array(3e5)));",
     ] {
@@ -117,4 +119,11 @@ fn a_loop_of_slow_steps_stops_at_once() {
         assert_eq!(cx.eval::<()>(&source).unwrap_err().kind(), ErrorKind::Interrupted, "{step}");
         assert!(cx.global::<u32>("rounds").unwrap() <= 1, "{step}");
     }
+}
+
+#[test]
+fn thinly_spread_elements_take_no_room_between_them() {
+    let mut cx = Context::builder().memory_limit(8 << 20).build();
+    let source = "const list = []; for (let i = 0; i < 1e4; i++) list[i * 1000] = i; list[5e6]";
+    assert_eq!(cx.eval::<u32>(source).unwrap(), 5000);
 }

@@ -199,7 +199,7 @@ impl<'gc> ObjectRef<'gc> {
             || position < MAX_DENSE_LENGTH
                 && match position.saturating_sub(self.dense_len()) {
                     ..MAX_SPARSENESS => true,
-                    ..MAX_DENSE_GAP => is_well_filled(),
+                    MAX_SPARSENESS..MAX_DENSE_GAP => is_well_filled(),
                     _ => false,
                 }
     }
@@ -209,8 +209,9 @@ impl<'gc> ObjectRef<'gc> {
         let elements = || self.shape().properties().filter(|(_, key, _)| key.as_index().is_some());
         let end =
             elements().filter_map(|(_, key, _)| key.as_index()).max().unwrap_or(0) as usize + 1;
-        let is_close =
-            end <= ((elements().count() + self.dense_len()) * MIN_DENSITY).min(MAX_DENSE_LENGTH);
+        let count =
+            elements().count() + self.dense_values().filter(|value| !value.is_hole()).count();
+        let is_close = end <= (count * MIN_DENSITY).min(MAX_DENSE_LENGTH);
         if !is_close || elements().any(|(_, _, attributes)| attributes != self.dense_attributes()) {
             return;
         }

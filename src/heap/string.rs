@@ -18,6 +18,8 @@ const MAX_COPIED_CONCATENATION: usize = 24;
 const MAX_COPIED_SLICE: usize = 40;
 /// Text this small is not worth copying a slice to free.
 const MAX_CHEAP_BACKING: usize = 4096;
+/// One unit is read from a rope without flattening it, if it lies at most this deep.
+const MAX_PEEKED_DEPTH: usize = 8;
 
 /// The start of every string. What follows it is inline text, a rope's right half or a buffer.
 #[repr(C)]
@@ -141,6 +143,29 @@ impl<'gc> StringRef<'gc> {
     #[inline]
     pub fn text(self, heap: &Heap<'gc>) -> Text<'gc> {
         self.flat_text().unwrap_or_else(|| self.flatten(heap))
+    }
+
+    #[inline]
+    pub fn unit_at(self, heap: &Heap<'gc>, index: usize) -> Option<u16> {
+        match self.flat_text() {
+            Some(text) => text.get(index),
+            None => self.unit_in_latest_piece(index).or_else(|| self.flatten(heap).get(index)),
+        }
+    }
+
+    /// Reads a piece that was joined on lately. Flattening a long rope for that, each time that it
+    /// grows at the front, would take quadratic time.
+    #[inline(never)]
+    fn unit_in_latest_piece(self, mut index: usize) -> Option<u16> {
+        let mut piece = Some(self).filter(|rope| rope.len() > MAX_CHEAP_BACKING)?;
+        for _ in 0..MAX_PEEKED_DEPTH {
+            let Some((left, right)) = piece.halves() else { break };
+            (piece, index) = match index.checked_sub(left.len()) {
+                None => (left, index),
+                Some(beyond) => (right.get()?, beyond),
+            };
+        }
+        piece.flat_text().filter(|text| text.len() <= MAX_INLINE_BYTES)?.get(index)
     }
 
     #[inline]

@@ -114,9 +114,10 @@ impl<'gc> Lowered<'gc> {
             Jump | JumpIf | JumpUnless | Resume => (Some(operation.target.get()), None),
             StepIterator | StepKeys => (Some(operation.second.get()), None),
             Switch => {
-                let is_earlier =
-                    |table: &Box<[u32]>| (table.as_ptr().addr() as u64) < operation.data.get();
-                (None, self.switches.get(self.switches.partition_point(is_earlier)))
+                let address = operation.data.get() as usize;
+                let position =
+                    self.switches.partition_point(|table| table.as_ptr().addr() < address);
+                (None, self.switches.get(position))
             }
             opcode => (
                 Comparison::of(opcode).filter(|test| test.jumps).map(|_| operation.target.get()),

@@ -26,7 +26,7 @@ fn at(cx: &mut Context, args: Args) -> Result<Local> {
     let string = this_string(cx, args)?;
     let length = string.length(cx) as u64;
     let index = args.get(cx, 0).to_relative_index(cx, length)?;
-    let unit = index.and_then(|index| string.text(cx).get(index as usize));
+    let unit = index.and_then(|index| string.inside(cx).unit_at(cx.heap(), index as usize));
     Ok(unit.map_or(Local::UNDEFINED, |unit| cx.root(cx.heap().unit_string(unit)).into()))
 }
 

@@ -107,7 +107,7 @@ pub fn get_any(frame: Frame<'_>) -> Next<'_> {
     let (heap, (receiver, key)) = (frame.heap(), frame.both());
     if let Some(index) = key.as_int() {
         let character =
-            || Some(heap.unit_string(receiver.as_string()?.text(heap).get(index as usize)?).into());
+            || Some(heap.unit_string(receiver.as_string()?.unit_at(heap, index as usize)?).into());
         let typed =
             || receiver.as_object()?.payload::<TypedArrayData<'_>>()?.get_quickly(index as usize);
         if let Some(value) = character().or_else(typed) {

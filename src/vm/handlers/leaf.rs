@@ -11,7 +11,7 @@ pub fn run<'gc>(
     this: Value<'gc>,
     arguments: &[Value<'gc>],
 ) -> Option<Value<'gc>> {
-    let unit = |index: Value<'gc>| this.as_string()?.text(heap).get(index.as_int()? as usize);
+    let unit = |index: Value<'gc>| this.as_string()?.unit_at(heap, index.as_int()? as usize);
     let rounded = |value: Value<'gc>, round: fn(f64) -> f64| {
         if value.is_int() { Some(value) } else { Some(Value::number(round(value.as_number()?))) }
     };
