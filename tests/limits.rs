@@ -113,6 +113,12 @@ fn a_loop_of_slow_steps_stops_at_once() {
         "deep['key' + rounds]",
         "Map.prototype.isPrototypeOf(deep)",
         "for (const key in deep);",
+        #[cfg(feature = "intl")]
+        "big.toLocaleString()",
+        #[cfg(feature = "intl")]
+        "Intl.supportedValuesOf('currency')",
+        #[cfg(feature = "temporal")]
+        "new Temporal.PlainDate(2000, 1, 1, 'hebrew').add({ days: 1e6 })",
         "Atomics.wait(shared, 0, 0)",
     ] {
         let source = format!("rounds = 0; interrupt(); for (;; rounds++) {{ {step} }}");

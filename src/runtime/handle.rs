@@ -245,6 +245,7 @@ impl JsString {
 
     /// The text as UTF-8, with U+FFFD for each lone surrogate.
     pub fn to_utf8(self, cx: &Context) -> String {
+        cx.heap().memory.note_scan(self.length(cx));
         self.text(cx).to_string()
     }
 

@@ -40,6 +40,8 @@ const NUMBERING_SYSTEMS: &str = "adlm ahom arab arabext bali beng bhks brah cakm
 
 /// <https://tc39.es/ecma402/#sec-intl.supportedvaluesof>
 pub fn values_of(cx: &mut Context, args: Args) -> Result<Local> {
+    // Some of these lists take milliseconds to find.
+    cx.check_limits()?;
     match to_text(cx, args.get(cx, 0))?.as_str() {
         "calendar" => string_array(cx, CALENDARS),
         "collation" => string_array(cx, COLLATIONS),

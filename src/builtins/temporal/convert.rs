@@ -17,6 +17,8 @@ pub trait OrThrow<T> {
 
 impl<T> OrThrow<T> for TemporalResult<T> {
     fn or_throw(self, cx: &Context) -> Result<T> {
+        // The library counts no work, and one call in a non-ISO calendar can take milliseconds.
+        cx.check_limits()?;
         self.map_err(|error| throw(cx, error))
     }
 }

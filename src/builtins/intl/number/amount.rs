@@ -25,6 +25,7 @@ impl Amount {
                 return Err(unsupported(cx, format_args!("more than {MAX_BIGINT_BITS} bits")));
             }
             Numeric::BigInt(integer) => {
+                cx.work(integer.number(cx).bits() as usize / 8)?;
                 let decimal = parse(&integer.number(cx).to_string());
                 return Ok(decimal.map_or(Self::NaN, Self::Finite));
             }
