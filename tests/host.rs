@@ -53,6 +53,11 @@ fn assert_prints_as_node(script: &str) {
 }
 
 #[test]
+fn the_environment_holds_only_strings() {
+    assert_prints_as_node("environment.js");
+}
+
+#[test]
 fn values_print_as_in_node() {
     assert_prints_as_node("values.js");
 }

@@ -19,6 +19,7 @@ pub use options::{Compact, INSPECT, InspectOptions, custom_symbol};
 pub use style::{Style, width};
 
 use crate::heap::ProxyData;
+use crate::host::process::environment;
 use crate::runtime::*;
 use naming::Naming;
 use outline::{Contents, Outline};
@@ -65,9 +66,9 @@ fn is_error(cx: &Context, object: Object) -> bool {
 
 /// The object behind any number of proxies, and how many there are. `None` if one is revoked.
 fn proxy_target(cx: &Context, object: Object) -> (Option<Object>, usize) {
-    let (mut target, mut count) = (Some(object.inside(cx)), 0);
+    let (mut target, mut count) = (Some(environment::undisguised(object.inside(cx))), 0);
     while let Some(proxy) = target.and_then(|target| target.payload::<ProxyData<'_>>()) {
-        target = proxy.parts.get().map(|(target, _)| target);
+        target = proxy.parts.get().map(|(target, _)| environment::undisguised(target));
         count += usize::from(target.is_some());
     }
     (cx.root(target), count)

@@ -1,5 +1,6 @@
 //! The `process` object, which is made when a script first names it.
 
+pub mod environment;
 mod exit;
 pub mod stdin;
 mod stdout;
@@ -115,11 +116,7 @@ fn describe_invocation(cx: &Context, process: Object) -> Result<()> {
     for argument in &arguments {
         argv.push(cx, cx.new_string(argument.as_str())?)?;
     }
-    let environment = cx.new_object();
-    for (name, value) in std::env::vars_os() {
-        put_text(cx, environment, &name.to_string_lossy(), &value.to_string_lossy())?;
-    }
-    process.put(cx, name!("env"), environment, Attributes::PLAIN);
+    process.put(cx, name!("env"), environment::create(cx)?, Attributes::PLAIN);
     process.put(cx, name!("argv"), argv, Attributes::PLAIN);
     process.put(cx, name!("execArgv"), cx.new_array(&[]), Attributes::PLAIN);
     process.put(cx, name!("pid"), std::process::id(), Attributes::PLAIN);

@@ -7,6 +7,7 @@ use crate::builtins::binary::{TypedArray, array_buffer, buffer_data, bytes_of, t
 use crate::builtins::collections::{self, collection, map, set};
 use crate::builtins::date::{self, DateData};
 use crate::heap::{BufferData, Class};
+use crate::host::process::environment;
 use crate::runtime::*;
 
 pub fn structured_clone(cx: &mut Context, args: Args) -> Result<Local> {
@@ -60,6 +61,7 @@ impl Cloner {
     }
 
     fn object(self, cx: &mut Context, original: Object) -> Result<Object> {
+        let original = cx.root(environment::undisguised(original.inside(cx)));
         let known = collection(cx, self.copies).get(cx.heap(), original.local().inside(cx));
         if let Some(copy) = cx.root(known).and_then(Local::as_object) {
             return Ok(copy);

@@ -7,6 +7,7 @@ use crate::bytecode::FunctionFlags;
 use crate::heap::{
     BufferData, Class, Collection, Coroutine, ElementKind, ObjectRef, TypedArrayData, WeakTable,
 };
+use crate::host::process::environment;
 use crate::runtime::*;
 
 macro_rules! tests {
@@ -30,7 +31,7 @@ pub static MODULE: Intrinsic = Intrinsic::object(&tests! {
     "isMapIterator" => |it| it.state::<CollectionIterator<false>>().is_some();
     "isModuleNamespaceObject" => |it| it.class() == Class::Namespace;
     "isNativeError" => |it| it.state::<ErrorData>().is_some();
-    "isProxy" => |it| it.is_proxy();
+    "isProxy" => |it| environment::undisguised(it).is_proxy();
     "isRegExp" => |it| it.state::<RegExp>().is_some();
     "isSet" => |it| it.payload().is_some_and(|table: &Collection<'_>| table.is_set);
     "isSetIterator" => |it| it.state::<CollectionIterator<true>>().is_some();

@@ -1,0 +1,47 @@
+//! `process.env`: a copy of the environment that holds only strings.
+//!
+//! It is a proxy, which the console, `util.types` and `structuredClone` take for a plain object.
+
+use crate::heap::{ObjectRef, ProxyData, State};
+use crate::host::errors::put_text;
+use crate::runtime::*;
+
+static TRAPS: Intrinsic =
+    Intrinsic::object(&[method("defineProperty", 3, define_variable)]).without_prototype();
+
+/// Marks the proxy's handler.
+struct Handler;
+
+impl State for Handler {
+    const NAME: &'static str = "Handler";
+}
+
+pub(super) fn create(cx: &Context) -> Result<Object> {
+    let variables = cx.new_object();
+    for (name, value) in std::env::vars_os() {
+        put_text(cx, variables, &name.to_string_lossy(), &value.to_string_lossy())?;
+    }
+    Ok(cx.new_proxy(variables, cx.new_stateful(cx.intrinsic(&TRAPS), Handler, [])))
+}
+
+/// The plain object behind `process.env`, or any other object as it is.
+pub fn undisguised(object: ObjectRef<'_>) -> ObjectRef<'_> {
+    match object.payload::<ProxyData<'_>>().and_then(|proxy| proxy.parts.get()) {
+        Some((variables, handler)) if handler.state::<Handler>().is_some() => variables,
+        _ => object,
+    }
+}
+
+/// Assignments end here too.
+fn define_variable(cx: &mut Context, args: Args) -> Result<Local> {
+    let variables = args.get(cx, 0).to_object(cx)?;
+    let name = args.get(cx, 1).to_string(cx)?;
+    let descriptor = Descriptor::from_value(cx, args.get(cx, 2))?;
+    let flags = [descriptor.writable, descriptor.enumerable, descriptor.configurable];
+    let Some(value) = descriptor.value.filter(|_| !flags.contains(&Some(false))) else {
+        return Err(cx.type_error("'process.env' takes only plain values that can be changed"));
+    };
+    let text = value.to_string(cx)?;
+    variables.create_data_property(cx, name, text)?;
+    Ok(true.into())
+}
