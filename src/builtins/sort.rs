@@ -7,6 +7,27 @@
 const MIN_RUN: usize = 32;
 /// Once a merge has taken this many in a row from one run, it searches for the end of the streak.
 const LONG_STREAK: u32 = 7;
+/// The items of a shorter merge are likely to be in the processor's cache already.
+const LONG_MERGE: usize = 2048;
+const LOOKAHEAD: usize = 3;
+
+pub trait Order<T> {
+    type Error;
+
+    fn is_less(&mut self, later: T, earlier: T) -> Result<bool, Self::Error>;
+
+    /// A hint that this item will soon be compared.
+    fn prepare(&self, _item: T) {}
+}
+
+impl<T, E, F: FnMut(T, T) -> Result<bool, E>> Order<T> for F {
+    type Error = E;
+
+    #[inline]
+    fn is_less(&mut self, later: T, earlier: T) -> Result<bool, E> {
+        self(later, earlier)
+    }
+}
 
 /// Sorts `items`, asking `is_less(later, earlier)` whether two of them are out of order.
 ///
@@ -15,7 +36,12 @@ pub fn merge_sort<T: Copy, E>(
     items: &mut [T],
     is_less: impl FnMut(T, T) -> Result<bool, E>,
 ) -> Result<(), E> {
-    let mut sorter = Sorter { is_less, spare: Vec::new() };
+    merge_sort_in(items, is_less)
+}
+
+/// [`merge_sort`], for an order that is more than a function.
+pub fn merge_sort_in<T: Copy, O: Order<T>>(items: &mut [T], order: O) -> Result<(), O::Error> {
+    let mut sorter = Sorter { order, spare: Vec::new() };
     // The start of each run that waits to be merged, and the depth of the boundary after it.
     let mut waiting: Vec<(usize, u32)> = Vec::new();
     let (mut start, mut middle) = (0, sorter.make_run(items)?);
@@ -41,20 +67,21 @@ fn boundary_depth(start: usize, middle: usize, end: usize, total: usize) -> u32 
     (fraction(start + middle) ^ fraction(middle + end)).leading_zeros()
 }
 
-struct Sorter<T, F> {
-    is_less: F,
+struct Sorter<T, O> {
+    order: O,
     spare: Vec<T>,
 }
 
-impl<T: Copy, E, F: FnMut(T, T) -> Result<bool, E>> Sorter<T, F> {
+impl<T: Copy, E, O: Order<T, Error = E>> Sorter<T, O> {
     /// Puts a prefix of `items` in order, and gives its length.
     fn make_run(&mut self, items: &mut [T]) -> Result<usize, E> {
         if items.len() < 2 {
             return Ok(items.len());
         }
-        let descends = (self.is_less)(items[1], items[0])?;
+        let descends = self.order.is_less(items[1], items[0])?;
         let mut length = 2;
-        while length < items.len() && (self.is_less)(items[length], items[length - 1])? == descends
+        while length < items.len()
+            && self.order.is_less(items[length], items[length - 1])? == descends
         {
             length += 1;
         }
@@ -65,7 +92,7 @@ impl<T: Copy, E, F: FnMut(T, T) -> Result<bool, E>> Sorter<T, F> {
         let wanted = if items.len() < 2 * MIN_RUN { items.len() } else { MIN_RUN };
         for next in length..wanted {
             let item = items[next];
-            let place = first_where(&items[..next], |earlier| (self.is_less)(item, earlier))?;
+            let place = first_where(&items[..next], |earlier| self.order.is_less(item, earlier))?;
             items.copy_within(place..next, place + 1);
             items[place] = item;
         }
@@ -75,28 +102,33 @@ impl<T: Copy, E, F: FnMut(T, T) -> Result<bool, E>> Sorter<T, F> {
     /// Merges the runs on either side of `middle`, neither of them empty.
     fn merge(&mut self, items: &mut [T], middle: usize) -> Result<(), E> {
         let (last_left, first_right) = (items[middle - 1], items[middle]);
-        if !(self.is_less)(first_right, last_left)? {
+        if !self.order.is_less(first_right, last_left)? {
             return Ok(());
         }
-        let mut output = first_where(&items[..middle], |left| (self.is_less)(first_right, left))?;
+        let mut output =
+            first_where(&items[..middle], |left| self.order.is_less(first_right, left))?;
         self.spare.clear();
         self.spare.extend_from_slice(&items[output..middle]);
         let (mut left, mut right) = (0, middle);
         let (mut streak, mut took_right) = (0, true);
         while left < self.spare.len() && right < items.len() {
+            if items.len() >= LONG_MERGE {
+                let upcoming = [self.spare.get(left + LOOKAHEAD), items.get(right + LOOKAHEAD)];
+                upcoming.into_iter().flatten().for_each(|&item| self.order.prepare(item));
+            }
             let (next_left, next_right) = (self.spare[left], items[right]);
-            let takes_right = (self.is_less)(next_right, next_left)?;
+            let takes_right = self.order.is_less(next_right, next_left)?;
             streak = if takes_right == took_right { streak + 1 } else { 0 };
             took_right = takes_right;
             let mut count = 1;
             if streak < LONG_STREAK {
                 items[output] = if takes_right { next_right } else { next_left };
             } else if takes_right {
-                let stays = |item| Ok(!(self.is_less)(item, next_left)?);
+                let stays = |item| Ok(!self.order.is_less(item, next_left)?);
                 count += first_near_start(&items[right + 1..], stays)?;
                 items.copy_within(right..right + count, output);
             } else {
-                let stays = |item| (self.is_less)(next_right, item);
+                let stays = |item| self.order.is_less(next_right, item);
                 count += first_near_start(&self.spare[left + 1..], stays)?;
                 items[output..output + count].copy_from_slice(&self.spare[left..left + count]);
             }

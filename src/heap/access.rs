@@ -85,6 +85,20 @@ impl<'gc> ObjectRef<'gc> {
         )
     }
 
+    /// Whether it is known, without running a script, that the own property is configurable or absent.
+    #[inline]
+    pub fn is_surely_configurable(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> bool {
+        if !self.is_ordinary() {
+            return false;
+        }
+        let attributes = match key.as_index().is_none().then(|| self.lookup(heap, key)) {
+            Some(Lookup::Found(found)) => (found.holder == self).then_some(found.attributes),
+            Some(Lookup::Absent) => None,
+            _ => self.get_own(heap, key).map(|own| own.attributes),
+        };
+        attributes.is_none_or(|attributes| attributes.contains(Attributes::CONFIGURABLE))
+    }
+
     /// The enumerable keys, if they are all names of plain data slots: no elements, symbols or getters.
     #[inline]
     pub fn simple_keys(self, heap: &Heap<'gc>) -> Option<super::KeyList<'gc>> {

@@ -151,6 +151,22 @@ impl<'gc> Value<'gc> {
         !self.is_number() && self.0 & TAG != Tag::Immediate as u64
     }
 
+    /// Starts loading what the value points to, without waiting for it.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        if self.is_pointer() {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let start = std::ptr::without_provenance::<i8>(self.0 as usize);
+            // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(start);
+                // Inline text and the first slots may lie in the next line of the cache.
+                _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(40));
+            }
+        }
+    }
+
     #[inline(always)]
     pub const fn has_tag(self, tag: Tag) -> bool {
         self.0 & (NUMBER | TAG) == tag as u64

@@ -50,7 +50,7 @@ impl Object {
         }
     }
 
-    fn get_exotic(self, cx: &mut Context, key: Key, receiver: Local) -> Result<Local> {
+    pub(super) fn get_exotic(self, cx: &mut Context, key: Key, receiver: Local) -> Result<Local> {
         match self.inside(cx).is_proxy() {
             true => proxy::get(cx, self, key, receiver),
             false => Err(cx.uninitialized(&key.describe(cx))),

@@ -81,14 +81,9 @@ impl Trap {
     }
 
     /// The target's property, if it is not configurable.
+    #[inline]
     fn fixed_property(&self, cx: &mut Context, key: Key) -> Result<Option<Descriptor>> {
-        let target = self.target.inside(cx);
-        let is_configurable = |own: crate::heap::Property<'_>| {
-            own.attributes.contains(super::Attributes::CONFIGURABLE)
-        };
-        if target.is_ordinary()
-            && target.get_own(cx.heap(), key.inside(cx)).is_none_or(is_configurable)
-        {
+        if self.target.inside(cx).is_surely_configurable(cx.heap(), key.inside(cx)) {
             return Ok(None);
         }
         Ok(self.target.get_own_property(cx, key)?.filter(|actual| !actual.is_configurable()))
@@ -104,6 +99,11 @@ impl Trap {
     }
 }
 
+#[cold]
+fn revoked(cx: &Context, operation: &str) -> Throw {
+    cx.type_error(format!("Cannot perform '{operation}' on a proxy that has been revoked"))
+}
+
 fn nothing(_: &Context) -> [Option<Local>; 2] {
     [None; 2]
 }
@@ -114,12 +114,11 @@ fn differs_from_constant(cx: &Context, actual: Descriptor, value: Local) -> bool
 
 impl Object {
     /// A proxy's target and handler. `operation` is for the error if it has been revoked.
+    #[inline]
     pub fn proxy_parts(self, cx: &Context, operation: &str) -> Result<(Object, Object)> {
         match self.inside(cx).payload::<ProxyData<'_>>().and_then(|proxy| proxy.parts.get()) {
             Some((target, handler)) => Ok((cx.root(target), cx.root(handler))),
-            None => Err(cx.type_error(format!(
-                "Cannot perform '{operation}' on a proxy that has been revoked"
-            ))),
+            None => Err(revoked(cx, operation)),
         }
     }
 }

@@ -78,9 +78,7 @@ impl Context {
             // The parser refuses it.
             return Ok(());
         }
-        let is_sign = |byte: &u8| byte.is_ascii_punctuation() || matches!(byte, b'\n' | b'\r');
-        let for_signs =
-            text.bytes().filter(is_sign).count().saturating_mul(COMPILING_BYTES_PER_SIGN);
+        let for_signs = count_signs(text).saturating_mul(COMPILING_BYTES_PER_SIGN);
         self.reserve(for_signs.saturating_add(text.len() * COMPILING_BYTES_PER_BYTE))
     }
 
@@ -147,4 +145,11 @@ impl Context {
     pub(super) fn allows_redeclaration(&self) -> bool {
         self.extension::<ScriptState>().allows_redeclaration.get()
     }
+}
+
+fn count_signs(text: &str) -> usize {
+    let is_sign = |byte: &u8| byte.is_ascii_punctuation() | matches!(byte, b'\n' | b'\r');
+    // Summing in bytes lets the compiler use the widest vectors.
+    let count = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(is_sign(byte))).sum::<u8>();
+    text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }

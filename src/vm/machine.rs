@@ -33,6 +33,8 @@ pub enum Task {
     TraceException,
     /// Step an iterator, given it and its `next`. The result is a marker once it is done.
     Step,
+    /// Carry on a read at the proxy or namespace that it has reached, given that, the key and the receiver.
+    ReadExotic,
     /// Throw for a stack overflow.
     StackOverflow,
     /// Throw for a value that cannot be called or constructed, naming it as the source does.

@@ -1,7 +1,8 @@
 //! `sort` and `toSorted`.
 
 use super::elements::{self, Elements};
-use crate::builtins::sort::merge_sort;
+use crate::base::text::Text;
+use crate::builtins::sort::{Order, merge_sort, merge_sort_in};
 use crate::runtime::*;
 
 /// The first argument of a sorting method.
@@ -19,6 +20,26 @@ pub fn comparator(cx: &Context, args: Args) -> Result<Option<Object>> {
 #[inline]
 pub fn is_less_by(cx: &mut Context, compare: Object, left: Local, right: Local) -> Result<bool> {
     cx.scope(|cx| Ok(cx.call_back(compare, Local::UNDEFINED, &[left, right])?.to_number(cx)? < 0.0))
+}
+
+struct ScriptOrder<'a> {
+    cx: &'a mut Context,
+    compare: Object,
+}
+
+impl Order<Local> for ScriptOrder<'_> {
+    type Error = Throw;
+
+    #[inline]
+    fn is_less(&mut self, later: Local, earlier: Local) -> Result<bool> {
+        is_less_by(self.cx, self.compare, later, earlier)
+    }
+
+    /// Sorting visits objects in no order of address, so waiting for memory would take a third of it.
+    #[inline]
+    fn prepare(&self, item: Local) {
+        item.inside(self.cx).prefetch();
+    }
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.sort>
@@ -63,7 +84,7 @@ fn sort_values(cx: &mut Context, values: &mut Vec<Local>, compare: Option<Object
     let total = values.len();
     values.retain(|value| !value.is_undefined());
     match compare {
-        Some(compare) => merge_sort(values, |left, right| is_less_by(cx, compare, left, right))?,
+        Some(compare) => merge_sort_in(values, ScriptOrder { cx, compare })?,
         None if values.len() > 1 => sort_as_text(cx, values)?,
         None => {}
     }
@@ -72,19 +93,51 @@ fn sort_values(cx: &mut Context, values: &mut Vec<Local>, compare: Option<Object
 }
 
 fn sort_as_text(cx: &mut Context, values: &mut [Local]) -> Result<()> {
-    // Room for a key and a value each, and for half as much again while merging.
-    cx.reserve(3 * size_of_val(values))?;
+    // Room for two keys and a value each, and for half as much again while merging.
+    cx.reserve(5 * size_of_val(values))?;
     let integers: Option<Vec<_>> =
         values.iter().map(|&value| Some((decimal_order(value.as_int()?), value))).collect();
     if let Some(keyed) = integers {
         return sort_keyed(keyed, values, |left, right| cx.work(1).map(|()| left < right));
     }
-    let keyed = values.iter().map(|&value| Ok((cx.scope(|cx| value.to_string(cx))?, value)));
-    sort_keyed(keyed.collect::<Result<_>>()?, values, |left: JsString, right| {
+    let texts = values.iter().map(|&value| cx.scope(|cx| value.to_string(cx)));
+    let texts: Vec<JsString> = texts.collect::<Result<_>>()?;
+    let shared = shared_prefix_length(cx, &texts)?;
+    let keys = texts.into_iter().map(|text| (leading_order(text.text(cx), shared), text));
+    let keyed = keys.zip(values.iter().copied()).collect();
+    sort_keyed(keyed, values, |(left_order, left), (right_order, right)| {
+        if left_order != right_order {
+            return cx.work(1).map(|()| left_order < right_order);
+        }
         let (left, right) = (left.text(cx), right.text(cx));
         cx.work(1 + left.len().min(right.len()) / 64)?;
         Ok(left < right)
     })
+}
+
+/// How many units all the texts start with, up to as many as paths and identifiers tend to share.
+fn shared_prefix_length(cx: &Context, texts: &[JsString]) -> Result<usize> {
+    const LONGEST: usize = 64;
+    let first = texts[0].text(cx);
+    texts.iter().try_fold(LONGEST, |length, text| {
+        cx.work(1)?;
+        let pairs = first.units().zip(text.text(cx).units()).take(length);
+        Ok(pairs.take_while(|(left, right)| left == right).count())
+    })
+}
+
+/// A number that orders texts by eight units from `start`, so that most comparisons need not read
+/// them. Equal numbers say nothing.
+fn leading_order(text: Text<'_>, start: usize) -> u64 {
+    let mut bytes = [0; 8];
+    for (byte, unit) in bytes.iter_mut().zip(text.slice(start..text.len()).units()) {
+        *byte = u8::try_from(unit).unwrap_or(u8::MAX);
+        // That byte stands for many units, so what follows it cannot decide.
+        if *byte == u8::MAX {
+            break;
+        }
+    }
+    u64::from_be_bytes(bytes)
 }
 
 fn sort_keyed<K: Copy>(

@@ -53,6 +53,11 @@ fn repeat(cx: &mut Context, args: Args) -> Result<Local> {
 /// The first `length` units of a string that is repeated without end.
 fn cycle(cx: &mut Context, string: JsString, length: usize) -> Result<JsString> {
     fn fill<Unit: Copy>(cx: &Context, units: &[Unit], length: usize) -> Result<Vec<Unit>> {
+        if let [unit] = *units
+            && length <= PIECE_LENGTH
+        {
+            return Ok(vec![unit; length]);
+        }
         let mut filled = Vec::with_capacity(length);
         filled.extend_from_slice(units);
         let mut step = filled.len();

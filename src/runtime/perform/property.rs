@@ -48,6 +48,12 @@ pub(super) fn get(cx: &mut Context, base: Local, key: Local) -> Result<Local> {
     base.get(cx, key)
 }
 
+#[inline]
+pub(super) fn get_exotic(cx: &mut Context, &[holder, key, receiver, _]: &Inputs) -> Result<Local> {
+    let key = key.to_property_key(cx)?;
+    object(holder).get_exotic(cx, key, receiver)
+}
+
 pub(super) fn prepare(cx: &mut Context, base: Local, key: Local) -> Result<Local> {
     if base.is_nullish() {
         return Err(no_properties(cx, base, key, "read", "reading"));

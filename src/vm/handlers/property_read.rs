@@ -183,7 +183,12 @@ pub(super) fn read_key<'gc>(
             frame.follow(|frame| deliver::<AnyForm>(frame, receiver, value))
         }
         Some(Read::Getter(getter)) => call_getter(frame, receiver, getter),
-        _ => {
+        Some(Read::Exotic(holder)) => {
+            keep_receiver(frame, receiver);
+            let key = key.as_index().map_or_else(|| key.to_value(heap), Value::from);
+            frame.conclude(frame.ask(Task::ReadExotic, &[holder.into(), key, receiver]))
+        }
+        None => {
             keep_receiver(frame, receiver);
             frame.conclude(
                 frame.ask(
