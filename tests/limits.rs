@@ -62,6 +62,9 @@ fn bombs_go_off_near_the_memory_limit() {
         "JSON.parse(`[${'1,'.repeat(9e5)}0]`)",
         "eval('x = [1];'.repeat(1e5))",
         "eval(`[${'a,'.repeat(4e4)}]`)",
+        "double(1); for (const kept = []; ; ) kept.push(eval(`() => 1 //${text}`))",
+        "for (const kept = []; ; ) kept.push(Function('_=>_;'.repeat(200)))",
+        "for (const kept = []; ; ) kept.push(eval(`() => { ${'_=>_;'.repeat(300)} }`))",
         "for (const key in new Uint8Array(2e6));",
         "for (const key in Array.from(new Uint8Array(3e5)));",
     ] {

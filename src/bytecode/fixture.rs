@@ -25,6 +25,7 @@ pub fn function(instructions: &[Instruction], labels: &[(usize, u32)]) -> Functi
         parameter_count: 1,
         local_count: 2,
         temporary_count: 2,
+        footprint: 0,
         code: code.into(),
         locations: LocationTable::default(),
         constants: Box::new([Constant::String(name("x"))]),

@@ -40,6 +40,8 @@ pub struct Function {
     pub source: Arc<Source>,
     /// The text that `toString` gives: for a constructor, its whole class.
     pub location: Location,
+    /// About how many bytes this and the functions in it hold, apart from the source.
+    pub footprint: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,7 +187,7 @@ impl Function {
 /// The location of each instruction, stored as differences wherever it changes.
 #[derive(Debug, Default)]
 pub struct LocationTable {
-    bytes: Box<[u8]>,
+    pub(super) bytes: Box<[u8]>,
     /// Places to start reading from, so that a long function is not read from its beginning.
     marks: Box<[Mark]>,
 }

@@ -7,6 +7,7 @@ pub mod disassembler;
 pub mod dump;
 #[cfg(test)]
 mod fixture;
+mod footprint;
 mod function;
 mod instruction;
 mod operand;

@@ -41,8 +41,19 @@ pub struct CodeData<'gc> {
     pub module: Value<'gc>,
     /// The VM's lowered code and caches.
     pub lowered: Cell<Option<Gc<'gc, ()>>>,
-    /// What the bytecode weighs, on the record at the top of its source.
-    unit_bytes: usize,
+    footprint: Gc<'gc, Footprint>,
+}
+
+/// The bytes of a source and its bytecode, which count for as long as any function of it lives.
+struct Footprint(usize);
+
+// SAFETY: it has no pointers.
+unsafe impl<'gc> Traced<'gc> for Footprint {
+    fn trace(&self, _: &mut impl Trace<'gc>) {}
+
+    fn owned_bytes(&self) -> usize {
+        self.0
+    }
 }
 
 pointer!(Code => CodeData<'gc>);
@@ -54,10 +65,7 @@ unsafe impl<'gc> Traced<'gc> for CodeData<'gc> {
         tracer.trace(&self.realm);
         tracer.trace(&self.module);
         tracer.trace(&self.lowered.get());
-    }
-
-    fn owned_bytes(&self) -> usize {
-        self.unit_bytes
+        tracer.trace_gc(Gc::erase(self.footprint));
     }
 }
 
@@ -69,15 +77,14 @@ impl<'gc> Code<'gc> {
         function: Arc<Function>,
         module: Value<'gc>,
     ) -> Self {
-        // Bytecode and its tables come to about twice the text.
-        let unit_bytes = function.source.text.len() * 3 + size_of::<Function>();
-        heap.memory.charge(unit_bytes);
-        Self::link(heap, realm, function, module, unit_bytes)
+        let bytes = function.source.footprint() + function.footprint;
+        heap.memory.charge(bytes);
+        Self::link(heap, realm, function, module, heap.allocate(Footprint(bytes)))
     }
 
     /// Links a function that is written inside this one.
     pub fn nested(self, heap: &Heap<'gc>, function: Arc<Function>) -> Self {
-        Self::link(heap, self.realm, function, self.module, 0)
+        Self::link(heap, self.realm, function, self.module, self.footprint)
     }
 
     fn link(
@@ -85,7 +92,7 @@ impl<'gc> Code<'gc> {
         realm: Realm<'gc>,
         function: Arc<Function>,
         module: Value<'gc>,
-        unit_bytes: usize,
+        footprint: Gc<'gc, Footprint>,
     ) -> Self {
         let prototype = match (
             function.flags.contains(FunctionFlags::ASYNC),
@@ -113,7 +120,7 @@ impl<'gc> Code<'gc> {
             function,
             module,
             lowered: Cell::new(None),
-            unit_bytes,
+            footprint,
         }));
         heap.linked_code.add(code);
         code

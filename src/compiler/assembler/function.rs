@@ -47,7 +47,7 @@ impl Assembler<'_> {
         let name = self.intern(name);
         let (builder, parameters) = (&mut self.current, shape.parameters.iter());
         let code = &mut builder.code;
-        let function = Arc::new(Function {
+        let function = Function {
             name,
             kind: builder.kind,
             flags: builder.flags,
@@ -67,9 +67,10 @@ impl Assembler<'_> {
             variables: take(&mut builder.variables).into(),
             source: self.source.clone(),
             location: location(shape.span),
-        });
+            footprint: 0,
+        };
         code.reset();
-        function
+        Arc::new(function.measured())
     }
 
     fn prologue_and_body(&mut self, shape: &Shape) {
