@@ -1,10 +1,11 @@
 //! Bytecode linked into a realm, and suspended frames.
 
-use super::{Class, Core, Heap, ObjectRef, Payload, Realm, Shape, Traced, Value, pointer};
+use super::{Claim, Class, Core, Heap, ObjectRef, Payload, Realm, Shape, Traced, Value, pointer};
 use crate::bytecode::{Function, FunctionFlags, FunctionKind};
 use gc_arena::Gc;
 use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// What `new` does with a function.
@@ -41,19 +42,8 @@ pub struct CodeData<'gc> {
     pub module: Value<'gc>,
     /// The VM's lowered code and caches.
     pub lowered: Cell<Option<Gc<'gc, ()>>>,
-    footprint: Gc<'gc, Footprint>,
-}
-
-/// The bytes of a source and its bytecode, which count for as long as any function of it lives.
-struct Footprint(usize);
-
-// SAFETY: it has no pointers.
-unsafe impl<'gc> Traced<'gc> for Footprint {
-    fn trace(&self, _: &mut impl Trace<'gc>) {}
-
-    fn owned_bytes(&self) -> usize {
-        self.0
-    }
+    /// For the whole source and all of its bytecode.
+    pub claim: Rc<Claim>,
 }
 
 pointer!(Code => CodeData<'gc>);
@@ -65,7 +55,6 @@ unsafe impl<'gc> Traced<'gc> for CodeData<'gc> {
         tracer.trace(&self.realm);
         tracer.trace(&self.module);
         tracer.trace(&self.lowered.get());
-        tracer.trace_gc(Gc::erase(self.footprint));
     }
 }
 
@@ -77,14 +66,13 @@ impl<'gc> Code<'gc> {
         function: Arc<Function>,
         module: Value<'gc>,
     ) -> Self {
-        let bytes = function.source.footprint() + function.footprint;
-        heap.memory.charge(bytes);
-        Self::link(heap, realm, function, module, heap.allocate(Footprint(bytes)))
+        let claim = heap.memory.claim(function.source.footprint() + function.footprint);
+        Self::link(heap, realm, function, module, claim)
     }
 
     /// Links a function that is written inside this one.
     pub fn nested(self, heap: &Heap<'gc>, function: Arc<Function>) -> Self {
-        Self::link(heap, self.realm, function, self.module, self.footprint)
+        Self::link(heap, self.realm, function, self.module, self.claim.clone())
     }
 
     fn link(
@@ -92,7 +80,7 @@ impl<'gc> Code<'gc> {
         realm: Realm<'gc>,
         function: Arc<Function>,
         module: Value<'gc>,
-        footprint: Gc<'gc, Footprint>,
+        claim: Rc<Claim>,
     ) -> Self {
         let prototype = match (
             function.flags.contains(FunctionFlags::ASYNC),
@@ -120,7 +108,7 @@ impl<'gc> Code<'gc> {
             function,
             module,
             lowered: Cell::new(None),
-            footprint,
+            claim,
         }));
         heap.linked_code.add(code);
         code

@@ -4,6 +4,7 @@ use super::Heap;
 use gc_arena::collect::Trace;
 use gc_arena::{Collect, Gc};
 use std::cell::Cell;
+use std::rc::Rc;
 
 /// gc-arena's header before each value.
 const HEADER_BYTES: usize = 16;
@@ -49,6 +50,18 @@ unsafe impl<'gc, T: Traced<'gc>> Collect<'gc> for Counted<T> {
     }
 }
 
+/// Memory with many owners, which counts as live until the last of them drops this.
+pub struct Claim {
+    bytes: usize,
+    total: Rc<Cell<usize>>,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.total.update(|total| total - self.bytes);
+    }
+}
+
 pub struct Memory {
     /// Work left before the next poll, which is due once this is negative.
     pub countdown: Cell<i64>,
@@ -59,6 +72,8 @@ pub struct Memory {
     /// What `live` and `allowance` add up to when the allowance is spent.
     threshold: Cell<usize>,
     live: Cell<usize>,
+    /// The bytes of all [`Claim`]s.
+    claimed: Rc<Cell<usize>>,
     pub limit: Cell<usize>,
     /// For testing: a collection is due at every safepoint.
     always_collect: Cell<bool>,
@@ -72,6 +87,7 @@ impl Default for Memory {
             countdown_start: Cell::new(POLL_INTERVAL),
             threshold: Cell::new(MINIMUM_ALLOWANCE),
             live: Cell::new(0),
+            claimed: Rc::default(),
             limit: Cell::new(usize::MAX),
             always_collect: Cell::new(false),
         }
@@ -145,10 +161,20 @@ impl Memory {
         self.request_poll();
     }
 
+    pub fn claim(&self, bytes: usize) -> Rc<Claim> {
+        self.charge(bytes);
+        self.claimed.update(|total| total + bytes);
+        Rc::new(Claim { bytes, total: self.claimed.clone() })
+    }
+
+    pub(super) fn finish_marking(&self, root_bytes: usize) {
+        self.live.set(MARKED_BYTES.replace(0) + root_bytes);
+    }
+
     /// Sets the next collection for when nearly as much has been allocated again as is live now, or
     /// half as much in a small heap.
-    pub(super) fn finish_marking(&self, root_bytes: usize) {
-        let live = MARKED_BYTES.replace(0) + root_bytes;
+    pub fn finish_sweeping(&self) {
+        let live = self.live.get() + self.claimed.get();
         let limit = self.limit.get();
         let room = limit.saturating_sub(live).max(limit / 8);
         let allowance = match self.always_collect.get() {

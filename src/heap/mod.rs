@@ -36,7 +36,7 @@ pub use elements::{ArrayData, ElementsHeader, MAX_DENSE_LENGTH};
 pub use function::{BoundData, ClosureData, Leaf, NativeData, NativeEntry, ProxyData};
 pub use key::PropertyKey;
 pub use lookup::{Found, Lookup, LookupLayout};
-pub use memory::{Memory, Traced};
+pub use memory::{Claim, Memory, Traced};
 pub use object::{Class, ObjectData, ObjectFlags, ObjectRef, Payload, WrapperData};
 pub use primitive::{
     Accessor, AccessorData, BigIntRef, SymbolKind, SymbolRef, VariableCell, WellKnown,

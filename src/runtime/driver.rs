@@ -2,10 +2,11 @@
 
 use super::{Args, Context, Local, NativeFn, Object, Result, ResumeMode, StepFn, Throw, proxy};
 use crate::bytecode::{Function, FunctionKind, Location};
-use crate::heap::{Class, Coroutine, CoroutineState, NativeEntry, Realm, Value};
+use crate::heap::{Claim, Class, Code, Coroutine, CoroutineState, NativeEntry, Realm, Value};
 use crate::vm::{Driver, Routines, Task, Window};
 use std::fmt;
 use std::ptr::NonNull;
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub(super) fn entry(function: NativeFn) -> NativeEntry {
@@ -44,9 +45,16 @@ pub struct StackFrame {
     pub is_construction: bool,
     /// It is not running, but awaits the frames before it.
     pub is_async: bool,
+    /// An error can be all that keeps the function.
+    _claim: Rc<Claim>,
 }
 
 impl StackFrame {
+    pub(super) fn new(code: Code<'_>, offset: u32, is_construction: bool, is_async: bool) -> Self {
+        let (function, _claim) = (code.function.clone(), code.claim.clone());
+        Self { function, offset, is_construction, is_async, _claim }
+    }
+
     pub fn location(&self) -> Location {
         self.function.locations.at(self.offset)
     }
@@ -280,12 +288,9 @@ impl Context {
 
     /// The innermost frames of the running scripts, then their async callers: at most `limit`.
     pub fn stack_frames(&self, limit: usize) -> Vec<StackFrame> {
-        let frames = self.machine().frames().map(|frame| StackFrame {
-            function: frame.code.function.clone(),
-            offset: frame.offset(),
-            is_construction: frame.is_construction,
-            is_async: false,
-        });
+        let frames = self.machine().frames();
+        let frames = frames
+            .map(|frame| StackFrame::new(frame.code, frame.offset(), frame.is_construction, false));
         frames.chain(self.async_callers()).take(limit).collect()
     }
 }

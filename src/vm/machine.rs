@@ -271,7 +271,8 @@ impl Arena {
                 is_complete
             });
             if is_complete {
-                return self.arena.finish_cycle();
+                self.arena.finish_cycle();
+                return self.arena.mutate(|_, machine| machine.heap.memory.finish_sweeping());
             }
         }
     }

@@ -37,8 +37,7 @@ impl Context {
         let chain = std::iter::successors(resumed, |inner| Promise::awaiter(inner.companion.get()));
         chain.skip(1).map_while(|caller| {
             let (code, offset) = caller.awaiting_at()?;
-            let function = code.function.clone();
-            Some(StackFrame { function, offset, is_construction: false, is_async: true })
+            Some(StackFrame::new(code, offset, false, true))
         })
     }
 
