@@ -66,6 +66,8 @@ fn bombs_go_off_near_the_memory_limit() {
         "for (const kept = []; ; ) kept.push(Function('_=>_;'.repeat(200)))",
         "for (const kept = []; ; ) kept.push(eval(`() => { ${'_=>_;'.repeat(300)} }`))",
         "double(1); for (const kept = []; ; ) kept.push(eval(`new Error //${text}`))",
+        #[cfg(feature = "intl")]
+        "for (const kept = []; ; ) kept.push(new Intl.Locale('en-x' + '-a'.repeat(400)))",
         "for (const key in new Uint8Array(2e6));",
         "for (const key in Array.from(new Uint8Array(3e5)));",
     ] {

@@ -17,6 +17,11 @@ pub struct LocaleState(pub Locale);
 
 impl State for LocaleState {
     const NAME: &'static str = "Intl.Locale";
+
+    /// A subtag takes eight bytes, and at least two characters.
+    fn owned_bytes(&self) -> usize {
+        4 * writeable::Writeable::writeable_length_hint(&self.0).capacity()
+    }
 }
 
 pub static CONSTRUCTOR: Intrinsic =

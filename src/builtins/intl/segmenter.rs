@@ -72,6 +72,10 @@ struct SegmentIterator {
 
 impl State for SegmentIterator {
     const NAME: &'static str = "Segmenter String Iterator";
+
+    fn owned_bytes(&self) -> usize {
+        size_of_val(&*self.ends) / Rc::strong_count(&self.ends)
+    }
 }
 
 impl Service for Segmenter {

@@ -36,6 +36,10 @@ struct Hash(RefCell<Option<Box<dyn DynDigest>>>);
 
 impl State for Hash {
     const NAME: &'static str = "Hash";
+
+    fn owned_bytes(&self) -> usize {
+        self.0.borrow().as_deref().map_or(0, size_of_val)
+    }
 }
 
 fn new_random(cx: &mut Context, size: usize) -> Result<Vec<u8>> {
