@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time JavaScript engines side by side on the same scripts.
 
-    compare.py DIR... --engine joke=target/release/joke --peer qjs --peer v8-jitless
+    compare.py DIR... --engine "joke=target/release/joke --script" --peer v8 --peer qjs
 
 Each NAME.js in a DIR is run as a whole process, the engines in turn, and must
 print exactly NAME.txt. A row shows each engine's best wall time and peak RSS.
