@@ -88,6 +88,9 @@ impl<'gc> Compiler<'gc, '_> {
         self.index(key);
         if self.operation.has_met(Feedback::MISSING) {
             let within = self.out.label();
+            // In other classes a hole may stand for a property, such as a string's character.
+            self.out.compare_byte(layout::class(object), Class::Arguments as u8);
+            self.fail_if(Above);
             self.check_can_add(object);
             self.compare_with_dense_length(object);
             self.out.jump_if(Below, within);

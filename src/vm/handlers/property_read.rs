@@ -217,6 +217,10 @@ fn learn<'gc>(frame: Frame<'gc>, receiver: Value<'gc>, key: PropertyKey<'gc>) {
     if key == heap.length_key()
         && (receiver.as_string().is_some() || receiver.as_object_of(Class::Array).is_some())
     {
+        // Native code may still compare with a shape cached here, which nothing traces from now on.
+        if opcode == Opcode::GetProperty {
+            operation.data.set(0);
+        }
         return operation.specialize(Opcode::GetLength);
     }
     let object = receiver
