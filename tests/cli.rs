@@ -77,6 +77,15 @@ fn the_kind_of_program_can_be_forced() {
 }
 
 #[test]
+fn a_files_declarations_are_globals_only_in_a_classic_script() {
+    let files = [("a.js", "var mine; console.log('mine' in globalThis)")];
+    joke_with(&files, &["a.js"], "").prints("false\n");
+    for option in ["--script", "--sandbox", "-i"] {
+        joke_with(&files, &[option, "a.js"], "").prints("true\n");
+    }
+}
+
+#[test]
 fn check_runs_nothing() {
     joke_with(&[("a.js", "console.log(1)")], &["--check", "a.js"], "").prints("");
     joke_with(&[("a.js", "\nlet = = 1")], &["--check", "a.js"], "")

@@ -198,11 +198,11 @@ fn source_text_is_read_however_it_was_saved() {
 }
 
 #[test]
-fn an_entry_is_a_script_unless_it_says_otherwise() {
+fn an_entry_is_commonjs_unless_it_says_otherwise() {
     let probe = "var probe; console.log('probe' in globalThis, typeof require, typeof this);";
     for (name, ending, expected) in [
-        ("main.js", "", "true function object\n"),
-        ("main.ts", "let typed: number", "true function object\n"),
+        ("main.js", "", "false function object\n"),
+        ("main.ts", "let typed: number", "false function object\n"),
         ("main.js", "return", "false function object\n"),
         ("main.cjs", "", "false function object\n"),
         ("main.js", "export {}", "false undefined undefined\n"),
@@ -218,7 +218,7 @@ fn scripts_can_replace_the_hosts_globals() {
     let script = "'use strict'; const { log } = console; let module = 1;
         globalThis.require = globalThis.print = globalThis.process = undefined;
         log(module, require, print, process)";
-    assert_eq!(run_script(script).stdout, "1 undefined undefined undefined\n");
+    assert_eq!(run(joke().args(["-e", script])).stdout, "1 undefined undefined undefined\n");
 }
 
 #[test]

@@ -89,6 +89,12 @@ impl Program {
         Self(Entry::new(Input::Stdin))
     }
 
+    /// Runs a file that would be CommonJS as a classic script, if it is valid as one and not named
+    /// `.cjs` or `.cts`. Its top-level declarations are then globals.
+    pub fn prefer_script(self) -> Self {
+        Self(Entry { kind: EntryKind::PreferablyScript, ..self.0 })
+    }
+
     /// Runs it as a classic script, whatever it looks like.
     pub fn force_script(self) -> Self {
         Self(Entry { kind: EntryKind::Script, ..self.0 })

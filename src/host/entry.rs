@@ -21,9 +21,12 @@ pub enum Input {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EntryKind {
-    /// By its extension, its package's `"type"`, and then its syntax.
+    /// By its extension, its package's `"type"`, and then its syntax. As in Node, a file that is not a
+    /// module is CommonJS, and other input is a classic script.
     #[default]
     Detected,
+    /// The same, but a file too is a classic script where it can be.
+    PreferablyScript,
     Script,
     Module,
 }
@@ -61,6 +64,10 @@ pub fn run_main(cx: &mut Context, entry: Entry) -> Result<Local> {
 
 fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
     let is_file = matches!(entry.input, Input::File(_));
+    let kind = match entry.kind {
+        EntryKind::Detected if !is_file => EntryKind::PreferablyScript,
+        kind => kind,
+    };
     let (name, text, declared) = match entry.input {
         Input::File(path) => {
             let file = loader::find_entry(cx, &path)?;
@@ -70,7 +77,7 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
         Input::Text { name, text } => (name.into(), text, None),
         Input::Stdin => ("[stdin]".into(), read_stdin(cx)?, None),
     };
-    let code = loader::compile(cx, &name, text, formats(entry.kind, declared, &name))?;
+    let code = loader::compile(cx, &name, text, formats(kind, declared, &name))?;
     if entry.check_only {
         return Ok(Local::UNDEFINED);
     } else if let Code::Module(code) = code {
@@ -98,6 +105,8 @@ fn formats(kind: EntryKind, declared: Option<Format>, name: &Path) -> &'static [
         (EntryKind::Script, _) => &[Format::Script],
         (EntryKind::Module, _) | (_, Some(Format::Module)) => &[Format::Module],
         _ if is_marked_commonjs => &[Format::CommonJs],
+        (EntryKind::Detected, Some(_)) => &[Format::CommonJs],
+        (EntryKind::Detected, None) => &[Format::CommonJs, Format::Module],
         (_, Some(_)) => &[Format::Script, Format::CommonJs],
         (_, None) => &[Format::Script, Format::CommonJs, Format::Module],
     }

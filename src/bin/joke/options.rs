@@ -35,7 +35,7 @@ pub struct Options {
     #[arg(long, conflicts_with = "script")]
     module: bool,
 
-    /// Run the program as a classic script
+    /// Run the program as a classic script, whose top-level declarations are globals
     #[arg(long)]
     script: bool,
 
@@ -102,6 +102,8 @@ impl Options {
             program = program.force_module();
         } else if self.script {
             program = program.force_script();
+        } else if self.sandbox || self.interactive {
+            program = program.prefer_script();
         }
         Some(if self.check { program.check_only() } else { program })
     }
