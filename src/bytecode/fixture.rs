@@ -17,26 +17,33 @@ pub fn function(instructions: &[Instruction], labels: &[(usize, u32)]) -> Functi
         offsets.push(code.len() as u32);
     }
     let target = |&(index, depth): &(usize, u32)| LabelTarget { offset: offsets[index], depth };
+    let body = Body {
+        local_count: 2,
+        temporary_count: 2,
+        code: code.into(),
+        constants: Box::new([Constant::String(name("x"))]),
+        labels: labels.iter().map(target).collect(),
+        ..Body::default()
+    };
     Function {
         name: name("sample"),
         kind: FunctionKind::Ordinary,
         flags: FunctionFlags::empty(),
         length: 1,
         parameter_count: 1,
-        local_count: 2,
-        temporary_count: 2,
-        footprint: 0,
-        code: code.into(),
-        locations: LocationTable::default(),
-        constants: Box::new([Constant::String(name("x"))]),
-        labels: labels.iter().map(target).collect(),
-        handlers: Box::default(),
-        switches: Box::default(),
         captures: Box::default(),
-        functions: Box::default(),
-        eval_sites: Box::default(),
-        variables: Box::default(),
         source: Arc::new(Source::new("sample.js", "")),
         location: Location::default(),
+        footprint: 0,
+        body: body.into(),
+    }
+}
+
+impl std::ops::DerefMut for Function {
+    fn deref_mut(&mut self) -> &mut Body {
+        match &mut self.body {
+            LazyBody::Ready(body) => body,
+            LazyBody::Deferred(..) => panic!("a fixture has its body"),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Estimates the memory that bytecode holds, so that it counts toward collection and the limit.
 
-use super::{Constant, Function, Source};
+use super::{Body, Constant, Function, Source};
 
 /// What an allocator adds to a block, in rounding and bookkeeping.
 const BLOCK_OVERHEAD: usize = 8;
@@ -10,31 +10,40 @@ const NAME_BYTES: usize = 64;
 const NAME_SHARE: usize = NAME_BYTES * 5 / 8;
 /// The description of the scopes around a direct `eval`.
 const EVAL_SITE_BYTES: usize = 512;
+/// What a deferred function keeps for its first call.
+const RECIPE_BYTES: usize = 96;
 
 impl Function {
-    /// Fills in `footprint`, which the nested functions must have already.
+    /// Fills in `footprint`, which the nested functions must have already. A body that is made later
+    /// is small beside its lowered code, which is counted.
     pub fn measured(mut self) -> Self {
+        let header = size_of::<Self>() + 2 * size_of::<usize>() + size_of_val(&*self.captures);
+        let body = self.body.get().map_or(RECIPE_BYTES, Body::footprint);
+        self.footprint = header + 2 * BLOCK_OVERHEAD + body;
+        self
+    }
+}
+
+impl Body {
+    fn footprint(&self) -> usize {
         let blocks = [
-            size_of::<Self>() + 2 * size_of::<usize>(),
+            size_of::<Self>(),
             self.code.len(),
             self.locations.bytes.len(),
             size_of_val(&*self.constants),
             size_of_val(&*self.labels),
             size_of_val(&*self.handlers),
             size_of_val(&*self.switches),
-            size_of_val(&*self.captures),
             size_of_val(&*self.functions),
             size_of_val(&*self.variables),
             self.eval_sites.len() * EVAL_SITE_BYTES,
         ];
         let own = blocks.into_iter().filter(|&bytes| bytes > 0).map(|bytes| bytes + BLOCK_OVERHEAD);
-        self.footprint = own
-            .chain([self.variables.len() * NAME_SHARE])
+        own.chain([self.variables.len() * NAME_SHARE])
             .chain(self.constants.iter().map(Constant::footprint))
             .chain(self.switches.iter().map(|table| size_of_val(&*table.targets)))
             .chain(self.functions.iter().map(|nested| nested.footprint))
-            .sum();
-        self
+            .sum()
     }
 }
 

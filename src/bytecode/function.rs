@@ -1,16 +1,18 @@
-//! One assembled function. Scripts, modules and `eval` code are functions too.
+//! One function, as a header and a body. Scripts, modules and `eval` code are functions too.
 
 use super::table::{read_number, write_number};
 use super::{CaptureIndex, Encode, Instruction, Label, LocalIndex, Location, Source};
 use crate::base::text::TextBuffer;
 use num_bigint::BigInt;
 use std::any::Any;
-use std::ops::Range;
-use std::sync::Arc;
+use std::fmt::Debug;
+use std::ops::{Deref, Range};
+use std::sync::{Arc, OnceLock};
 
 /// A name or string, shared by all the functions of one source that use it.
 pub type Name = Arc<TextBuffer>;
 
+/// What it takes to make a closure. It dereferences to its [`Body`], which may be made only then.
 #[derive(Debug)]
 pub struct Function {
     /// The initial `name` property; empty for an anonymous function.
@@ -21,6 +23,18 @@ pub struct Function {
     pub length: u32,
     /// How many locals receive arguments: all parameters but a rest parameter.
     pub parameter_count: u32,
+    pub captures: Box<[Capture]>,
+    pub source: Arc<Source>,
+    /// The text that `toString` gives: for a constructor, its whole class.
+    pub location: Location,
+    /// About how many bytes this and the functions in it held when made, apart from the source.
+    pub footprint: usize,
+    pub body: LazyBody,
+}
+
+/// What it takes to run a function.
+#[derive(Debug, Default)]
+pub struct Body {
     /// How many locals there are, parameters included.
     pub local_count: u32,
     /// The deepest that the operand stack gets.
@@ -32,16 +46,53 @@ pub struct Function {
     /// In the order in which they end: the first whose range holds the throwing instruction catches.
     pub handlers: Box<[Handler]>,
     pub switches: Box<[SwitchTable]>,
-    pub captures: Box<[Capture]>,
     pub functions: Box<[Arc<Function>]>,
     pub eval_sites: Box<[EvalSite]>,
     /// What each local is called, for listings and debuggers.
     pub variables: Box<[Variable]>,
-    pub source: Arc<Source>,
-    /// The text that `toString` gives: for a constructor, its whole class.
-    pub location: Location,
-    /// About how many bytes this and the functions in it hold, apart from the source.
-    pub footprint: usize,
+}
+
+/// A body, or the way to make it when it is first wanted.
+#[derive(Debug)]
+pub enum LazyBody {
+    Ready(Box<Body>),
+    Deferred(OnceLock<Box<Body>>, Box<dyn Recipe>),
+}
+
+/// How the compiler makes a body later: by assembling its text, or by decoding it.
+pub trait Recipe: Any + Debug + Send + Sync {
+    /// This cannot fail. A function that cannot be assembled gets a body that throws.
+    fn make(&self, function: &Function) -> Box<Body>;
+}
+
+impl LazyBody {
+    pub fn deferred(recipe: impl Recipe) -> Self {
+        Self::Deferred(OnceLock::new(), Box::new(recipe))
+    }
+
+    /// The body, if it has been made.
+    #[inline]
+    pub fn get(&self) -> Option<&Body> {
+        match self {
+            Self::Ready(body) => Some(body),
+            Self::Deferred(body, _) => body.get().map(|body| &**body),
+        }
+    }
+}
+
+impl From<Body> for LazyBody {
+    fn from(body: Body) -> Self {
+        Self::Ready(Box::new(body))
+    }
+}
+
+impl Deref for Function {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        self.body.get().unwrap_or_else(|| self.make_body())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,7 +208,7 @@ pub struct Variable {
     pub range: Range<u32>,
 }
 
-impl Function {
+impl Body {
     /// Each instruction with its offset.
     pub fn instructions(&self) -> impl Iterator<Item = (u32, Instruction)> {
         let mut rest = &*self.code;
@@ -169,6 +220,17 @@ impl Function {
 
     pub fn instruction_at(&self, offset: u32) -> Option<Instruction> {
         Instruction::decode(&mut self.code.get(offset as usize..)?)
+    }
+}
+
+impl Function {
+    #[cold]
+    #[inline(never)]
+    fn make_body(&self) -> &Body {
+        match &self.body {
+            LazyBody::Ready(body) => body,
+            LazyBody::Deferred(body, recipe) => body.get_or_init(|| recipe.make(self)),
+        }
     }
 
     pub fn is_constructor(&self) -> bool {

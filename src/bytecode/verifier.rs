@@ -323,10 +323,9 @@ mod tests {
             let mut inner = function(code, &[]);
             let source = CaptureSource::Local(LocalIndex(local));
             inner.captures = Box::new([Capture { name: name("total"), source }]);
-            Function {
-                functions: Box::new([Arc::new(inner)]),
-                ..function(&[PushNull, Return], &[])
-            }
+            let mut outer = function(&[PushNull, Return], &[]);
+            outer.functions = Box::new([Arc::new(inner)]);
+            outer
         };
         assert_eq!(problem(&outer(1, &[Return])), "RETURN takes 1 from a stack of 0");
         assert_eq!(

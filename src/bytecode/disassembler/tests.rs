@@ -20,15 +20,15 @@ fn sample() -> Function {
         Return,
     ];
     let text = "function sample(point) {\n  try { return point.x; }\n  catch { return 'x'; }\n}";
-    Function {
-        flags: FunctionFlags::STRICT,
-        handlers: Box::new([Handler { range: 0..5, target: Label(0) }]),
-        captures: Box::new([Capture { name: name("total"), source: CaptureSource::Module(2) }]),
-        variables: Box::new([Variable { name: name("point"), local: LocalIndex(0), range: 0..10 }]),
-        locations: LocationTable::new(&[(0, at(40)), (2, at(46)), (5, at(53))]),
-        source: Arc::new(Source::new("sample.js", text)),
-        ..function(&code, &[(3, 1)])
-    }
+    let mut sample = function(&code, &[(3, 1)]);
+    sample.flags = FunctionFlags::STRICT;
+    sample.handlers = Box::new([Handler { range: 0..5, target: Label(0) }]);
+    sample.captures = Box::new([Capture { name: name("total"), source: CaptureSource::Module(2) }]);
+    sample.variables =
+        Box::new([Variable { name: name("point"), local: LocalIndex(0), range: 0..10 }]);
+    sample.locations = LocationTable::new(&[(0, at(40)), (2, at(46)), (5, at(53))]);
+    sample.source = Arc::new(Source::new("sample.js", text));
+    sample
 }
 
 #[test]
@@ -55,7 +55,8 @@ sample (ordinary, strict) at sample.js:1:1
 
 #[test]
 fn json_has_a_line_for_each_function_and_instruction() {
-    let outer = Function { functions: Box::new([Arc::new(function(&[], &[]))]), ..sample() };
+    let mut outer = sample();
+    outer.functions = Box::new([Arc::new(function(&[], &[]))]);
     let listing = disassemble(&outer, DumpFormat::Json);
     let lines: Vec<serde_json::Value> =
         listing.lines().map(|line| serde_json::from_str(line).unwrap()).collect();

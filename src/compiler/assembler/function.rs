@@ -47,12 +47,7 @@ impl Assembler<'_> {
         let name = self.intern(name);
         let (builder, parameters) = (&mut self.current, shape.parameters.iter());
         let code = &mut builder.code;
-        let function = Function {
-            name,
-            kind: builder.kind,
-            flags: builder.flags,
-            length: parameters.take_while(|it| !it.is_assign() && !it.is_rest()).count() as u32,
-            parameter_count: parameter_count(shape),
+        let body = crate::bytecode::Body {
             local_count: code.local_count,
             temporary_count: code.deepest,
             code: code.bytes.as_slice().into(),
@@ -61,13 +56,21 @@ impl Assembler<'_> {
             labels: code.labels.as_slice().into(),
             handlers: code.handlers.as_slice().into(),
             switches: take(&mut code.switches).into(),
-            captures: take(&mut builder.captures).into(),
             functions: take(&mut builder.functions).into(),
             eval_sites: take(&mut builder.eval_sites).into(),
             variables: take(&mut builder.variables).into(),
+        };
+        let function = Function {
+            name,
+            kind: builder.kind,
+            flags: builder.flags,
+            length: parameters.take_while(|it| !it.is_assign() && !it.is_rest()).count() as u32,
+            parameter_count: parameter_count(shape),
+            captures: take(&mut builder.captures).into(),
             source: self.source.clone(),
             location: location(shape.span),
             footprint: 0,
+            body: body.into(),
         };
         code.reset();
         Arc::new(function.measured())
