@@ -45,6 +45,9 @@ pub mod host;
 pub mod inspect;
 #[cfg(native_tier)]
 #[doc(hidden)]
+pub mod machine_code;
+#[cfg(native_tier)]
+#[doc(hidden)]
 pub mod native;
 #[doc(hidden)]
 pub mod regexp;

@@ -4,12 +4,23 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each folder may import only from those before it.
-const FOLDERS: [&str; 12] = [
-    "base", "regexp", "bytecode", "compiler", "heap", "vm", "native", "runtime", "builtins",
-    "host", "inspect", "embed",
+const FOLDERS: [&str; 13] = [
+    "base",
+    "machine_code",
+    "regexp",
+    "bytecode",
+    "compiler",
+    "heap",
+    "vm",
+    "native",
+    "runtime",
+    "builtins",
+    "host",
+    "inspect",
+    "embed",
 ];
-const MAY_BE_UNSAFE: [&str; 5] =
-    ["heap", "vm", "native", "runtime/driver.rs", "bin/joke/allocator.rs"];
+const MAY_BE_UNSAFE: [&str; 6] =
+    ["machine_code", "heap", "vm", "native", "runtime/driver.rs", "bin/joke/allocator.rs"];
 
 /// Each Rust file under `src`, by its path from there, with its lines that are not comments.
 fn sources() -> Vec<(PathBuf, String)> {

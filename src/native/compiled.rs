@@ -1,7 +1,7 @@
 //! A function's native code, and all that it keeps alive.
 
-use super::memory::Placed;
 use crate::heap::{Code, Heap, Traced, Validity};
+use crate::machine_code::Placed;
 use crate::vm::lowered::Lowered;
 use crate::vm::operation::Operation;
 use gc_arena::Gc;

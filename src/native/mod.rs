@@ -6,17 +6,16 @@
 
 mod compile;
 mod compiled;
-mod memory;
 mod routines;
 mod x64;
 
 use crate::heap::Code;
 
+use crate::machine_code::{CodeSpace, Placed};
 use crate::vm::frame::Frame;
 use crate::vm::lowered::Lowered;
 use crate::vm::{Machine, Tier, TierMode, Trampoline};
 use compiled::Compiled;
-use memory::CodeSpace;
 use std::cell::{Cell, OnceCell};
 
 /// How many calls a function gets before it is compiled.
@@ -39,7 +38,7 @@ struct NativeTier {
     statistics: Cell<Statistics>,
     space: CodeSpace,
     /// Made with the first function. Absent if executable memory is refused.
-    trampoline: OnceCell<Option<memory::Placed>>,
+    trampoline: OnceCell<Option<Placed>>,
 }
 
 /// Has a machine compile its hot functions from now on.
