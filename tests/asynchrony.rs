@@ -1,7 +1,6 @@
 //! What a host sees of jobs and modules.
 
 use joke::bytecode::Source;
-use joke::compiler::Options;
 use joke::runtime::*;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -24,9 +23,7 @@ impl ModuleLoader for Files {
             return Ok(ModuleSource::Synthetic { export_names: vec!["answer".into()], body });
         }
         match self.0.iter().find(|(name, _)| name == key) {
-            Some((_, text)) => {
-                Ok(ModuleSource::Text(Arc::new(Source::new(key, text)), Options::default()))
-            }
+            Some((_, text)) => Ok(ModuleSource::Text(Arc::new(Source::new(key, text)))),
             None => Err(cx.type_error(format!("no {key}"))),
         }
     }

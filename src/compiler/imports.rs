@@ -1,7 +1,7 @@
 //! Parting a REPL's input into its `import` declarations, which need a module, and the rest.
 
 use super::SyntaxError;
-use super::parse::{self, Goal, ParseOptions};
+use super::parse::{self, Goal};
 use crate::bytecode::Source;
 
 pub struct Parted {
@@ -14,8 +14,7 @@ pub struct Parted {
 
 /// Gives none if the source imports nothing.
 pub fn part(source: &Source) -> Result<Option<Parted>, SyntaxError> {
-    let options = ParseOptions { goal: Goal::Module, typescript: false };
-    parse::with_tree(source, &options, |program, _| {
+    parse::with_tree(source, &Goal::Module, |program, _| {
         let items = program.as_module().into_iter().flat_map(|module| &module.body);
         let (mut module, mut names, mut rest) = (String::new(), Vec::new(), String::new());
         let mut copied = 0;

@@ -10,31 +10,25 @@ pub mod parse;
 mod scope;
 pub mod timing;
 pub mod tree_dump;
+pub mod typescript;
 
 pub use error::SyntaxError;
 
 use crate::base::stack::StackLimit;
 use crate::bytecode::{EvalSite, Function, FunctionKind, Module, Source, verifier};
 use assembler::Assembler;
-use parse::{Goal, ParseOptions};
+use parse::Goal;
 use scope::Surroundings;
 use scope::shape::Shape;
 use std::sync::Arc;
 use swc_ecma_ast::{Ident, Pat};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Accepts, and ignores, the TypeScript syntax that can be erased.
-    pub typescript: bool,
+pub fn compile_script(source: Arc<Source>) -> Result<Arc<Function>, SyntaxError> {
+    compile_program(&source, Goal::Script, None)
 }
 
-pub fn compile_script(source: Arc<Source>, options: Options) -> Result<Arc<Function>, SyntaxError> {
-    compile_program(&source, Goal::Script, options, None)
-}
-
-pub fn compile_module(source: Arc<Source>, options: Options) -> Result<Module, SyntaxError> {
-    let options = ParseOptions { goal: Goal::Module, typescript: options.typescript };
-    timing::with_tree(&source, &options, |program, stack| {
+pub fn compile_module(source: Arc<Source>) -> Result<Module, SyntaxError> {
+    timing::with_tree(&source, &Goal::Module, |program, stack| {
         let root = Shape::program(program, FunctionKind::Module, parse::whole_span(&source));
         let scopes = scope::analyze(&root, &source, None, stack)?;
         let module = Assembler::new(&root, &scopes, &source, stack).assemble_module(&root)?;
@@ -45,16 +39,13 @@ pub fn compile_module(source: Arc<Source>, options: Options) -> Result<Module, S
 }
 
 /// An ordinary function of [`parse::COMMON_JS_PARAMETERS`].
-pub fn compile_commonjs(
-    source: Arc<Source>,
-    options: Options,
-) -> Result<Arc<Function>, SyntaxError> {
-    compile_program(&source, Goal::CommonJs, options, None)
+pub fn compile_commonjs(source: Arc<Source>) -> Result<Arc<Function>, SyntaxError> {
+    compile_program(&source, Goal::CommonJs, None)
 }
 
 /// A script. With a top-level `await` it is async, and resolves to its completion value.
 pub fn compile_repl(source: Arc<Source>) -> Result<Arc<Function>, SyntaxError> {
-    compile_program(&source, Goal::Repl, Options::default(), None)
+    compile_program(&source, Goal::Repl, None)
 }
 
 /// The captures of a direct `eval` name the locals and captures of the frame that holds its site.
@@ -65,7 +56,7 @@ pub fn compile_eval(
 ) -> Result<Arc<Function>, SyntaxError> {
     let surroundings = site.and_then(|site| site.scope.downcast_ref::<Surroundings>());
     let context = surroundings.map(Surroundings::context).unwrap_or_default();
-    compile_program(&source, Goal::Eval(context), Options::default(), surroundings)
+    compile_program(&source, Goal::Eval(context), surroundings)
 }
 
 /// The function that `new Function(parameters, body)` or one of its relatives makes.
@@ -95,7 +86,6 @@ pub fn compile_dynamic_function(
 fn compile_program(
     source: &Arc<Source>,
     goal: Goal,
-    Options { typescript }: Options,
     surroundings: Option<&Surroundings>,
 ) -> Result<Arc<Function>, SyntaxError> {
     let (kind, names) = match goal {
@@ -104,7 +94,7 @@ fn compile_program(
         _ => (FunctionKind::Script, &[][..]),
     };
     let parameters: Vec<Pat> = names.iter().map(|&name| Ident::from(name).into()).collect();
-    timing::with_tree(source, &ParseOptions { goal, typescript }, |program, stack| {
+    timing::with_tree(source, &goal, |program, stack| {
         let mut root = Shape::program(program, kind, parse::whole_span(source));
         root.parameters.extend(&parameters);
         assemble(&root, "", source, surroundings, stack)

@@ -1,7 +1,7 @@
 //! How long this thread has spent compiling, once something has asked.
 
 use super::SyntaxError;
-use super::parse::{self, ParseOptions};
+use super::parse::{self, Goal};
 use crate::base::stack::StackLimit;
 use crate::bytecode::Source;
 use std::cell::Cell;
@@ -30,13 +30,13 @@ pub fn so_far() -> Timing {
 /// [`parse::with_tree`], for an `assemble` that is to be timed apart from the parse.
 pub(super) fn with_tree<T>(
     source: &Source,
-    options: &ParseOptions,
+    goal: &Goal,
     assemble: impl FnOnce(&Program, StackLimit) -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
     let now = || TIMING.get().map(|_| Instant::now());
     let since = |start: Option<Instant>| start.map(|start| start.elapsed()).unwrap_or_default();
     let (start, mut assembling) = (now(), Duration::ZERO);
-    let result = parse::with_tree(source, options, |program, stack| {
+    let result = parse::with_tree(source, goal, |program, stack| {
         let start = now();
         let result = assemble(program, stack);
         assembling = since(start);

@@ -154,7 +154,7 @@ impl Context {
 
 fn evaluate(engine: &mut Engine, source: Source) -> Attempt<Local> {
     let script = engine.compile_once(source, Origin::Script, |engine, source| {
-        compiler::compile_script(source.clone(), compiler::Options::default()).map_err(|error| {
+        compiler::compile_script(source.clone()).map_err(|error| {
             let details = Details::of_syntax_error(&source, &error);
             let exception = engine.take_exception(engine.throw_syntax_error(&source, error));
             details.attach(engine, exception)

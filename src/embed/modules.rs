@@ -6,7 +6,6 @@ use super::promise::block_on;
 use super::{Context, Engine, Error, FromJs, Object, Result};
 use crate::builtins::json;
 use crate::bytecode::Source;
-use crate::compiler::Options;
 use crate::runtime::{self, ImportRequest, Local, ModuleRecord, ModuleSource};
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -158,12 +157,10 @@ impl runtime::ModuleLoader for Adapter {
 }
 
 fn module_source(engine: &mut Engine, key: &str, module: Module) -> Attempt<ModuleSource> {
-    let code = |text, typescript| {
-        ModuleSource::Text(Arc::new(Source::new(key, text)), Options { typescript })
-    };
+    let code = |text| ModuleSource::Text(Arc::new(Source::new(key, text)));
     Ok(match module {
-        Module::JavaScript(text) => code(text, false),
-        Module::TypeScript(text) => code(text, true),
+        Module::JavaScript(text) => code(text),
+        Module::TypeScript(text) => code(engine.without_types(Source::new(key, text))?),
         Module::Json(text) => {
             let text = engine.new_string(text.trim_start_matches('\u{FEFF}'))?;
             ModuleSource::Value(json::parse_text(engine, text.text(engine))?)
@@ -194,7 +191,7 @@ impl Context {
     /// [`import`](Self::import) for a module's source. Its own imports are relative to `name`.
     pub fn eval_module<T: FromJs>(&mut self, name: &str, source: &str) -> Result<T> {
         let source = Arc::new(Source::new(name, source));
-        self.run_module(|engine| ModuleRecord::parse(engine, source, Options::default()))
+        self.run_module(|engine| ModuleRecord::parse(engine, source))
     }
 
     fn run_module<T: FromJs>(

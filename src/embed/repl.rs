@@ -5,7 +5,7 @@ use super::exception::Attempt;
 use super::{Context, Engine, Error, ErrorKind, Promise, Result, Value};
 use crate::bytecode::{Function, Source};
 use crate::compiler::imports::{self, Parted};
-use crate::compiler::parse::{Goal, ParseOptions};
+use crate::compiler::parse::Goal;
 use crate::compiler::{self, SyntaxError};
 use crate::host::{self, Code, Compiled};
 use crate::inspect::dumps::{self, Dumps};
@@ -145,10 +145,9 @@ struct Input {
 
 impl Input {
     fn compiled(&self) -> Compiled {
-        let options = ParseOptions { goal: Goal::Repl, typescript: false };
         Compiled {
             source: self.script.source.clone(),
-            options,
+            goal: Goal::Repl,
             code: Code::Script(self.script.clone()),
         }
     }
@@ -209,7 +208,7 @@ fn run(cx: &mut Context, source: Source) -> Result<Value> {
 fn import(cx: &mut Context, name: &str, imports: &Parted) -> Result<()> {
     let (module, evaluation) = cx.enter(|engine| {
         let source = Arc::new(Source::new(name, &imports.module));
-        let module = ModuleRecord::parse(engine, source, compiler::Options::default())?;
+        let module = ModuleRecord::parse(engine, source)?;
         let evaluation = module.evaluate(engine)?;
         let namespace = module.namespace(engine)?;
         Ok((Value::new(engine, namespace.into()), Value::new(engine, evaluation.into())))

@@ -22,7 +22,7 @@ impl Script {
     /// Compiles a classic script. Errors and stack traces call it by `name`.
     pub fn compile(name: &str, source: &str) -> Result<Self> {
         let source = Arc::new(Source::new(name, source));
-        compiler::compile_script(source.clone(), compiler::Options::default())
+        compiler::compile_script(source.clone())
             .map(Self)
             .map_err(|error| Details::of_syntax_error(&source, &error).into_error())
     }

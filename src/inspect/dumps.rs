@@ -32,10 +32,10 @@ pub fn print(cx: &Context, compiled: &Compiled) -> Result<()> {
 }
 
 pub fn render(cx: &Context, compiled: &Compiled, dumps: Dumps) -> Result<String> {
-    let Compiled { source, options, code } = compiled;
+    let Compiled { source, goal, code } = compiled;
     let mut parts = Vec::new();
     if dumps.tree {
-        let tree = dump_tree(source, options, dumps.format);
+        let tree = dump_tree(source, goal, dumps.format);
         parts.push(tree.map_err(|error| cx.throw_syntax_error(source, error))?);
     }
     if dumps.assembly {

@@ -34,8 +34,14 @@ impl Context {
     /// Compiles and runs a script.
     pub fn evaluate(&mut self, source: Source) -> Result<Local> {
         let source = Arc::new(source);
-        let script = compiler::compile_script(source.clone(), compiler::Options::default());
+        let script = compiler::compile_script(source.clone());
         self.run_script(script.map_err(|error| self.throw_syntax_error(&source, error))?)
+    }
+
+    /// The JavaScript for a TypeScript source.
+    pub fn without_types(&self, source: Source) -> Result<String> {
+        compiler::typescript::to_javascript(&source)
+            .map_err(|error| self.throw_syntax_error(&Arc::new(source), error))
     }
 
     pub fn throw_syntax_error(&self, source: &Arc<Source>, error: SyntaxError) -> Throw {

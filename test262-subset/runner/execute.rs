@@ -92,7 +92,7 @@ impl<'a> Runner<'a> {
     fn harness_file(&mut self, name: &str) -> Result<Arc<Function>, String> {
         if !self.harness.contains_key(name) {
             let source = Source::new(name, read(&self.root.join("harness").join(name))?);
-            let script = compiler::compile_script(source.into(), compiler::Options::default());
+            let script = compiler::compile_script(source.into());
             let script = script.map_err(|error| format!("in {name}: {}", error.message))?;
             self.harness.insert(name.to_owned(), script);
         }
@@ -113,15 +113,15 @@ fn run_to_end(cx: &mut Context, source: Arc<Source>, metadata: &Metadata) -> Res
 }
 
 fn run_script(cx: &mut Context, source: Arc<Source>) -> Result<(), Uncaught> {
-    let script = compiler::compile_script(source.clone(), compiler::Options::default())
+    let script = compiler::compile_script(source.clone())
         .map_err(|error| uncaught(cx, Phase::Parse, cx.throw_syntax_error(&source, error)))?;
     let result = cx.run_script(script).and_then(|_| host::run_event_loop(cx));
     result.map_err(|thrown| uncaught(cx, Phase::Runtime, thrown))
 }
 
 fn run_module(cx: &mut Context, source: Arc<Source>) -> Result<(), Uncaught> {
-    let module = ModuleRecord::parse(cx, source, compiler::Options::default())
-        .map_err(|thrown| uncaught(cx, Phase::Parse, thrown))?;
+    let module =
+        ModuleRecord::parse(cx, source).map_err(|thrown| uncaught(cx, Phase::Parse, thrown))?;
     module.register(cx);
     module.link(cx).map_err(|thrown| uncaught(cx, Phase::Resolution, thrown))?;
     let result = module.evaluate(cx).and_then(|promise| {

@@ -127,7 +127,7 @@ impl ModuleLoader for Fixtures {
         let text = fs::read_to_string(key)
             .map_err(|error| cx.type_error(format!("Cannot load '{key}': {error}")))?;
         match request.attribute("type") {
-            None => Ok(ModuleSource::Text(Source::new(key, text).into(), Default::default())),
+            None => Ok(ModuleSource::Text(Source::new(key, text).into())),
             Some("json") => {
                 json::parse_text(cx, cx.new_string(text)?.text(cx)).map(ModuleSource::Value)
             }

@@ -4,7 +4,7 @@ use super::functions::Form;
 use super::literals::is_named;
 use super::patterns::redeclared;
 use super::statements::Place;
-use super::{Check, Checker, Rules, fail, forbid, typescript};
+use super::{Check, Checker, Rules, fail, forbid};
 use crate::compiler::parse::{messages, scan};
 use foldhash::HashMap;
 use swc_common::Spanned;
@@ -110,7 +110,7 @@ impl<'a> Checker<'a> {
             match parameter {
                 ParamOrTsParamProp::Param(parameter) => self.decorators(&parameter.decorators)?,
                 ParamOrTsParamProp::TsParamProp(property) => {
-                    return typescript::unsupported(property.span, "parameter property");
+                    return self.unexpected(property.span.lo);
                 }
             }
         }

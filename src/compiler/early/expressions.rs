@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::patterns::Calls;
-use super::{Check, Checker, Rules, fail, forbid, typescript};
+use super::{Check, Checker, Rules, fail, forbid};
 use crate::compiler::parse::{messages, offset};
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -50,17 +50,6 @@ impl<'a> Checker<'a> {
                 self.expressions(&tagged.tpl.exprs)?;
                 return Ok(Some(&tagged.tag));
             }
-            Expr::TsAs(TsAsExpr { expr, .. })
-            | Expr::TsSatisfies(TsSatisfiesExpr { expr, .. })
-            | Expr::TsNonNull(TsNonNullExpr { expr, .. })
-            | Expr::TsInstantiation(TsInstantiation { expr, .. }) => return Ok(Some(expr)),
-            Expr::TsConstAssertion(assertion) => {
-                if assertion.span.lo != assertion.expr.span().lo {
-                    typescript::angle_brackets(assertion.span)?;
-                }
-                return Ok(Some(&assertion.expr));
-            }
-            Expr::TsTypeAssertion(assertion) => typescript::angle_brackets(assertion.span),
             Expr::This(_) => Ok(()),
             Expr::Ident(name) => self.reference(name),
             Expr::Lit(literal) => self.literal(literal),
@@ -85,12 +74,8 @@ impl<'a> Checker<'a> {
             Expr::PrivateName(name) => {
                 fail(name.span, format!("Unexpected identifier '#{}'", name.name))
             }
-            Expr::Invalid(_)
-            | Expr::JSXMember(_)
-            | Expr::JSXNamespacedName(_)
-            | Expr::JSXEmpty(_)
-            | Expr::JSXElement(_)
-            | Expr::JSXFragment(_) => self.unexpected(expression.span().lo),
+            // Neither JSX nor TypeScript is switched on in the parser.
+            _ => self.unexpected(expression.span().lo),
         }?;
         Ok(None)
     }
@@ -167,7 +152,7 @@ impl<'a> Checker<'a> {
 
     fn unary(&mut self, unary: &'a UnaryExpr) -> Check<&'a Expr> {
         if unary.op == UnaryOp::Delete {
-            let member = match typescript::without_wrappers(&unary.arg) {
+            let member = match unary.arg.unwrap_parens() {
                 Expr::Ident(name) if self.is_strict() => {
                     return fail(name.span, "Delete of an unqualified identifier in strict mode.");
                 }

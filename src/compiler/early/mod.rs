@@ -1,7 +1,6 @@
 //! Early errors: the rules beyond the grammar, and the parts of the grammar that swc is lax about.
 //!
-//! One walk over the tree finds them all, so later passes may assume a valid program. Nodes that
-//! hold only types are skipped, as if they had been erased.
+//! One walk over the tree finds them all, so later passes may assume a valid program.
 //!
 //! <https://tc39.es/ecma262/#early-error>
 
@@ -13,9 +12,6 @@ mod modules;
 mod patterns;
 mod scopes;
 mod statements;
-mod typescript;
-
-pub use typescript::is_erased;
 
 use super::error::SyntaxError;
 use super::parse::{COMMON_JS_PARAMETERS, Goal, location, messages, scan};
@@ -85,7 +81,7 @@ fn top_level_rules(goal: &Goal) -> Rules {
         Goal::Script => Rules::empty(),
         Goal::Module => Rules::STRICT | Rules::ASYNC,
         Goal::CommonJs => Rules::RETURN | Rules::NEW_TARGET,
-        Goal::Repl => Rules::ASYNC,
+        Goal::Repl | Goal::TypeScript => Rules::ASYNC,
         Goal::Eval(context) => {
             let mut rules = Rules::empty();
             rules.set(Rules::STRICT, context.strict);

@@ -4,7 +4,7 @@ use super::functions::Form;
 use super::patterns::{Binding, collect_names};
 use super::scopes::ScopeKind;
 use super::statements::Place;
-use super::{Check, Checker, fail, forbid, typescript};
+use super::{Check, Checker, fail, forbid};
 use crate::compiler::parse::scan;
 use foldhash::HashSet;
 use swc_common::{Span, Spanned};
@@ -48,10 +48,8 @@ impl<'a> Checker<'a> {
 
     fn module_declaration(&mut self, item: &'a ModuleDecl, exports: &mut Exports<'a>) -> Check {
         match item {
-            ModuleDecl::Import(import) if !import.type_only => self.import(import),
-            ModuleDecl::ExportNamed(export) if !export.type_only => {
-                self.export_list(export, exports)
-            }
+            ModuleDecl::Import(import) => self.import(import),
+            ModuleDecl::ExportNamed(export) => self.export_list(export, exports),
             ModuleDecl::ExportAll(export) => self.request(&export.src, export.with.as_deref()),
             ModuleDecl::ExportDecl(export) => self.export_declaration(&export.decl, exports),
             ModuleDecl::ExportDefaultDecl(export) => self.export_default(export, exports),
@@ -59,16 +57,7 @@ impl<'a> Checker<'a> {
                 self.expression(&export.expr)?;
                 exports.add("default", export.span)
             }
-            ModuleDecl::TsImportEquals(import) if !import.is_type_only => {
-                typescript::unsupported(import.span, "import equals declaration")
-            }
-            ModuleDecl::TsExportAssignment(export) => {
-                typescript::unsupported(export.span, "export assignment")
-            }
-            ModuleDecl::Import(_)
-            | ModuleDecl::ExportNamed(_)
-            | ModuleDecl::TsImportEquals(_)
-            | ModuleDecl::TsNamespaceExport(_) => Ok(()),
+            _ => self.unexpected(item.span().lo),
         }
     }
 
@@ -83,7 +72,7 @@ impl<'a> Checker<'a> {
 
     fn import(&mut self, import: &'a ImportDecl) -> Check {
         self.import_phase(import.phase, import.span)?;
-        for specifier in import.specifiers.iter().filter(|specifier| !specifier.is_type_only()) {
+        for specifier in &import.specifiers {
             if let ImportSpecifier::Named(ImportNamedSpecifier { imported: Some(name), .. }) =
                 specifier
             {
@@ -135,7 +124,6 @@ impl<'a> Checker<'a> {
         self.terminated(export.span)?;
         for specifier in &export.specifiers {
             let name = match specifier {
-                ExportSpecifier::Named(named) if named.is_type_only => continue,
                 ExportSpecifier::Named(named) => {
                     self.export_name(&named.orig)?;
                     if export.src.is_none() {
@@ -176,7 +164,6 @@ impl<'a> Checker<'a> {
         self.declaration(declaration, Place::Block)?;
         let mut names = Vec::new();
         match declaration {
-            _ if typescript::is_erased(declaration) => {}
             Decl::Class(ClassDecl { ident, .. }) | Decl::Fn(FnDecl { ident, .. }) => {
                 names.push(ident)
             }

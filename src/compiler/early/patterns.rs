@@ -1,6 +1,6 @@
 //! Names, and the patterns that declare or assign them.
 
-use super::{Check, Checker, Rules, fail, forbid, typescript};
+use super::{Check, Checker, Rules, fail, forbid};
 use crate::compiler::parse::assigned_call;
 use crate::compiler::parse::messages;
 use swc_common::{Span, Spanned};
@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
 
     /// Checks an expression that is assigned to, and fails with `message` if it cannot be.
     pub(super) fn target(&mut self, target: &'a Expr, calls: Calls, message: &str) -> Check {
-        match typescript::without_wrappers(target) {
+        match target.unwrap_parens() {
             Expr::Ident(name) => self.writable_name(name),
             Expr::Member(_) | Expr::SuperProp(_) => self.expression(target),
             Expr::Call(CallExpr { callee: Callee::Expr(_), .. })
@@ -186,18 +186,10 @@ impl<'a> Checker<'a> {
                 }
             },
             SimpleAssignTarget::SuperProp(property) => self.super_property(property),
-            SimpleAssignTarget::Paren(ParenExpr { expr, .. })
-            | SimpleAssignTarget::TsAs(TsAsExpr { expr, .. })
-            | SimpleAssignTarget::TsSatisfies(TsSatisfiesExpr { expr, .. })
-            | SimpleAssignTarget::TsNonNull(TsNonNullExpr { expr, .. }) => {
+            SimpleAssignTarget::Paren(ParenExpr { expr, .. }) => {
                 self.target(expr, calls, messages::ASSIGNMENT_TARGET)
             }
-            SimpleAssignTarget::TsTypeAssertion(assertion) => {
-                typescript::angle_brackets(assertion.span)
-            }
-            SimpleAssignTarget::OptChain(_)
-            | SimpleAssignTarget::TsInstantiation(_)
-            | SimpleAssignTarget::Invalid(_) => invalid(),
+            _ => invalid(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::expressions::bare_in_operator;
 use super::patterns::{Binding, Calls};
 use super::scopes::ScopeKind;
-use super::{Check, Checker, Rules, fail, forbid, typescript};
+use super::{Check, Checker, Rules, fail, forbid};
 use crate::bytecode::Protocol;
 use crate::compiler::parse::{initialized_key, loop_disposal, messages, scan};
 use swc_common::{Span, Spanned};
@@ -284,7 +284,6 @@ impl<'a> Checker<'a> {
 
     pub(super) fn declaration(&mut self, declaration: &'a Decl, place: Place) -> Check {
         match declaration {
-            _ if typescript::is_erased(declaration) => Ok(()),
             Decl::Var(variables) if place.is_list() || variables.kind == VarDeclKind::Var => {
                 self.variables(variables)
             }
@@ -305,9 +304,7 @@ impl<'a> Checker<'a> {
                 "using declarations are not allowed at the top level of a script or directly in a case",
             ),
             Decl::Var(_) | Decl::Using(_) => fail(declaration.span(), LEXICAL_ALONE),
-            Decl::TsEnum(enumeration) => typescript::unsupported(enumeration.span, "enum"),
-            Decl::TsModule(namespace) => typescript::namespace(namespace),
-            Decl::TsInterface(_) | Decl::TsTypeAlias(_) => Ok(()),
+            _ => self.unexpected(declaration.span().lo),
         }
     }
 

@@ -44,14 +44,7 @@ const DEEP_NESTING_STACK: usize = 32 << 20;
 /// The position of a source's first byte. swc keeps 0 for nodes that have no position.
 const FIRST_POSITION: u32 = 1;
 
-#[derive(Clone, Debug, Default)]
-pub struct ParseOptions {
-    pub goal: Goal,
-    /// Accepts the TypeScript syntax that can be erased without changing what the program does.
-    pub typescript: bool,
-}
-
-/// What a source is meant to be. Only `Module` gives a `Program::Module`.
+/// What a source is meant to be. Only `Module` and `TypeScript` give a `Program::Module`.
 #[derive(Clone, Debug, Default)]
 pub enum Goal {
     #[default]
@@ -62,6 +55,8 @@ pub enum Goal {
     CommonJs,
     /// A script with top-level `await`.
     Repl,
+    /// A script or a module that is only to have its types removed, and so is not checked.
+    TypeScript,
 }
 
 pub const COMMON_JS_PARAMETERS: [&str; 5] =
@@ -131,7 +126,7 @@ pub fn assigned_call(target: &MemberExpr) -> Option<&Expr> {
 /// stack that it runs on.
 pub fn with_tree<T>(
     source: &Source,
-    options: &ParseOptions,
+    goal: &Goal,
     then: impl FnOnce(&Program, StackLimit) -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
     let text = source.text.as_str();
@@ -150,14 +145,14 @@ pub fn with_tree<T>(
     let spare_stack = crate::base::stack::remaining().unwrap_or(0).saturating_sub(chain_stack);
     if spare_stack >= SHALLOW_NESTING_STACK {
         // Half is held back for `then`, which cannot be tried a second time.
-        match checked_tree(text, options, DEEP_NESTING_STACK.min(spare_stack / 2)) {
+        match checked_tree(text, goal, DEEP_NESTING_STACK.min(spare_stack / 2)) {
             Ok(program) => return then(&program, StackLimit::current()),
             Err(error) if error.is_too_deep() => {}
             Err(error) => return Err(error),
         }
     }
     on_new_stack(chain_stack.saturating_add(2 * DEEP_NESTING_STACK), || {
-        then(&checked_tree(text, options, DEEP_NESTING_STACK)?, StackLimit::current())
+        then(&checked_tree(text, goal, DEEP_NESTING_STACK)?, StackLimit::current())
     })
 }
 
@@ -191,7 +186,7 @@ pub fn with_dynamic_function<T>(
     let head = format!("{prefix}function{star} anonymous({parameters}\n) ");
     let source = Arc::new(Source::new("<anonymous>", format!("{head}{{\n{body}\n}}")));
     // The two parts are valid apart exactly when the braces written here delimit the body.
-    with_tree(&source, &ParseOptions::default(), |program, stack| {
+    with_tree(&source, &Goal::Script, |program, stack| {
         let function = match program.as_script().and_then(|script| script.body.first()) {
             Some(Stmt::Decl(Decl::Fn(declaration))) => Some(&*declaration.function),
             _ => None,
@@ -211,33 +206,31 @@ pub fn with_dynamic_function<T>(
 }
 
 /// Whether a source that does not parse as a script was meant to be a module.
-pub fn has_module_syntax(source: &Source, typescript: bool) -> bool {
-    let check = |goal| with_tree(source, &ParseOptions { goal, typescript }, |_, _| Ok(()));
+pub fn has_module_syntax(source: &Source) -> bool {
+    let check = |goal| with_tree(source, &goal, |_, _| Ok(()));
     check(Goal::CommonJs).is_err_and(|error| {
         messages::MODULE_ONLY.contains(&error.message.as_str()) || check(Goal::Module).is_ok()
     })
 }
 
-fn checked_tree(
-    text: &str,
-    options: &ParseOptions,
-    nesting_stack: usize,
-) -> Result<Program, SyntaxError> {
+fn checked_tree(text: &str, goal: &Goal, nesting_stack: usize) -> Result<Program, SyntaxError> {
     let program =
-        tree_with_assigned_calls(text, options, StackLimit::current().at_most(nesting_stack))?;
-    early::check(text, &program, &options.goal, StackLimit::current())?;
+        tree_with_assigned_calls(text, goal, StackLimit::current().at_most(nesting_stack))?;
+    if !matches!(goal, Goal::TypeScript) {
+        early::check(text, &program, goal, StackLimit::current())?;
+    }
     Ok(program)
 }
 
 /// Parses again for each assignment to a call that swc refuses, this time disguising it.
 fn tree_with_assigned_calls(
     text: &str,
-    options: &ParseOptions,
+    goal: &Goal,
     stack: StackLimit,
 ) -> Result<Program, SyntaxError> {
     let mut assigned_calls = Vec::new();
     loop {
-        match tree(text, options, stack, &assigned_calls) {
+        match tree(text, goal, stack, &assigned_calls) {
             Err(SyntaxError { message, location, .. })
                 if message == messages::ASSIGNMENT_TARGET
                     && text.get(..location.end as usize).is_some_and(|it| it.ends_with(')'))
@@ -252,22 +245,22 @@ fn tree_with_assigned_calls(
 
 fn tree(
     text: &str,
-    options: &ParseOptions,
+    goal: &Goal,
     stack: StackLimit,
     assigned_calls: &[BytePos],
 ) -> Result<Program, SyntaxError> {
     // swc takes a byte order mark for white space, after which `#!` would come too late.
-    let is_file = !matches!(options.goal, Goal::Eval(_));
+    let is_file = !matches!(goal, Goal::Eval(_));
     let start = if is_file && text.starts_with("\u{FEFF}#!") { '\u{FEFF}'.len_utf8() } else { 0 };
     let refusal = Cell::new(None);
-    let lexer = lexer(text, start, options.typescript);
+    let lexer = lexer(text, start, matches!(goal, Goal::TypeScript));
     let mut parser = Parser::new_from(TokenSource::new(lexer, stack, &refusal, assigned_calls));
-    let parse = AssertUnwindSafe(|| match options.goal {
+    let parse = AssertUnwindSafe(|| match goal {
         Goal::Script | Goal::Eval(_) => parser.parse_script().map(Program::Script),
         Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
         Goal::Module => parser.parse_module().map(Program::Module),
         // Only this entry point reads top-level `await` in sloppy code.
-        Goal::Repl => parser.parse_program(),
+        Goal::Repl | Goal::TypeScript => parser.parse_program(),
     });
     // swc's own assertions fail on a few invalid programs.
     let outcome = catch_unwind(parse);
@@ -276,7 +269,7 @@ fn tree(
     }
     let result =
         outcome.map_err(|_| messages::unexpected_token(text, parser.input().cur.span.lo))?;
-    let is_module = matches!(options.goal, Goal::Module);
+    let is_module = matches!(goal, Goal::Module);
     if !is_module {
         parser.input_mut().iter.ctx_mut().remove(Context::Module);
     }
@@ -287,7 +280,7 @@ fn tree(
         return Err(messages::translate(text, first));
     }
     match result.map_err(|error| messages::translate(text, &error))? {
-        Program::Module(module) if !is_module => {
+        Program::Module(module) if !is_module && !matches!(goal, Goal::TypeScript) => {
             let body = module.body.into_iter().map(script_statement).collect::<Result<_, _>>()?;
             Ok(Program::Script(Script { span: module.span, body, shebang: module.shebang }))
         }

@@ -3,7 +3,7 @@
 use super::offset;
 use swc_common::BytePos;
 
-const LINE_TERMINATORS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
+pub const LINE_TERMINATORS: [char; 4] = ['\n', '\r', '\u{2028}', '\u{2029}'];
 
 /// The text from a position to the end.
 pub fn from(text: &str, position: BytePos) -> &str {

@@ -3,18 +3,18 @@
 use super::*;
 use swc_ecma_parser::unstable::Token;
 
-fn check_with(text: &str, goal: Goal, typescript: bool) -> Result<(), SyntaxError> {
-    with_tree(&Source::new("", text), &ParseOptions { goal, typescript }, |_, _| Ok(()))
+fn check_with(text: &str, goal: Goal) -> Result<(), SyntaxError> {
+    with_tree(&Source::new("", text), &goal, |_, _| Ok(()))
 }
 
 fn check(text: &str) -> Result<(), SyntaxError> {
-    check_with(text, Goal::Script, false)
+    check_with(text, Goal::Script)
 }
 
 /// Each case is a source and a part of its error, which is empty for a valid one.
-fn expect(goal: Goal, typescript: bool, cases: &[(&str, &str)]) {
+fn expect(goal: Goal, cases: &[(&str, &str)]) {
     let wrong = cases.iter().filter_map(|&(text, expected)| {
-        let found = check_with(text, goal.clone(), typescript).err().map(|error| error.message);
+        let found = check_with(text, goal.clone()).err().map(|error| error.message);
         let is_right = match &found {
             Some(message) => !expected.is_empty() && message.contains(expected),
             None => expected.is_empty(),
@@ -25,7 +25,7 @@ fn expect(goal: Goal, typescript: bool, cases: &[(&str, &str)]) {
 }
 
 fn expect_of_scripts(cases: &[(&str, &str)]) {
-    expect(Goal::Script, false, cases);
+    expect(Goal::Script, cases);
 }
 
 #[test]
@@ -137,24 +137,20 @@ fn modules() {
         ("import defer * as a from 'a'", "Unexpected identifier 'defer'"),
         ("export {} 1", "Unexpected number"),
     ];
-    expect(Goal::Module, false, &cases);
+    expect(Goal::Module, &cases);
 }
 
 #[test]
 fn other_goals() {
-    expect(
-        Goal::CommonJs,
-        false,
-        &[("var module; return new.target", ""), ("let module", "already")],
-    );
+    expect(Goal::CommonJs, &[("var module; return new.target", ""), ("let module", "already")]);
     let cases = [
         ("with (a) await b(010); for await (c of d) ;", ""),
         ("if (a) function b() {} await c", ""),
         ("import a from 'a'", "Cannot use import statement"),
     ];
-    expect(Goal::Repl, false, &cases);
+    expect(Goal::Repl, &cases);
     let indirect = Goal::Eval(EvalContext::default());
-    expect(indirect, false, &[("new.target", "not allowed"), ("super.a", "unexpected")]);
+    expect(indirect, &[("new.target", "not allowed"), ("super.a", "unexpected")]);
     let in_field = Goal::Eval(EvalContext {
         strict: true,
         allow_new_target: true,
@@ -169,31 +165,14 @@ fn other_goals() {
         ("arguments", "not allowed"),
         ("010", "Octal literals"),
     ];
-    expect(in_field, false, &cases);
+    expect(in_field, &cases);
     let in_constructor = EvalContext { allow_super_call: true, ..EvalContext::default() };
-    expect(Goal::Eval(in_constructor), false, &[("() => super()", "")]);
-}
-
-#[test]
-fn typescript() {
-    let cases = [
-        ("type a = 1; interface b {} declare let c; let a, b, c = <T,>(d: T) => d! as const", ""),
-        ("export function f(a: 1): void; export function f(a) {}", ""),
-        ("abstract class A { constructor(); constructor(b?) {} abstract c(): void }", ""),
-        ("namespace A.B { export type C = 1 } declare enum D {}", ""),
-        ("enum A {}", "TypeScript enum is not supported in strip-only mode"),
-        ("namespace A { namespace B { let c } }", "TypeScript namespace declaration is not"),
-        ("class A { constructor(private b) {} }", "TypeScript parameter property is not"),
-        ("import a = require('a')", "TypeScript import equals declaration is not"),
-        ("let a = <string>b", "angle-bracket syntax"),
-        ("class A { @logged b() {} }", "Invalid or unexpected token"),
-    ];
-    expect(Goal::Module, true, &cases);
+    expect(Goal::Eval(in_constructor), &[("() => super()", "")]);
 }
 
 #[test]
 fn unfinished_input_is_told_from_wrong_input() {
-    let is_incomplete = |text| check_with(text, Goal::Repl, false).unwrap_err().incomplete;
+    let is_incomplete = |text| check_with(text, Goal::Repl).unwrap_err().incomplete;
     for text in ["function f() {", "[1,", "a +", "`a", "`${a", "/* a", "'a\\", "if (a)", "await f("]
     {
         assert!(is_incomplete(text), "{text}");
@@ -221,7 +200,7 @@ fn a_dynamic_function_needs_parts_that_are_valid_apart() {
 
 #[test]
 fn module_syntax_is_recognised() {
-    let is_module = |text| has_module_syntax(&Source::new("", text), false);
+    let is_module = |text| has_module_syntax(&Source::new("", text));
     assert!(
         ["export {}", "import 'a'; )", "import.meta", "await a", "let require"].map(is_module)
             == [true; 5]

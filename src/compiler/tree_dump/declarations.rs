@@ -2,7 +2,6 @@
 
 use super::{Describe, Node, delegate, describe};
 use crate::bytecode::Protocol;
-use crate::compiler::early::is_erased;
 use crate::compiler::parse::loop_disposal;
 use swc_ecma_ast::*;
 
@@ -41,7 +40,6 @@ pub fn class<'a>(kind: &'static str, name: Option<&Ident>, class: &'a Class) -> 
 impl Describe for Decl {
     fn describe(&self, text: &str) -> Option<Node<'_>> {
         match self {
-            _ if is_erased(self) => None,
             Self::Var(variables) => variables.describe(text),
             Self::Using(using) => using.describe(text),
             Self::Fn(item) => {
@@ -99,11 +97,9 @@ impl Describe for ClassMember {
                     .child("key", &item.key)
                     .child("value", &item.function)
             }
-            Self::ClassProp(field) if !field.declare && !field.is_abstract => {
-                node("PropertyDefinition", field.is_static)
-                    .child("key", &field.key)
-                    .child("value", &field.value)
-            }
+            Self::ClassProp(field) => node("PropertyDefinition", field.is_static)
+                .child("key", &field.key)
+                .child("value", &field.value),
             Self::PrivateProp(field) => node("PropertyDefinition", field.is_static)
                 .child("key", &field.key)
                 .child("value", &field.value),
@@ -117,20 +113,18 @@ impl Describe for ModuleDecl {
     fn describe(&self, _: &str) -> Option<Node<'_>> {
         let node = |kind| Node::new(kind, self);
         Some(match self {
-            Self::Import(import) if !import.type_only => node("ImportDeclaration")
+            Self::Import(import) => node("ImportDeclaration")
                 .list("", &import.specifiers)
                 .child("source", &import.src)
                 .child("attributes", &import.with),
-            Self::ExportNamed(export) if !export.type_only => node("ExportNamedDeclaration")
+            Self::ExportNamed(export) => node("ExportNamedDeclaration")
                 .list("", &export.specifiers)
                 .child("source", &export.src)
                 .child("attributes", &export.with),
-            Self::ExportAll(export) if !export.type_only => node("ExportAllDeclaration")
+            Self::ExportAll(export) => node("ExportAllDeclaration")
                 .child("source", &export.src)
                 .child("attributes", &export.with),
-            Self::ExportDecl(export) if !is_erased(&export.decl) && !export.decl.is_ts_module() => {
-                node("ExportNamedDeclaration").child("", &export.decl)
-            }
+            Self::ExportDecl(export) => node("ExportNamedDeclaration").child("", &export.decl),
             Self::ExportDefaultDecl(export) => {
                 export.decl.describe("")?;
                 node("ExportDefaultDeclaration").child("", &export.decl)
@@ -159,7 +153,6 @@ impl Describe for ImportSpecifier {
     fn describe(&self, _: &str) -> Option<Node<'_>> {
         let node = |kind| Node::new(kind, self).detail(&self.local().sym);
         Some(match self {
-            Self::Named(named) if named.is_type_only => return None,
             Self::Named(named) => node("ImportSpecifier").child("imported", &named.imported),
             Self::Default(_) => node("ImportDefaultSpecifier"),
             Self::Namespace(_) => node("ImportNamespaceSpecifier"),
@@ -170,13 +163,13 @@ impl Describe for ImportSpecifier {
 impl Describe for ExportSpecifier {
     fn describe(&self, _: &str) -> Option<Node<'_>> {
         Some(match self {
-            Self::Named(named) if !named.is_type_only => Node::new("ExportSpecifier", self)
+            Self::Named(named) => Node::new("ExportSpecifier", self)
                 .child("local", &named.orig)
                 .child("exported", &named.exported),
             Self::Namespace(namespace) => {
                 Node::new("ExportNamespaceSpecifier", self).child("exported", &namespace.name)
             }
-            Self::Named(_) | Self::Default(_) => return None,
+            Self::Default(_) => return None,
         })
     }
 }

@@ -59,22 +59,9 @@ fn shorthand<'a>(name: &'a Ident) -> Node<'a> {
     Node::new("Property", name).detail("shorthand").child("key", name)
 }
 
-/// What parentheses or a type assertion hold.
-fn wrapped(expression: &Expr) -> Option<&Expr> {
-    match expression {
-        Expr::Paren(ParenExpr { expr, .. })
-        | Expr::TsAs(TsAsExpr { expr, .. })
-        | Expr::TsSatisfies(TsSatisfiesExpr { expr, .. })
-        | Expr::TsNonNull(TsNonNullExpr { expr, .. })
-        | Expr::TsConstAssertion(TsConstAssertion { expr, .. })
-        | Expr::TsInstantiation(TsInstantiation { expr, .. }) => Some(expr),
-        _ => None,
-    }
-}
-
 impl Describe for Expr {
     fn describe(&self, text: &str) -> Option<Node<'_>> {
-        let expression = std::iter::successors(Some(self), |outer| wrapped(outer)).last()?;
+        let expression = self.unwrap_parens();
         let node = |kind| Node::new(kind, expression);
         Some(match expression {
             Self::Ident(name) => return name.describe(text),
@@ -234,10 +221,7 @@ impl Describe for SimpleAssignTarget {
             Self::Ident(name) => name.id.describe(text),
             Self::Member(member) => member.describe(text),
             Self::SuperProp(member) => member.describe(text),
-            Self::Paren(ParenExpr { expr, .. })
-            | Self::TsAs(TsAsExpr { expr, .. })
-            | Self::TsSatisfies(TsSatisfiesExpr { expr, .. })
-            | Self::TsNonNull(TsNonNullExpr { expr, .. }) => expr.describe(text),
+            Self::Paren(ParenExpr { expr, .. }) => expr.describe(text),
             _ => None,
         }
     }

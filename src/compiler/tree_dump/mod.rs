@@ -9,7 +9,7 @@ mod statements;
 mod tests;
 
 use super::error::SyntaxError;
-use super::parse::{self, ParseOptions};
+use super::parse::{self, Goal};
 use crate::bytecode::dump::{DumpFormat, quote, shorten};
 use crate::bytecode::{LineColumn, Source};
 use std::fmt::Write;
@@ -22,12 +22,8 @@ const DEEPEST_INDENT: usize = 40;
 const DETAIL_WIDTH: usize = 60;
 
 /// Parses `source` and gives its tree, with one line for each node.
-pub fn dump_tree(
-    source: &Source,
-    options: &ParseOptions,
-    format: DumpFormat,
-) -> Result<String, SyntaxError> {
-    parse::with_tree(source, options, |program, _| {
+pub fn dump_tree(source: &Source, goal: &Goal, format: DumpFormat) -> Result<String, SyntaxError> {
+    parse::with_tree(source, goal, |program, _| {
         let mut output = String::new();
         let mut pending: Vec<(usize, &str, &dyn Describe)> = vec![(0, "", program)];
         while let Some((depth, role, item)) = pending.pop() {

@@ -2,9 +2,8 @@
 
 use super::*;
 
-fn dump(text: &str, typescript: bool, format: DumpFormat) -> String {
-    let options = ParseOptions { typescript, ..ParseOptions::default() };
-    dump_tree(&Source::new("sample.js", text), &options, format).unwrap()
+fn dump(text: &str, format: DumpFormat) -> String {
+    dump_tree(&Source::new("sample.js", text), &Goal::Script, format).unwrap()
 }
 
 #[test]
@@ -26,24 +25,24 @@ Program script @1:1
               right: Literal \"é\" @2:32
 ";
     let text = "class B extends A {\n  static f(x) { return x?.y + ('é') }\n}";
-    assert_eq!(dump(text, false, DumpFormat::Text), expected);
+    assert_eq!(dump(text, DumpFormat::Text), expected);
 }
 
 #[test]
-fn json_has_a_line_for_each_node_that_is_not_a_type() {
-    let output = dump("type T = string;\n'\"' as T", true, DumpFormat::Json);
+fn json_has_a_line_for_each_node() {
+    let output = dump("// The second line:\n'\"'", DumpFormat::Json);
     let nodes: Vec<serde_json::Value> =
         output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let expected = serde_json::json!({
         "type": "node", "depth": 2, "role": "", "kind": "Literal", "detail": r#""\"""#,
-        "line": 2, "column": 1, "start": 17, "end": 20,
+        "line": 2, "column": 1, "start": 20, "end": 23,
     });
     assert_eq!(nodes[2..], [expected]);
 }
 
 #[test]
 fn a_long_chain_is_not_indented_without_end() {
-    let output = dump(&format!("a{}", "+a".repeat(5000)), false, DumpFormat::Text);
+    let output = dump(&format!("a{}", "+a".repeat(5000)), DumpFormat::Text);
     assert!(output.lines().all(|line| line.len() < 140));
     assert!(output.contains("(5002) left: Identifier a @1:1"));
 }

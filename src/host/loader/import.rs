@@ -161,5 +161,5 @@ pub(super) fn require_module(cx: &mut Context, path: &Path, code: Arc<Module>) -
         "export * from {url:?}; export {{ default }} from {url:?}; export const __esModule = true;"
     );
     let facade = Arc::new(crate::bytecode::Source::new(url, facade));
-    ModuleRecord::parse(cx, facade, Default::default())?.evaluate_now(cx).map(Local::from)
+    ModuleRecord::parse(cx, facade)?.evaluate_now(cx).map(Local::from)
 }

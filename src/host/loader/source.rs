@@ -2,8 +2,8 @@
 
 use super::file_url;
 use crate::bytecode::{Function, Module, Source};
-use crate::compiler::parse::{self, Goal, ParseOptions};
-use crate::compiler::{self, Options, SyntaxError};
+use crate::compiler::parse::{self, Goal};
+use crate::compiler::{self, SyntaxError};
 use crate::runtime::{Context, ErrorKind, Result};
 use std::cell::RefCell;
 use std::path::Path;
@@ -30,7 +30,7 @@ pub enum Code {
 pub struct Compiled {
     pub source: Arc<Source>,
     /// How it was parsed.
-    pub options: ParseOptions,
+    pub goal: Goal,
     pub code: Code,
 }
 
@@ -67,10 +67,17 @@ pub fn read(cx: &Context, path: &Path) -> Result<String> {
     decode(cx, &name, &bytes)
 }
 
+fn is_typescript(name: &Path) -> bool {
+    let extension = name.extension().unwrap_or_default();
+    ["ts", "mts", "cts"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 /// Compiles text as the first of `formats` that it is valid in.
 pub fn compile(cx: &mut Context, name: &Path, text: String, formats: &[Format]) -> Result<Code> {
-    let extension = name.extension().and_then(|extension| extension.to_str());
-    let options = Options { typescript: matches!(extension, Some("ts" | "mts" | "cts")) };
+    let text = match is_typescript(name) {
+        true => cx.without_types(Source::new(name.to_string_lossy(), text))?,
+        false => text,
+    };
     let mut source = Arc::new(Source::new(name.to_string_lossy(), text));
     let mut failure = None;
     for &format in formats {
@@ -78,7 +85,7 @@ pub fn compile(cx: &mut Context, name: &Path, text: String, formats: &[Format]) 
         if is_module && name.is_absolute() {
             source = Arc::new(Source::new(file_url(name), source.text.clone()));
         }
-        match compile_as(source.clone(), format, options) {
+        match compile_as(source.clone(), format) {
             Ok(compiled) => {
                 let hook = cx.extension::<Hook>().0.borrow().clone();
                 hook.map_or(Ok(()), |hook| hook(cx, &compiled))?;
@@ -86,9 +93,7 @@ pub fn compile(cx: &mut Context, name: &Path, text: String, formats: &[Format]) 
             }
             // The first format's complaint stands, unless the text was meant to be a module.
             Err(error) => {
-                if failure.is_none()
-                    || is_module && parse::has_module_syntax(&source, options.typescript)
-                {
+                if failure.is_none() || is_module && parse::has_module_syntax(&source) {
                     failure = Some((source.clone(), error));
                 }
             }
@@ -98,20 +103,12 @@ pub fn compile(cx: &mut Context, name: &Path, text: String, formats: &[Format]) 
     Err(cx.throw_syntax_error(&source, error))
 }
 
-fn compile_as(
-    source: Arc<Source>,
-    format: Format,
-    options: Options,
-) -> std::result::Result<Compiled, SyntaxError> {
+fn compile_as(source: Arc<Source>, format: Format) -> std::result::Result<Compiled, SyntaxError> {
     let text = source.clone();
     let (goal, code) = match format {
-        Format::Script => (Goal::Script, Code::Script(compiler::compile_script(text, options)?)),
-        Format::CommonJs => {
-            (Goal::CommonJs, Code::CommonJs(compiler::compile_commonjs(text, options)?))
-        }
-        Format::Module => {
-            (Goal::Module, Code::Module(compiler::compile_module(text, options)?.into()))
-        }
+        Format::Script => (Goal::Script, Code::Script(compiler::compile_script(text)?)),
+        Format::CommonJs => (Goal::CommonJs, Code::CommonJs(compiler::compile_commonjs(text)?)),
+        Format::Module => (Goal::Module, Code::Module(compiler::compile_module(text)?.into())),
     };
-    Ok(Compiled { source, options: ParseOptions { goal, typescript: options.typescript }, code })
+    Ok(Compiled { source, goal, code })
 }

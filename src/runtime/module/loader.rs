@@ -2,7 +2,6 @@
 
 use super::ModuleRecord;
 use crate::bytecode::{self, Source};
-use crate::compiler::Options;
 use crate::heap::Persistent;
 use crate::runtime::{Context, Local, Object, Result, State};
 use foldhash::HashMap;
@@ -34,7 +33,7 @@ impl State for ImportRequest {
 pub type SyntheticBody = Box<dyn FnOnce(&mut Context, ModuleRecord) -> Result<()>>;
 
 pub enum ModuleSource {
-    Text(Arc<Source>, Options),
+    Text(Arc<Source>),
     Compiled(Arc<bytecode::Module>),
     /// A module with only a default export, such as parsed JSON.
     Value(Local),
@@ -106,7 +105,7 @@ impl ModuleRecord {
 impl ModuleSource {
     fn into_record(self, cx: &mut Context, key: String) -> Result<ModuleRecord> {
         Ok(match self {
-            Self::Text(source, options) => ModuleRecord::compile(cx, key, source, options)?,
+            Self::Text(source) => ModuleRecord::compile(cx, key, source)?,
             Self::Compiled(code) => ModuleRecord::from_code(cx, key, code),
             Self::Value(value) => {
                 let module = ModuleRecord::synthetic(cx, key, &["default"], None);

@@ -13,7 +13,7 @@ pub use loader::{ImportRequest, ModuleLoader, ModuleSource, SyntheticBody};
 use super::{Context, Escape, List, Local, Object, Result, State};
 use crate::base::text::TextBuffer;
 use crate::bytecode::{self, ExportTarget, FunctionFlags, Name, Source};
-use crate::compiler::{self, Options};
+use crate::compiler;
 use crate::heap::Value;
 use foldhash::{HashMap, HashSet};
 use std::cell::Cell;
@@ -74,18 +74,13 @@ mod field {
 
 impl ModuleRecord {
     /// Compiles a module that no import can name. Its source's name is its key.
-    pub fn parse(cx: &mut Context, source: Arc<Source>, options: Options) -> Result<Self> {
+    pub fn parse(cx: &mut Context, source: Arc<Source>) -> Result<Self> {
         let key = source.name.clone();
-        Self::compile(cx, key, source, options)
+        Self::compile(cx, key, source)
     }
 
-    fn compile(
-        cx: &mut Context,
-        key: String,
-        source: Arc<Source>,
-        options: Options,
-    ) -> Result<Self> {
-        match compiler::compile_module(source.clone(), options) {
+    fn compile(cx: &mut Context, key: String, source: Arc<Source>) -> Result<Self> {
+        match compiler::compile_module(source.clone()) {
             Ok(code) => Ok(Self::from_code(cx, key, code.into())),
             Err(error) => Err(cx.throw_syntax_error(&source, error)),
         }
