@@ -13,8 +13,9 @@
 //! | Run code | [`Context`], [`Script`], [`ModuleLoader`] |
 //! | Limit or stop it | [`Builder`], [`InterruptHandle`] |
 //! | Pass data | [`IntoJs`], [`FromJs`], `Serde`, [`Bytes`] |
-//! | Hold on to values | [`Value`], [`Object`], [`Function`], [`Promise`] |
+//! | Hold on to values | [`Value`], [`Object`], [`Function`], [`Promise`], [`WeakHandle`] |
 //! | Offer Rust to scripts | [`Callback`], [`Class`], [`Context::define_async_function`] |
+//! | Run asynchronously | [`Context::run_event_loop_async`], [`Promise::wait_async`], [`AsyncContext`] |
 //! | Handle failure | [`Error`] |
 //!
 //! The default features build the `joke` command. A library should turn them off, and choose from

@@ -151,6 +151,18 @@ impl Default for Random {
     }
 }
 
+/// Makes `Math.random` give the same numbers on every run.
+pub fn seed_random(cx: &Context, seed: u64) {
+    // SplitMix64, so that close seeds give unrelated states: <https://doi.org/10.1145/2660193.2660195>
+    let spread = |round: u64| {
+        let mut bits = seed.wrapping_add(round.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        bits ^ (bits >> 31)
+    };
+    cx.extension::<Random>().0.set([spread(1), spread(2) | 1]);
+}
+
 impl Random {
     /// A multiple of 2^-53 in `0.0..1.0`.
     fn next(&self) -> f64 {

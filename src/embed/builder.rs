@@ -1,10 +1,13 @@
 //! Choosing a context's limits and what its scripts may reach.
 
 use super::entry::{Access, Limits, Owner};
-use super::{Context, Engine, ModuleLoader, modules};
+use super::exception::guard_plain;
+use super::modules::RustModule;
+use super::{Context, Engine, ModuleLoader, Object, Result, loaders};
 use crate::runtime::Settings;
+use jiff::Timestamp;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 /// Makes contexts. By default they have no limits, and no files, environment, timers or output.
 ///
@@ -27,9 +30,14 @@ pub struct Builder {
     memory_limit: usize,
     thread_stack_size: Option<usize>,
     tracks_rejections: bool,
-    loader: Option<Rc<dyn ModuleLoader>>,
+    allows_dynamic_code: bool,
+    clock: Option<Rc<dyn Fn() -> SystemTime>>,
+    random_seed: Option<u64>,
+    loaders: Vec<Rc<dyn ModuleLoader>>,
     #[cfg(feature = "host")]
     pub(super) host: crate::host::Options,
+    #[cfg(feature = "host")]
+    pub(super) extras: super::host::Extras,
 }
 
 impl Default for Builder {
@@ -45,9 +53,14 @@ impl Default for Builder {
             memory_limit: usize::MAX,
             thread_stack_size: None,
             tracks_rejections: false,
-            loader: None,
+            allows_dynamic_code: true,
+            clock: None,
+            random_seed: None,
+            loaders: Vec::new(),
             #[cfg(feature = "host")]
             host: Default::default(),
+            #[cfg(feature = "host")]
+            extras: Default::default(),
         }
     }
 }
@@ -62,6 +75,13 @@ impl Builder {
     /// Stops a call that takes longer than this. A Rust function is never cut short.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.limits.time = Some(limit);
+        self
+    }
+
+    /// Stops a call that runs for longer than this in all, leaving out the time that it waits for
+    /// timers and futures.
+    pub fn running_time_limit(mut self, limit: Duration) -> Self {
+        self.limits.running_time = Some(limit);
         self
     }
 
@@ -94,13 +114,53 @@ impl Builder {
         self
     }
 
-    /// Where `import` finds modules.
-    pub fn module_loader(mut self, loader: impl ModuleLoader) -> Self {
-        self.loader = Some(Rc::new(loader));
+    /// Whether scripts may compile text, with `eval`, `Function` and the async and generator
+    /// constructors. Off, those throw an `EvalError`. On by default.
+    pub fn dynamic_code(mut self, is_on: bool) -> Self {
+        self.allows_dynamic_code = is_on;
         self
     }
 
-    /// Keeps the rejections that nothing handles, for [`Context::take_unhandled_rejections`].
+    /// The time that `Date`, `Temporal.Now`, `Intl` and `performance` tell. Timers and limits keep to
+    /// real time.
+    pub fn clock(mut self, now: impl Fn() -> SystemTime + 'static) -> Self {
+        self.clock = Some(Rc::new(now));
+        self
+    }
+
+    /// Makes `Math.random` give the same numbers in every context. `crypto` stays unpredictable.
+    pub fn random_seed(mut self, seed: u64) -> Self {
+        self.random_seed = Some(seed);
+        self
+    }
+
+    /// Adds a place where `import` finds modules. Loaders are asked in the order that they were added,
+    /// before any files and `node:` modules that other options give.
+    pub fn module_loader(mut self, loader: impl ModuleLoader) -> Self {
+        self.loaders.push(Rc::new(loader));
+        self
+    }
+
+    /// Adds a module made in Rust. At its first import, `fill` sets a property for each export.
+    ///
+    /// ```
+    /// let builder = joke::Context::builder().rust_module("maths", |cx, exports| {
+    ///     let square = joke::Function::new(cx, "square", |x: f64| x * x)?;
+    ///     exports.set(cx, "square", square)
+    /// });
+    /// builder.build().eval_module::<()>("main.js", "import { square } from 'maths'; square(3)")?;
+    /// # Ok::<(), joke::Error>(())
+    /// ```
+    pub fn rust_module(
+        self,
+        name: &str,
+        fill: impl Fn(&mut Context, &Object) -> Result<()> + 'static,
+    ) -> Self {
+        self.module_loader(RustModule { name: name.into(), fill })
+    }
+
+    /// Keeps the rejections that nothing handles for [`Context::take_unhandled_rejections`], so that
+    /// they are never errors of the event loop.
     pub fn track_rejections(mut self, is_on: bool) -> Self {
         self.tracks_rejections = is_on;
         self
@@ -135,14 +195,36 @@ impl Builder {
         #[cfg_attr(not(feature = "host"), expect(unused_mut))]
         let mut engine = Engine::new(self.settings);
         engine.heap().memory.limit.set(self.memory_limit);
+        if !self.allows_dynamic_code {
+            engine.forbid_dynamic_code();
+        }
+        if let Some(clock) = self.clock.clone() {
+            engine.set_clock(move |engine| read_clock(engine, &*clock));
+        }
+        if let Some(seed) = self.random_seed {
+            crate::builtins::math::seed_random(&engine, seed);
+        }
         #[cfg(feature = "host")]
-        super::host::install(&mut engine, &self.host);
-        if let Some(loader) = &self.loader {
-            modules::install(&engine, loader.clone());
+        let has_files = super::host::install(&mut engine, &self.host, &self.extras);
+        #[cfg(not(feature = "host"))]
+        let has_files = false;
+        if !self.loaders.is_empty() {
+            loaders::install(&engine, self.loaders.clone(), has_files);
         }
         if self.tracks_rejections {
             engine.track_rejections();
+            engine.hold_rejections(true);
         }
         Context(Access::Owned(Box::new(Owner::new(engine, self.limits))))
     }
+}
+
+fn read_clock(engine: &Engine, clock: &dyn Fn() -> SystemTime) -> Timestamp {
+    let Ok(time) = guard_plain(engine, clock) else {
+        // The clock has panicked, and the script stops as soon as the builtin returns.
+        engine.heap().memory.request_poll();
+        return Timestamp::UNIX_EPOCH;
+    };
+    let nearest = if time < SystemTime::UNIX_EPOCH { Timestamp::MIN } else { Timestamp::MAX };
+    time.try_into().unwrap_or(nearest)
 }

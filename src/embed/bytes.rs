@@ -3,7 +3,7 @@
 use super::convert::from_js;
 use super::exception::Attempt;
 use super::value::narrows;
-use super::{Context, Engine, Error, Object, Result};
+use super::{Context, Engine, Error, Object, Result, ledger};
 use crate::builtins::binary::{self, TypedArray};
 use crate::heap;
 use crate::runtime::Local;
@@ -61,6 +61,7 @@ impl Bytes {
     /// A copy of the bytes.
     pub fn to_vec(&self, cx: &mut Context) -> Result<Vec<u8>> {
         cx.enter(|engine| Ok(self.bytes(engine)?.to_vec()))
+            .inspect(|copy| ledger::note_copy(copy.len()))
     }
 
     fn bytes<'a>(&self, engine: &'a Engine) -> Attempt<heap::Bytes<'a>> {

@@ -1,9 +1,9 @@
 //! Rust closures as functions, with their arguments read by type.
 
 use super::convert::Reader;
-use super::entry::lend;
 use super::error::Step;
 use super::exception::{Attempt, Guarded, guard};
+use super::loan::lend;
 use super::{Context, Engine, FromJs, IntoJs};
 use crate::runtime::{self, Args, Local, Object, State};
 use std::rc::Rc;
@@ -42,7 +42,8 @@ pub trait Callback<Signature>: 'static {
     fn invoke(&self, engine: &mut Engine, args: Args) -> Attempt<Self::Output>;
 }
 
-/// A parameter of a [`Callback`]: any [`FromJs`] type, [`This`] or [`Rest`].
+/// A parameter of a [`Callback`]: any [`FromJs`] type, `&str`, [`This`], [`Rest`] or
+/// [`AsyncContext`](crate::AsyncContext).
 ///
 /// A missing argument is `undefined`, so an optional one is an `Option`.
 pub trait Parameter: Sized {
@@ -50,9 +51,34 @@ pub trait Parameter: Sized {
     #[doc(hidden)]
     const LENGTH: u32 = 0;
 
+    /// What is read, and kept while the closure runs.
     #[doc(hidden)]
-    fn take(call: &mut Call<'_>) -> Attempt<Self>;
+    type Kept;
+
+    /// What the closure gets, which may borrow from that.
+    #[doc(hidden)]
+    type Given<'a>;
+
+    #[doc(hidden)]
+    fn take(call: &mut Call<'_>) -> Attempt<Self::Kept>;
+
+    #[doc(hidden)]
+    fn give(kept: &mut Self::Kept) -> Self::Given<'_>;
 }
+
+/// The rest of a [`Parameter`] that borrows nothing.
+macro_rules! given_whole {
+    () => {
+        type Kept = Option<Self>;
+        type Given<'a> = Self;
+
+        #[inline]
+        fn give(kept: &mut Option<Self>) -> Self {
+            kept.take().expect("a parameter is given once")
+        }
+    };
+}
+pub(super) use given_whole;
 
 /// The `this` of a call, as a parameter.
 #[derive(Clone, Debug)]
@@ -77,31 +103,78 @@ impl<'a> Call<'a> {
     pub(super) fn new(engine: &'a mut Engine, args: Args) -> Self {
         Self { reader: Reader::new(engine), args, next: 0 }
     }
-}
 
-impl<T: FromJs> Parameter for T {
-    const LENGTH: u32 = 1;
+    pub(super) fn engine(&self) -> &Engine {
+        self.reader.engine
+    }
 
     #[inline]
-    fn take(call: &mut Call<'_>) -> Attempt<Self> {
-        let index = call.next;
-        call.next += 1;
-        let argument = call.args.get(call.reader.engine, index);
-        call.reader.read(argument).map_err(|failure| {
+    fn next_argument<T: FromJs>(&mut self) -> Attempt<T> {
+        let index = self.next;
+        self.next += 1;
+        let argument = self.args.get(self.reader.engine, index);
+        self.reader.read(argument).map_err(|failure| {
             failure.within(Step::Index(index)).within(Step::Key("arguments".into()))
         })
     }
 }
 
+impl<T: FromJs> Parameter for T {
+    const LENGTH: u32 = 1;
+
+    given_whole!();
+
+    #[inline]
+    fn take(call: &mut Call<'_>) -> Attempt<Option<Self>> {
+        call.next_argument().map(Some)
+    }
+}
+
+impl Parameter for &str {
+    const LENGTH: u32 = 1;
+
+    type Kept = String;
+    type Given<'a> = &'a str;
+
+    fn take(call: &mut Call<'_>) -> Attempt<String> {
+        call.next_argument()
+    }
+
+    fn give(kept: &mut String) -> &str {
+        kept
+    }
+}
+
+impl Parameter for Option<&str> {
+    const LENGTH: u32 = 1;
+
+    type Kept = Option<String>;
+    type Given<'a> = Option<&'a str>;
+
+    fn take(call: &mut Call<'_>) -> Attempt<Option<String>> {
+        call.next_argument()
+    }
+
+    fn give(kept: &mut Option<String>) -> Option<&str> {
+        kept.as_deref()
+    }
+}
+
 impl<T: FromJs> Parameter for This<T> {
-    fn take(call: &mut Call<'_>) -> Attempt<Self> {
-        call.reader.read_property(call.args.this(call.reader.engine), "this").map(Self)
+    given_whole!();
+
+    fn take(call: &mut Call<'_>) -> Attempt<Option<Self>> {
+        let this = call.reader.read_property(call.args.this(call.reader.engine), "this")?;
+        Ok(Some(Self(this)))
     }
 }
 
 impl<T: FromJs> Parameter for Rest<T> {
-    fn take(call: &mut Call<'_>) -> Attempt<Self> {
-        (call.next..call.args.len()).map(|_| T::take(call)).collect::<Attempt<_>>().map(Self)
+    given_whole!();
+
+    fn take(call: &mut Call<'_>) -> Attempt<Option<Self>> {
+        let rest = (call.next..call.args.len()).map(|_| call.next_argument());
+        Ok(Some(Self(rest.collect::<Attempt<_>>()?)))
     }
 }
 
@@ -125,24 +198,49 @@ pub(super) use for_each_arity;
 pub(super) trait Parameters: Sized {
     const LENGTH: u32;
 
-    fn take_all(engine: &mut Engine, args: Args) -> Attempt<Self>;
+    type Kept;
+
+    fn take_all(engine: &mut Engine, args: Args) -> Attempt<Self::Kept>;
 }
+
+/// Calls a closure with some leading arguments, and then with the parameters that were kept.
+///
+/// A closure has two bounds: one names its parameters, for inference, and the other lets them
+/// borrow. Passing it through a function that has one bound says which is meant.
+macro_rules! apply {
+    ($body:expr, [$($lead:ident),*], $kept:ident $(, $name:ident $index:tt)*) => {{
+        #[inline(always)]
+        #[allow(non_snake_case, non_camel_case_types, clippy::too_many_arguments)]
+        fn apply<Output, $($lead,)* $($name),*>(
+            body: impl Fn($($lead,)* $($name),*) -> Output,
+            $($lead: $lead,)*
+            $($name: $name),*
+        ) -> Output {
+            body($($lead,)* $($name),*)
+        }
+        apply($body, $($lead,)* $($name::give(&mut $kept.$index)),*)
+    }};
+}
+pub(super) use apply;
 
 macro_rules! callbacks {
     ($count:literal $(, $name:ident $index:tt)*) => {
         impl<$($name: Parameter),*> Parameters for ($($name,)*) {
             const LENGTH: u32 = 0 $(+ $name::LENGTH)*;
 
+            type Kept = ($($name::Kept,)*);
+
             #[inline]
-            fn take_all(engine: &mut Engine, args: Args) -> Attempt<Self> {
+            fn take_all(engine: &mut Engine, args: Args) -> Attempt<Self::Kept> {
                 let _call = &mut Call::new(engine, args);
                 Ok(($($name::take(_call)?,)*))
             }
         }
 
+        #[doc(hidden)]
         impl<Body, Output, $($name: Parameter),*> Callback<fn($($name),*)> for Body
         where
-            Body: Fn($($name),*) -> Output + 'static,
+            Body: Fn($($name),*) -> Output + Fn($($name::Given<'_>),*) -> Output + 'static,
         {
             type Output = Output;
 
@@ -150,14 +248,16 @@ macro_rules! callbacks {
 
             #[inline]
             fn invoke(&self, engine: &mut Engine, args: Args) -> Attempt<Output> {
-                let _values = <($($name,)*)>::take_all(engine, args)?;
-                Ok(self($(_values.$index),*))
+                let _kept = &mut <($($name,)*)>::take_all(engine, args)?;
+                Ok(apply!(self, [], _kept $(, $name $index)*))
             }
         }
 
+        #[doc(hidden)]
         impl<Body, Output, $($name: Parameter),*> Callback<(WithContext, fn($($name),*))> for Body
         where
             Body: Fn(&mut Context, $($name),*) -> Output + 'static,
+            Body: Fn(&mut Context, $($name::Given<'_>),*) -> Output,
         {
             type Output = Output;
 
@@ -165,8 +265,8 @@ macro_rules! callbacks {
 
             #[inline]
             fn invoke(&self, engine: &mut Engine, args: Args) -> Attempt<Output> {
-                let _values = <($($name,)*)>::take_all(engine, args)?;
-                Ok(lend(engine, |cx| self(cx, $(_values.$index),*)))
+                let _kept = &mut <($($name,)*)>::take_all(engine, args)?;
+                Ok(lend(engine, |cx| apply!(self, [cx], _kept $(, $name $index)*)))
             }
         }
     };

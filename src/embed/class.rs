@@ -1,17 +1,12 @@
 //! Rust types as classes.
 
-use super::callback::{self, Callback, Parameter, Parameters, WithContext};
-use super::convert::from_js;
-use super::entry::lend;
+use super::callback::{self, Callback};
 use super::error::AnyError;
-use super::exception::{Attempt, Guarded};
-use super::value::narrows;
+use super::exception::Attempt;
+use super::instance::{self, Hooks, Instance, Registered, Registration};
+use super::method::{AsyncMethod, Method};
 use super::{Context, Engine, Error, Function, IntoJs, Object, Result};
-use crate::heap::Persistent;
-use crate::runtime::{self, Args, Attributes, Descriptor, Local, State, WellKnown, name};
-use std::cell::{Ref, RefCell, RefMut};
-use std::fmt;
-use std::rc::Rc;
+use crate::runtime::{self, Args, Attributes, Descriptor, Local, WellKnown, name};
 
 /// Describes how scripts see a Rust type. They can extend the class, and each value is dropped
 /// once its object is collected or its context is dropped.
@@ -34,7 +29,7 @@ pub struct Class<T> {
     name: String,
     constructor: Option<(u32, Construct<T>)>,
     members: Vec<Member>,
-    heap_size: fn(&T) -> usize,
+    hooks: Hooks<T>,
 }
 
 type Construct<T> = Box<dyn Fn(&mut Engine, Args) -> Attempt<T>>;
@@ -52,35 +47,6 @@ enum Role {
     Getter,
     Setter,
     Static,
-}
-
-/// What a context knows of the latest class for `T`.
-struct Registered<T>(RefCell<Option<Registration<T>>>);
-
-struct Registration<T> {
-    name: String,
-    prototype: Persistent,
-    heap_size: fn(&T) -> usize,
-}
-
-impl<T> Default for Registered<T> {
-    fn default() -> Self {
-        Self(RefCell::new(None))
-    }
-}
-
-/// The state of an instance's object.
-struct Held<T> {
-    value: Guarded<Rc<RefCell<T>>>,
-    bytes: usize,
-}
-
-impl<T: 'static> State for Held<T> {
-    const NAME: &'static str = "Object";
-
-    fn owned_bytes(&self) -> usize {
-        self.bytes
-    }
 }
 
 /// What a constructor of `T` may return: `T`, or a `Result` of it.
@@ -104,7 +70,7 @@ impl<T, E: Into<AnyError>> Constructed<T> for Result<T, E> {
 impl<T: 'static> Class<T> {
     /// A class with no members. Until it has a constructor, only Rust can make instances.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), constructor: None, members: Vec::new(), heap_size: |_| 0 }
+        Self { name: name.into(), constructor: None, members: Vec::new(), hooks: Hooks::default() }
     }
 
     /// What `new` runs, and `super(…)` in a subclass.
@@ -121,6 +87,38 @@ impl<T: 'static> Class<T> {
     /// Adds a method to the prototype.
     pub fn method<Signature>(self, name: &str, method: impl Method<T, Signature>) -> Self {
         self.instance_member(name, Role::Method, method)
+    }
+
+    /// Adds a method that gives a promise. It takes an [`Instance`] in place of a reference, so
+    /// that the value is not borrowed while the future waits.
+    ///
+    /// ```
+    /// use joke::{Class, Instance, Promise};
+    ///
+    /// struct Till(u32);
+    ///
+    /// let mut cx = joke::Context::new();
+    /// cx.define_class(Class::<Till>::new("Till").constructor(|| Till(40)).async_method(
+    ///     "add",
+    ///     async |this: Instance<Till>, price: u32| joke::Result::Ok(this.borrow()?.0 + price),
+    /// ))?;
+    /// assert_eq!(cx.eval::<Promise>("new Till().add(2)")?.wait::<u32>(&mut cx)?, 42);
+    /// # Ok::<(), joke::Error>(())
+    /// ```
+    pub fn async_method<M, Signature>(mut self, name: &str, method: M) -> Self
+    where
+        M: AsyncMethod<T, Signature>,
+    {
+        let class = self.name.clone();
+        let make: MakeFunction = Box::new(|engine, name| {
+            callback::new_function(engine, name, M::LENGTH, move |engine, args| {
+                let this = Instance::of(engine, args.this(engine));
+                let this = this.ok_or_else(|| args.incompatible_receiver(engine, &class))?;
+                method.invoke(this, engine, args)
+            })
+        });
+        self.members.push(Member { name: name.into(), role: Role::Method, make });
+        self
     }
 
     /// Adds a property that scripts can read.
@@ -144,10 +142,10 @@ impl<T: 'static> Class<T> {
         self
     }
 
-    /// Says how many bytes a new value owns beyond its own size, so that they count toward
-    /// collection and the memory limit.
+    /// Says how many bytes a value owns beyond its own size, so that they count toward collection
+    /// and the memory limit. It is asked again after each method and each borrow, so keep it quick.
     pub fn heap_size(mut self, measure: fn(&T) -> usize) -> Self {
-        self.heap_size = measure;
+        self.hooks.heap_size = Some(measure);
         self
     }
 
@@ -158,10 +156,11 @@ impl<T: 'static> Class<T> {
         let class = self.name.clone();
         let make: MakeFunction = Box::new(|engine, name| {
             callback::new_function(engine, name, M::LENGTH, move |engine, args| {
-                let this = args.this_inside(engine).as_object().and_then(|it| it.state());
-                let this: &Held<T> =
-                    this.ok_or_else(|| args.incompatible_receiver(engine, &class))?;
-                method.invoke(&this.value.get().clone(), engine, args)
+                let this = instance::slot_of::<T>(args.this_inside(engine));
+                let this = this.ok_or_else(|| args.incompatible_receiver(engine, &class))?;
+                let result = method.invoke(&this.value, engine, args);
+                this.measure(engine);
+                result
             })
         });
         self.members.push(Member { name: name.into(), role, make });
@@ -170,10 +169,10 @@ impl<T: 'static> Class<T> {
 
     /// Makes the constructor without making it a global. [`Instance::new`] uses the latest one.
     pub fn build(self, cx: &mut Context) -> Result<Function> {
-        let Self { name, constructor, members, heap_size } = self;
+        let Self { name, constructor, members, hooks } = self;
         cx.enter(|engine| {
             let prototype = engine.new_object();
-            let class = new_constructor(engine, &name, constructor, heap_size)?;
+            let class = new_constructor(engine, &name, constructor, hooks)?;
             class.define(engine, name!("prototype"), Descriptor::data(prototype, FIXED))?;
             prototype.put(engine, name!("constructor"), class, Attributes::HIDDEN);
             let tag = engine.new_string(name.as_str())?;
@@ -182,7 +181,7 @@ impl<T: 'static> Class<T> {
                 member.install(engine, class, prototype)?;
             }
             let prototype = engine.persist(prototype);
-            let registration = Registration { name, prototype, heap_size };
+            let registration = Registration { name, prototype, hooks };
             engine.extension::<Registered<T>>().0.replace(Some(registration));
             Ok(Function(Object::of(engine, class)))
         })
@@ -219,7 +218,7 @@ fn new_constructor<T: 'static>(
     engine: &Engine,
     name: &str,
     constructor: Option<(u32, Construct<T>)>,
-    heap_size: fn(&T) -> usize,
+    hooks: Hooks<T>,
 ) -> Attempt<runtime::Object> {
     let length = constructor.as_ref().map_or(0, |(length, _)| *length);
     let body = move |engine: &mut Engine, args: Args| -> Attempt<Local> {
@@ -232,20 +231,9 @@ fn new_constructor<T: 'static>(
             None => args.callee(engine).get(engine, name!("prototype"))?.as_object(),
         };
         let value = construct(engine, args)?;
-        Ok(new_instance(engine, prototype, value, heap_size).into())
+        Ok(instance::create(engine, prototype, value, hooks).into())
     };
     callback::new_native(engine, name, length, body, true)
-}
-
-fn new_instance<T: 'static>(
-    engine: &Engine,
-    prototype: Option<runtime::Object>,
-    value: T,
-    heap_size: fn(&T) -> usize,
-) -> runtime::Object {
-    let bytes = heap_size(&value).saturating_add(size_of::<T>());
-    let held = Held { value: Guarded::new(Rc::new(RefCell::new(value))), bytes };
-    engine.new_stateful(prototype, held, [])
 }
 
 impl Context {
@@ -256,136 +244,3 @@ impl Context {
         self.set_global(&name, constructor)
     }
 }
-
-/// A handle to an instance of a [`Class`], or of a script's subclass of one.
-pub struct Instance<T>(Object, Rc<RefCell<T>>);
-
-narrows!(Instance<T> => Object);
-
-from_js! {
-    [T: 'static] Instance<T> => |value, reader| {
-        let Some(object) = value.as_stateful::<Held<T>>(reader.engine) else {
-            let wanted = format!("an instance of {}", class_name::<T>(reader.engine));
-            return Err(reader.mismatch(&wanted, value));
-        };
-        Ok(Instance::of(reader.engine, object))
-    };
-}
-
-fn class_name<T: 'static>(engine: &Engine) -> String {
-    let registered = engine.extension::<Registered<T>>();
-    let class = registered.0.borrow();
-    class.as_ref().map_or(std::any::type_name::<T>(), |class| &class.name).to_owned()
-}
-
-impl<T: 'static> Instance<T> {
-    /// Gives a value to the context, which must have a class for its type.
-    pub fn new(cx: &mut Context, value: T) -> Result<Self> {
-        cx.enter(|engine| {
-            let registered = engine.extension::<Registered<T>>();
-            let class = registered.0.borrow();
-            let class = class.as_ref().ok_or_else(|| {
-                Error::misuse(&format!("no class is defined for {}", std::any::type_name::<T>()))
-            })?;
-            let prototype = engine.persisted(&class.prototype).as_object();
-            Ok(Self::of(engine, new_instance(engine, prototype, value, class.heap_size)))
-        })
-    }
-
-    fn of(engine: &Engine, object: runtime::Object) -> Self {
-        Self(Object::of(engine, object), object.state::<Held<T>>(engine).value.get().clone())
-    }
-
-    /// The Rust value, unless it is borrowed mutably, as by a method that has not returned.
-    pub fn borrow(&self) -> Result<Ref<'_, T>> {
-        borrow(&self.1)
-    }
-
-    /// The Rust value to change, unless it is borrowed.
-    pub fn borrow_mut(&self) -> Result<RefMut<'_, T>> {
-        borrow_mut(&self.1)
-    }
-}
-
-impl<T> Clone for Instance<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone(), self.1.clone())
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for Instance<T> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Instance").field(&self.1).finish()
-    }
-}
-
-const IN_USE: &str = "The object is in use by a call that has not returned";
-
-fn borrow<T>(value: &RefCell<T>) -> Result<Ref<'_, T>> {
-    value.try_borrow().map_err(|_| Error::type_error(IN_USE))
-}
-
-fn borrow_mut<T>(value: &RefCell<T>) -> Result<RefMut<'_, T>> {
-    value.try_borrow_mut().map_err(|_| Error::type_error(IN_USE))
-}
-
-/// A closure that can be a member of a [`Class`]: it takes `&T` or `&mut T`, and then whatever a
-/// [`Callback`] may. If a script calls back into an object that is borrowed, it gets a `TypeError`.
-#[diagnostic::on_unimplemented(
-    note = "take `&T` or `&mut T`, then any `&mut Context`, then parameters that are `FromJs`"
-)]
-pub trait Method<T, Signature>: 'static {
-    #[doc(hidden)]
-    const LENGTH: u32;
-
-    #[doc(hidden)]
-    fn invoke(&self, this: &RefCell<T>, engine: &mut Engine, args: Args) -> Attempt<Local>;
-}
-
-/// Marks the signatures that start with `&T`.
-pub struct Shared;
-/// Marks the signatures that start with `&mut T`.
-pub struct Exclusive;
-
-macro_rules! methods {
-    ($count:literal $(, $name:ident $index:tt)*) => {
-        methods!(Shared, borrow, [&] $(, $name $index)*);
-        methods!(Exclusive, borrow_mut, [&mut] $(, $name $index)*);
-    };
-    ($marker:ident, $borrow:ident, [$($reference:tt)*] $(, $name:ident $index:tt)*) => {
-        impl<T, Body, Output, $($name: Parameter),*> Method<T, ($marker, fn($($name),*))> for Body
-        where
-            Body: Fn($($reference)* T, $($name),*) -> Output + 'static,
-            Output: IntoJs,
-        {
-            const LENGTH: u32 = <($($name,)*) as Parameters>::LENGTH;
-
-            #[inline]
-            fn invoke(&self, this: &RefCell<T>, engine: &mut Engine, args: Args) -> Attempt<Local> {
-                let _values = <($($name,)*)>::take_all(engine, args)?;
-                let output = self($($reference)* *$borrow(this)?, $(_values.$index),*);
-                output.into_local(engine)
-            }
-        }
-
-        impl<T, Body, Output, $($name: Parameter),*>
-            Method<T, ($marker, WithContext, fn($($name),*))> for Body
-        where
-            Body: Fn($($reference)* T, &mut Context, $($name),*) -> Output + 'static,
-            Output: IntoJs,
-        {
-            const LENGTH: u32 = <($($name,)*) as Parameters>::LENGTH;
-
-            #[inline]
-            fn invoke(&self, this: &RefCell<T>, engine: &mut Engine, args: Args) -> Attempt<Local> {
-                let _values = <($($name,)*)>::take_all(engine, args)?;
-                let output = lend(engine, |cx| -> Result<Output> {
-                    Ok(self($($reference)* *$borrow(this)?, cx, $(_values.$index),*))
-                });
-                output?.into_local(engine)
-            }
-        }
-    };
-}
-
-callback::for_each_arity!(methods);

@@ -117,7 +117,9 @@ impl Context {
     /// have no handler. There are none without [`Builder::track_rejections`].
     pub fn take_unhandled_rejections(&mut self) -> Result<Vec<Error>> {
         self.enter(|engine| {
+            let were_held = engine.hold_rejections(false);
             let promises = engine.take_unhandled_rejections().into_iter();
+            engine.hold_rejections(were_held);
             let reasons = promises.filter_map(|promise| promise.outcome(engine)?.err());
             Ok(reasons.map(|reason| Error::of_value(engine, reason)).collect())
         })
@@ -126,6 +128,11 @@ impl Context {
     /// Changes or lifts the [time limit](Builder::time_limit). A callback cannot.
     pub fn set_time_limit(&mut self, limit: Option<Duration>) -> Result<()> {
         self.limits_mut().map(|limits| limits.time = limit)
+    }
+
+    /// Changes or lifts the [limit on running time](Builder::running_time_limit). A callback cannot.
+    pub fn set_running_time_limit(&mut self, limit: Option<Duration>) -> Result<()> {
+        self.limits_mut().map(|limits| limits.running_time = limit)
     }
 
     /// Changes or lifts the [fuel limit](Builder::fuel_limit). A callback cannot.

@@ -1,11 +1,11 @@
 //! Conversions between Rust values and JavaScript's.
 
-use super::entry::lend;
 use super::error::{AnyError, Step};
 use super::exception::{Attempt, Failure};
-use super::{Context, Engine, Error, Result, Value};
+use super::loan::lend;
+use super::{Context, Engine, Error, Result, Value, ledger};
 use crate::builtins::binary::TypedArray;
-use crate::heap::{Class, Collection};
+use crate::heap::{Class, Collection, ProxyData};
 use crate::runtime::{JsString, List, Local, MAX_SAFE_INTEGER, Object};
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
@@ -20,7 +20,10 @@ use std::hash::BuildHasher;
 /// | `()`, `None` | `undefined`, `null` |
 /// | `bool`, floats, `char`, `&str`, `String` | boolean, number, string |
 /// | integers | number, or BigInt beyond ±(2⁵³ − 1) |
-/// | `Vec`, slices, arrays | array |
+/// | `Vec`, slices, arrays, tuples | array |
+/// | `HashSet`, `BTreeSet` | `Set` |
+/// | `SystemTime` | `Date` |
+/// | [`Iterable`](crate::Iterable) | iterator |
 /// | `HashMap` and `BTreeMap` with string keys | object |
 /// | `Result` | its value, or an exception |
 /// | handles, and references to them | their value |
@@ -39,8 +42,9 @@ pub trait IntoJs: Sized {
 /// A Rust type that a script's value can be read as.
 ///
 /// Nothing is coerced: `"1"` is not a number and `1.5` is not an integer. `()` takes any value,
-/// and `Option` takes `null` and `undefined` as `None`. A `Vec` takes an array, a typed array or a
-/// `Set`, and a map takes an object or a `Map`. Lone surrogates in a string become U+FFFD.
+/// and `Option` takes `null` and `undefined` as `None`. A `Vec`, a set or a tuple takes an array, a
+/// typed array or a `Set`, and a map takes a `Map` or an object of data: not a promise, an error or
+/// an instance of a Rust class. Lone surrogates in a string become U+FFFD.
 pub trait FromJs: Sized {
     /// Reads the value.
     fn from_js(value: Value, cx: &mut Context) -> Result<Self>;
@@ -93,6 +97,7 @@ impl<'a> Reader<'a> {
     pub(super) fn charge(&mut self, bytes: usize) -> Attempt<()> {
         let too_large = || Error::conversion("the value is too large to copy within the limits");
         self.allowance = self.allowance.checked_sub(bytes).ok_or_else(too_large)?;
+        ledger::note_copy(bytes);
         Ok(self.engine.work(bytes / 256)?)
     }
 
@@ -162,6 +167,9 @@ impl<'a> Reader<'a> {
     /// A `Map`'s entries, or an object's enumerable properties that have names and are not
     /// `undefined`. They are all read first, so no getter further in can change them.
     pub(super) fn entries(&mut self, object: Object) -> Attempt<Entries> {
+        if object.inside(self.engine).class() != Class::Ordinary {
+            self.require_data(object)?;
+        }
         let engine = &mut *self.engine;
         let (heap, inside) = (engine.heap(), object.inside(engine));
         let mut entries = Entries::new();
@@ -188,6 +196,27 @@ impl<'a> Reader<'a> {
         Ok(entries)
     }
 
+    /// A promise, an error or a regexp has no properties to speak of, and must not pass for `{}`.
+    fn require_data(&self, object: Object) -> Attempt<()> {
+        let inside = object.inside(self.engine);
+        let targets = std::iter::successors(Some(inside), |object| {
+            Some(object.payload::<ProxyData<'_>>()?.parts.get()?.0)
+        });
+        let is_data = match targets.last().unwrap_or(inside).class() {
+            Class::Ordinary | Class::Array | Class::Arguments | Class::TypedArray => true,
+            // A proxy that has been revoked throws as it is read.
+            Class::Global | Class::Namespace | Class::Proxy => true,
+            _ => inside.payload::<Collection<'_>>().is_some_and(|table| !table.is_set),
+        };
+        match object.local().as_promise(self.engine) {
+            _ if is_data => Ok(()),
+            Some(_) => {
+                Err(Error::conversion("expected data, got a promise: wait for it first").into())
+            }
+            None => Err(self.mismatch("data", object.into())),
+        }
+    }
+
     /// An integer of any width, from a number with no fraction or from a BigInt.
     #[inline]
     pub(super) fn integer<T>(&self, value: Local) -> Attempt<T>
@@ -204,8 +233,27 @@ impl<'a> Reader<'a> {
         })
     }
 
+    pub(super) fn array(&mut self, value: Local) -> Attempt<(Object, usize)> {
+        self.sequence(value)?.ok_or_else(|| self.mismatch("an array", value))
+    }
+
+    #[inline]
+    pub(super) fn items<T: FromJs, C: FromIterator<T>>(&mut self, value: Local) -> Attempt<C> {
+        let (array, length) = self.array(value)?;
+        (0..length).map(|index| self.element(array, index, Reader::read)).collect()
+    }
+
     fn map<T: FromJs, M: FromIterator<(String, T)>>(&mut self, value: Local) -> Attempt<M> {
         let object = value.as_object().ok_or_else(|| self.mismatch("an object", value))?;
+        self.pairs(object)
+    }
+
+    pub(super) fn pairs<K, T, C>(&mut self, object: Object) -> Attempt<C>
+    where
+        K: FromJs,
+        T: FromJs,
+        C: FromIterator<(K, T)>,
+    {
         let entries = self.entries(object)?.into_iter().map(|(key, item)| {
             self.part(|reader| Ok((reader.read(key)?, reader.read(item)?)))
                 .map_err(|failure| failure.within(self.step_to(key)))
@@ -225,7 +273,7 @@ pub(super) fn new_integer(engine: &Engine, integer: impl ToPrimitive + Into<BigI
 
 /// Converts one part of a larger value and hands it to `store`, in a scope of its own.
 #[inline]
-fn write_part(
+pub(super) fn write_part(
     engine: &mut Engine,
     part: impl IntoJs,
     store: impl FnOnce(&mut Engine, Local) -> crate::runtime::Result<()>,
@@ -335,11 +383,7 @@ from_js! {
     [T: FromJs] Option<T> => |value, reader| {
         (!value.is_nullish()).then(|| reader.read(value)).transpose()
     };
-    [T: FromJs] Vec<T> => |value, reader| {
-        let sequence = reader.sequence(value)?;
-        let (array, length) = sequence.ok_or_else(|| reader.mismatch("an array", value))?;
-        (0..length).map(|index| reader.element(array, index, Reader::read)).collect()
-    };
+    [T: FromJs] Vec<T> => |value, reader| reader.items(value);
     [T: FromJs, S: BuildHasher + Default] HashMap<String, T, S> => |value, reader| reader.map(value);
     [T: FromJs] BTreeMap<String, T> => |value, reader| reader.map(value);
 }

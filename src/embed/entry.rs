@@ -1,18 +1,15 @@
 //! The one way in from the host, which arms the limits and cleans up after a stop.
 
 use super::exception::{Attempt, Exceptions, Failure};
-use super::{Context, Engine, Error, Result, tasks};
+use super::loan::{self, Loan};
+use super::{Context, Engine, Error, Result, ledger, tasks};
 use crate::base::stack::StackLimit;
 use crate::builtins::collections::run_cleanups;
 use crate::runtime::{self, Stop};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
+use std::task::Waker;
 use std::time::{Duration, Instant};
-
-scoped_tls_hkt::scoped_thread_local!(
-    /// The engine whose script has called the Rust code that is now running.
-    static mut LENT: Engine
-);
 
 /// How a [`Context`] reaches its engine.
 ///
@@ -20,13 +17,15 @@ scoped_tls_hkt::scoped_thread_local!(
 /// the middle of a script. A stand-in also marks an entry as nested, so that it extends no limit.
 pub(super) enum Access {
     Owned(Box<Owner>),
-    Lent,
+    Lent(Loan),
 }
 
 pub(super) struct Owner {
     engine: Engine,
     limits: Limits,
     exceptions: Rc<Exceptions>,
+    /// The task that awaits the event loop, which the next entry may give more to do.
+    listener: Option<Waker>,
     #[cfg(feature = "host")]
     has_host: bool,
 }
@@ -35,6 +34,7 @@ pub(super) struct Owner {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Limits {
     pub time: Option<Duration>,
+    pub running_time: Option<Duration>,
     pub fuel: Option<u64>,
     pub stack: Option<usize>,
 }
@@ -43,19 +43,15 @@ pub(super) struct Limits {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Budget {
     pub deadline: Option<Instant>,
+    running_time: Option<Duration>,
     fuel: Option<u64>,
 }
 
 impl Budget {
-    pub fn left(engine: &Engine) -> Self {
-        Self { deadline: engine.deadline(), fuel: engine.fuel() }
+    /// Takes off what the entry has used so far.
+    pub fn spend(&mut self, engine: &Engine) {
+        (self.running_time, self.fuel) = (engine.running_time_left(), engine.fuel());
     }
-}
-
-/// Gives the host's code a context for an engine that is at work.
-#[inline]
-pub(super) fn lend<T>(engine: &mut Engine, body: impl FnOnce(&mut Context) -> T) -> T {
-    LENT.set(engine, || body(&mut Context(Access::Lent)))
 }
 
 /// Runs the jobs that a script has left, as a browser does once its stack is empty.
@@ -69,6 +65,7 @@ impl Owner {
     pub fn new(engine: Engine, limits: Limits) -> Self {
         Self {
             exceptions: engine.extension(),
+            listener: None,
             #[cfg(feature = "host")]
             has_host: super::host::is_installed(&engine),
             engine,
@@ -82,6 +79,7 @@ impl Owner {
         budget: Budget,
         body: impl FnOnce(&mut Engine) -> Attempt<T>,
     ) -> Result<T> {
+        let _restore = loan::suspend();
         self.arm(budget);
         let mut result = scoped(&mut self.engine, |engine| {
             if engine.interrupt().load(Ordering::Relaxed) {
@@ -97,6 +95,7 @@ impl Owner {
         if self.engine.stopped().is_some() {
             self.recover();
         }
+        self.listener.take().into_iter().for_each(Waker::wake);
         // What the script printed comes before whatever the host prints next.
         #[cfg(feature = "host")]
         if self.has_host {
@@ -110,6 +109,7 @@ impl Owner {
         let (engine, stack) = (&self.engine, StackLimit::current());
         engine.set_stack_limit(self.limits.stack.map_or(stack, |bytes| stack.at_most(bytes)));
         engine.set_deadline(budget.deadline);
+        engine.set_running_time(budget.running_time);
         if budget.fuel.is_some() {
             engine.set_fuel(budget.fuel);
         }
@@ -139,6 +139,7 @@ impl Owner {
 #[inline]
 fn scoped<T>(engine: &mut Engine, body: impl FnOnce(&mut Engine) -> Attempt<T>) -> Result<T> {
     let height = engine.heap().handles.height();
+    ledger::settle(engine);
     let attempt = check_stop(engine).and_then(|()| body(engine)).and_then(|result| {
         check_stop(engine)?;
         engine.heap().handles.truncate(height);
@@ -175,7 +176,7 @@ impl Context {
     pub(super) fn full_budget(&self) -> Budget {
         let Access::Owned(owner) = &self.0 else { return Budget::default() };
         let deadline = owner.limits.time.and_then(|time| Instant::now().checked_add(time));
-        Budget { deadline, fuel: owner.limits.fuel }
+        Budget { deadline, running_time: owner.limits.running_time, fuel: owner.limits.fuel }
     }
 
     pub(super) fn limits_mut(&mut self) -> Result<&mut Limits> {
@@ -184,7 +185,14 @@ impl Context {
                 owner.engine.set_fuel(None);
                 Ok(&mut owner.limits)
             }
-            Access::Lent => Err(Error::misuse("limits cannot change while a script is running")),
+            Access::Lent(_) => Err(Error::misuse("limits cannot change while a script is running")),
+        }
+    }
+
+    /// Has the next entry wake this task, or none.
+    pub(super) fn set_listener(&mut self, waker: Option<&Waker>) {
+        if let Access::Owned(owner) = &mut self.0 {
+            owner.listener = waker.cloned();
         }
     }
 
@@ -192,7 +200,9 @@ impl Context {
     pub(super) fn peek<T>(&self, look: impl FnOnce(&Engine) -> T) -> T {
         match &self.0 {
             Access::Owned(owner) => look(&owner.engine),
-            Access::Lent => LENT.with(|engine| look(engine)),
+            Access::Lent(loan) if loan.is_open() => loan.with(|engine| look(engine)),
+            // There is no way to fail, and nothing to see.
+            Access::Lent(_) => Self::new().peek(look),
         }
     }
 
@@ -210,8 +220,10 @@ impl Context {
     ) -> Result<T> {
         match &mut self.0 {
             Access::Owned(owner) => owner.enter(budget, body),
-            Access::Lent if LENT.is_set() => LENT.with(|engine| scoped(engine, body)),
-            Access::Lent => Err(Error::misuse("a callback's context was used after it returned")),
+            Access::Lent(loan) if loan.is_open() => loan.with(|engine| scoped(engine, body)),
+            Access::Lent(_) => {
+                Err(Error::misuse("a callback's context was used outside the callback"))
+            }
         }
     }
 }

@@ -15,6 +15,9 @@ pub(super) type AnyError = Box<dyn std::error::Error + Send + Sync>;
 /// Returned from a Rust function, it is thrown in the script. One that came from a script is
 /// rethrown as the very same value.
 ///
+/// Its [`source`](std::error::Error::source) is the Rust error that it began as, even after passing
+/// through a script, or else the exception's `cause`.
+///
 /// ```
 /// let mut cx = joke::Context::new();
 /// let error = cx.eval_named::<()>("rules.js", "\nthrow new RangeError('too big')").unwrap_err();
@@ -35,7 +38,8 @@ pub(super) struct Details {
     /// Innermost first, as they are added on the way out.
     path: Vec<Step>,
     is_incomplete: bool,
-    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    pub is_missing_module: bool,
+    pub source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 /// One step from a value to a part of it.
@@ -110,6 +114,7 @@ impl Details {
             stack: Vec::new(),
             path: Vec::new(),
             is_incomplete: false,
+            is_missing_module: false,
             source: None,
         }
     }
@@ -152,6 +157,13 @@ impl Error {
                 Details { source: Some(other.into()), ..details }.into_error()
             }
         }
+    }
+
+    /// The error of a [loader](crate::ModuleLoader) that has no such module.
+    pub fn module_not_found(name: &str) -> Self {
+        let details =
+            Details::new(ErrorKind::Host, "Error", format!("Cannot find module '{name}'"));
+        Details { is_missing_module: true, ..details }.into_error()
     }
 
     #[cold]

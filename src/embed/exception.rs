@@ -1,11 +1,13 @@
 //! Exceptions on their way to Rust as errors, and errors and panics on their way to a script.
 
-use super::Engine;
 use super::error::{Details, Error, ErrorKind, Position, Step};
-use crate::heap::{Persistent, StaticName};
-use crate::runtime::{self, ErrorData, Local, Stop, Throw, name};
+use super::{Engine, ledger};
+use crate::heap::{Persistent, StaticName, SymbolKind};
+use crate::runtime::{
+    self, Attributes, ErrorData, ImportSite, Local, State, Stop, Throw, ToKey, name,
+};
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Weak};
 
@@ -38,7 +40,25 @@ pub(super) struct Exceptions {
     thrown: RefCell<Vec<(Weak<Details>, Persistent)>>,
     /// The message of the panic that the script is being stopped for.
     panic: RefCell<Option<String>>,
+    /// The private name under which an exception keeps its [`Origin`].
+    origin_name: OnceCell<Persistent>,
 }
+
+/// The Rust error that an exception was made from.
+struct Origin(Guarded<Arc<dyn std::error::Error + Send + Sync>>);
+
+impl State for Origin {
+    const NAME: &'static str = "Origin";
+}
+
+fn origin_name(engine: &Engine) -> runtime::Symbol {
+    let exceptions = engine.extension::<Exceptions>();
+    let make = || engine.persist(engine.new_symbol(None, SymbolKind::Private));
+    engine.persisted(exceptions.origin_name.get_or_init(make)).as_symbol().expect("it is a symbol")
+}
+
+/// A chain of causes may be endless.
+const MOST_CAUSES: usize = 16;
 
 impl Exceptions {
     fn remember(&self, error: &Error, exception: Persistent) {
@@ -83,7 +103,7 @@ impl Failure {
     }
 
     #[cold]
-    fn into_throw(self, engine: &Engine) -> Throw {
+    pub(super) fn into_throw(self, engine: &Engine) -> Throw {
         match self {
             Self::Thrown(thrown) => thrown,
             Self::Error(error) => engine.throw(error.to_exception(engine)),
@@ -94,6 +114,10 @@ impl Failure {
 impl Error {
     /// Describes a thrown value without running a script.
     pub(super) fn of_value(engine: &Engine, exception: Local) -> Self {
+        Self::with_causes(engine, exception, MOST_CAUSES)
+    }
+
+    fn with_causes(engine: &Engine, exception: Local, most_causes: usize) -> Self {
         let text = |key: &'static StaticName| {
             let (heap, object) = (engine.heap(), exception.inside(engine).as_object()?);
             Some(object.read_data(heap, heap.static_key(key))?.as_string()?.text(heap).to_string())
@@ -102,7 +126,19 @@ impl Error {
             .or_else(|| exception.as_string().map(|string| string.to_utf8(engine)))
             .unwrap_or_else(|| engine.describe(exception));
         let name = text(name!("name")).unwrap_or_default();
-        Details::new(ErrorKind::Exception, &name, message).attach(engine, exception)
+        let mut details = Details::new(ErrorKind::Exception, &name, message);
+        if let Some(object) = exception.inside(engine).as_object().filter(|it| !it.is_proxy()) {
+            let heap = engine.heap();
+            let origin = object.get_own(heap, ToKey::inside(origin_name(engine), engine));
+            let origin = origin.and_then(|it| it.value.as_object()?.state::<Origin>());
+            details.source = origin.map(|origin| origin.0.get().clone()).or_else(|| {
+                let cause = engine.root(object.read_data(heap, heap.static_key(name!("cause")))?);
+                let is_new = !cause.is_nullish() && !cause.strict_equals(engine, exception);
+                let most_causes = most_causes.checked_sub(1).filter(|_| is_new)?;
+                Some(Arc::new(Self::with_causes(engine, cause, most_causes)))
+            });
+        }
+        details.attach(engine, exception)
     }
 
     /// The exception stays pending, for the stop has yet to unwind any script further out.
@@ -140,7 +176,12 @@ impl Error {
                 "TypeError" => runtime::ErrorKind::TypeError,
                 _ => runtime::ErrorKind::Error,
             };
-            engine.new_error(kind, self.message_with_path()).into()
+            let exception = engine.new_error(kind, self.message_with_path());
+            if let Some(source) = &self.0.source {
+                let origin = engine.new_stateful(None, Origin(Guarded::new(source.clone())), []);
+                exception.put(engine, origin_name(engine), origin, Attributes::empty());
+            }
+            exception.into()
         })
     }
 }
@@ -158,6 +199,11 @@ impl Details {
             self.kind = ErrorKind::Syntax;
             self.position = Some(Position::of(&source, location));
         }
+        if self.position.is_none()
+            && let Some(ImportSite(source, location)) = engine.failed_import(exception)
+        {
+            self.position = Some(Position::of(&source, location));
+        }
         let error = self.into_error();
         engine.extension::<Exceptions>().remember(&error, engine.persist(exception));
         error
@@ -171,7 +217,23 @@ pub(super) fn guard<T>(
     engine: &mut Engine,
     body: impl FnOnce(&mut Engine) -> Attempt<T>,
 ) -> runtime::Result<T> {
-    match catch_unwind(AssertUnwindSafe(|| body(engine))) {
+    let run = || {
+        let attempt = body(engine);
+        ledger::settle(engine);
+        attempt
+    };
+    let caught = ledger::counting_afresh(|| catch_unwind(AssertUnwindSafe(run)));
+    conclude(engine, caught)
+}
+
+/// [`guard`] for code of the host's that is given no context.
+pub(super) fn guard_plain<T>(engine: &Engine, body: impl FnOnce() -> T) -> runtime::Result<T> {
+    conclude(engine, catch_unwind(AssertUnwindSafe(body)).map(Ok))
+}
+
+#[inline]
+fn conclude<T>(engine: &Engine, caught: std::thread::Result<Attempt<T>>) -> runtime::Result<T> {
+    match caught {
         // The host may have ignored the error of a call that was stopped.
         Ok(attempt) => match engine.stopped() {
             Some(stop) => Err(engine.stop(stop)),

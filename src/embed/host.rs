@@ -1,37 +1,70 @@
 //! The opt-in pieces of a Node-like host, and running a whole program as the `joke` command does.
 
 use super::convert::Reader;
+use super::exception::guard_plain;
 use super::{Builder, Context, Engine, Error, FromJs, Result, Value};
-use crate::host::{self, Entry, EntryKind, Input, Options, Stream};
-use crate::runtime::{self, Progress};
+use crate::host::{self, Entry, EntryKind, Input, LogLevel, Options, Stream};
 use std::cell::Cell;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 /// Whether a context has any piece of the host, and so the host's event loop.
 #[derive(Default)]
 struct IsInstalled(Cell<bool>);
 
-pub(super) fn install(engine: &mut Engine, options: &Options) {
-    if options.console || options.timers || options.web || options.files || options.process {
+/// A builder's choices that are not pieces.
+#[derive(Clone, Default)]
+pub(super) struct Extras {
+    sink: Option<Sink>,
+    module_folder: Option<PathBuf>,
+}
+
+type Sink = Rc<dyn Fn(LogLevel, &str)>;
+
+/// Says whether scripts can load any files.
+pub(super) fn install(engine: &mut Engine, options: &Options, extras: &Extras) -> bool {
+    let has_files = options.files || extras.module_folder.is_some();
+    if options.console || options.timers || options.web || has_files || options.process {
         host::install(engine, options);
         engine.extension::<IsInstalled>().0.set(true);
     }
+    if let Some(folder) = &extras.module_folder {
+        host::confine(engine, folder);
+    }
+    if let Some(sink) = extras.sink.clone() {
+        let guarded =
+            move |engine: &Engine, level, text: &str| guard_plain(engine, || sink(level, text));
+        host::set_log_sink(engine, Rc::new(guarded));
+    }
+    has_files
 }
 
 pub(super) fn is_installed(engine: &Engine) -> bool {
     engine.extension::<IsInstalled>().0.get()
 }
 
-pub(super) fn poll(engine: &mut Engine) -> runtime::Result<Progress> {
-    if is_installed(engine) { host::run_due(engine) } else { engine.poll_tasks() }
-}
-
 /// These need the `host` feature. With any of them on, a rejection that nothing handles is an error
-/// of whichever call runs the event loop, as in Node.
+/// of the event loop, as in Node, unless [`track_rejections`](Self::track_rejections) keeps it.
 impl Builder {
     /// `console` and `print`, which write to the process's standard output and standard error.
     pub fn console(mut self, is_on: bool) -> Self {
         self.host.console = is_on;
+        self
+    }
+
+    /// `console` and `print`, which give each message to `sink`: formatted, without colours or a final
+    /// newline.
+    pub fn console_sink(mut self, sink: impl Fn(LogLevel, &str) + 'static) -> Self {
+        self.extras.sink = Some(Rc::new(sink));
+        self.console(true)
+    }
+
+    /// `import` and `require` as in Node, for the files under one folder and no others: npm packages,
+    /// CommonJS, JSON and TypeScript. Code that is no file imports as if it lay in the folder.
+    ///
+    /// Neither `..` nor a symbolic link leads out of it. Scripts can learn its path.
+    pub fn module_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.extras.module_folder = Some(folder.into());
         self
     }
 

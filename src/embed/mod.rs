@@ -2,21 +2,30 @@
 
 #![deny(unsafe_code)]
 
+mod alarm;
+mod async_context;
 mod builder;
 mod bytes;
 mod callback;
 mod class;
+mod collections;
 mod context;
 mod convert;
+mod descriptor;
 mod entry;
 mod error;
+mod event_loop;
 mod exception;
 mod function;
 #[cfg(feature = "host")]
 mod host;
-#[cfg(feature = "host")]
-mod inspect;
+mod instance;
 mod interrupt;
+mod iterator;
+mod ledger;
+mod loaders;
+mod loan;
+mod method;
 mod modules;
 mod object;
 mod promise;
@@ -25,31 +34,43 @@ mod repl;
 mod script;
 #[cfg(feature = "serde")]
 mod serde;
+mod symbol;
 mod tasks;
+#[cfg(feature = "host")]
+pub mod tools;
 mod value;
+mod weak;
 
 #[cfg(feature = "serde")]
 pub use self::serde::Serde;
+#[cfg(feature = "host")]
+pub use crate::host::LogLevel;
+pub use async_context::AsyncContext;
 pub use builder::Builder;
 pub use bytes::Bytes;
 pub use callback::{Callback, Parameter, Rest, This};
-pub use class::{Class, Constructed, Instance, Method};
+pub use class::{Class, Constructed};
+pub use collections::Map;
 pub use context::Context;
 pub use convert::{FromJs, IntoJs};
+pub use descriptor::Descriptor;
 pub use error::{Error, ErrorKind, Position, Result};
 pub use function::{Arguments, Function};
 #[cfg(feature = "host")]
 pub use host::Program;
-#[cfg(feature = "host")]
-pub use inspect::{DumpFormat, Dumps, Profile, Statistics};
+pub use instance::Instance;
 pub use interrupt::InterruptHandle;
+pub use iterator::{Iter, Iterable};
+pub use method::{AsyncMethod, Method};
 pub use modules::{FileLoader, MemoryLoader, Module, ModuleLoader};
 pub use object::Object;
-pub use promise::Promise;
+pub use promise::{Promise, Resolver};
 #[cfg(feature = "host")]
 pub use repl::Repl;
 pub use script::Script;
+pub use symbol::Symbol;
 pub use value::{Type, Value};
+pub use weak::WeakHandle;
 
 /// The runtime's context, which a [`Context`] wraps.
 type Engine = crate::runtime::Context;

@@ -1,15 +1,11 @@
 //! Modules, and the loaders that say where they come from.
 
-use super::entry::lend;
-use super::exception::{Attempt, guard};
-use super::promise::block_on;
-use super::{Context, Engine, Error, FromJs, Object, Result};
-use crate::builtins::json;
+use super::event_loop::block_on;
+use super::{Context, Engine, Error, FromJs, Object, Promise, Result};
 use crate::bytecode::Source;
-use crate::runtime::{self, ImportRequest, Local, ModuleRecord, ModuleSource};
+use crate::runtime::{self, ImportRequest, Local, ModuleRecord};
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 /// Where a context's modules come from. Each is loaded once, however often it is imported.
@@ -26,14 +22,15 @@ pub trait ModuleLoader: 'static {
         path.pop();
         for segment in specifier.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
             match segment {
-                ".." => drop(path.pop().ok_or_else(|| not_found(specifier))?),
+                ".." => drop(path.pop().ok_or_else(|| Error::module_not_found(specifier))?),
                 name => path.push(name),
             }
         }
         Ok(path.join("/"))
     }
 
-    /// The module of a name that [`resolve`](Self::resolve) gave.
+    /// The module of a name that [`resolve`](Self::resolve) gave, or else
+    /// [`Error::module_not_found`]. After any error of its own making, the next loader is asked.
     fn load(&self, cx: &mut Context, name: &str) -> Result<Module>;
 }
 
@@ -55,14 +52,15 @@ impl Module {
     fn by_extension(name: &str, text: String) -> Self {
         match name.rsplit_once('.') {
             Some((_, "json")) => Self::Json(text),
-            Some((_, "ts" | "mts")) => Self::TypeScript(text),
+            _ if is_typescript(name) => Self::TypeScript(text),
             _ => Self::JavaScript(text),
         }
     }
 }
 
-fn not_found(name: &str) -> Error {
-    Error::new(format!("Cannot find module '{name}'"))
+fn is_typescript(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["ts", "mts"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Modules held in memory. A name's extension says whether it is JSON or TypeScript.
@@ -95,7 +93,7 @@ impl MemoryLoader {
 
 impl ModuleLoader for MemoryLoader {
     fn load(&self, _: &mut Context, name: &str) -> Result<Module> {
-        let text = self.0.get(name).ok_or_else(|| not_found(name))?;
+        let text = self.0.get(name).ok_or_else(|| Error::module_not_found(name))?;
         Ok(Module::by_extension(name, text.clone()))
     }
 }
@@ -120,84 +118,67 @@ impl ModuleLoader for FileLoader {
             .all(|component| matches!(component, std::path::Component::Normal(_)));
         let path = is_plain.then(|| self.0.join(name).canonicalize().ok()).flatten();
         let path = path.filter(|path| path.starts_with(&self.0) && path.is_file());
-        let text = std::fs::read_to_string(path.ok_or_else(|| not_found(name))?)
+        let text = std::fs::read_to_string(path.ok_or_else(|| Error::module_not_found(name))?)
             .map_err(|error| Error::new(format!("Cannot read module '{name}': {error}")))?;
         Ok(Module::by_extension(name, text))
     }
 }
 
-/// The host's loader as the runtime takes one.
-struct Adapter(Rc<dyn ModuleLoader>);
-
-pub(super) fn install(engine: &Engine, loader: Rc<dyn ModuleLoader>) {
-    engine.set_module_loader(Rc::new(Adapter(loader)));
+/// One module, whose exports Rust code makes.
+pub(super) struct RustModule<F> {
+    pub name: String,
+    pub fill: F,
 }
 
-impl runtime::ModuleLoader for Adapter {
-    fn resolve(&self, engine: &mut Engine, request: &ImportRequest) -> runtime::Result<String> {
-        guard(engine, |_| Ok(self.0.resolve(&request.specifier, &request.referrer)?))
-    }
-
-    fn load(
-        &self,
-        engine: &mut Engine,
-        key: &str,
-        request: &ImportRequest,
-    ) -> runtime::Result<ModuleSource> {
-        guard(engine, |engine| {
-            let module = lend(engine, |cx| self.0.load(cx, key))?;
-            // An import that asks for data must never get code.
-            let is_json = matches!(module, Module::Json(_));
-            if let Some(wanted) = request.attribute("type").filter(|&it| it != "json" || !is_json) {
-                Err(engine.type_error(format!("Module \"{key}\" is not of type \"{wanted}\"")))?;
-            }
-            module_source(engine, key, module)
-        })
-    }
-}
-
-fn module_source(engine: &mut Engine, key: &str, module: Module) -> Attempt<ModuleSource> {
-    let code = |text| ModuleSource::Text(Arc::new(Source::new(key, text)));
-    Ok(match module {
-        Module::JavaScript(text) => code(text),
-        Module::TypeScript(text) => code(engine.without_types(Source::new(key, text))?),
-        Module::Json(text) => {
-            let text = engine.new_string(text.trim_start_matches('\u{FEFF}'))?;
-            ModuleSource::Value(json::parse_text(engine, text.text(engine))?)
+impl<F: Fn(&mut Context, &Object) -> Result<()> + 'static> ModuleLoader for RustModule<F> {
+    fn load(&self, cx: &mut Context, name: &str) -> Result<Module> {
+        if name != self.name {
+            return Err(Error::module_not_found(name));
         }
-        Module::Exports(object) => {
-            let export_names = lend(engine, |cx| object.keys(cx))?;
-            let (names, exports) = (export_names.clone(), engine.persist(object.local(engine)?));
-            let body = Box::new(move |engine: &mut Engine, module: ModuleRecord| {
-                names.iter().try_for_each(|name| {
-                    let value = engine.persisted(&exports).get(engine, name.as_str())?;
-                    module.set_export(engine, name, value);
-                    Ok(())
-                })
-            });
-            ModuleSource::Synthetic { export_names, body }
-        }
-    })
+        let exports = Object::new(cx)?;
+        (self.fill)(cx, &exports).map(|()| Module::Exports(exports))
+    }
 }
 
 impl Context {
     /// Loads and runs a module, [waits](crate::Promise::wait) for any top-level `await`, and
-    /// converts its namespace. To wait without blocking, evaluate `import(…)` to a promise.
+    /// converts its namespace.
     pub fn import<T: FromJs>(&mut self, specifier: &str) -> Result<T> {
-        let request = ImportRequest { specifier: specifier.into(), ..Default::default() };
-        self.run_module(|engine| engine.load_module(&request))
+        self.run_module(|engine| load(engine, specifier))
     }
 
-    /// [`import`](Self::import) for a module's source. Its own imports are relative to `name`.
+    /// [`import`](Self::import) as a future, for any executor.
+    pub async fn import_async<T: FromJs>(&mut self, specifier: &str) -> Result<T> {
+        self.await_module(|engine| load(engine, specifier)).await
+    }
+
+    /// [`import`](Self::import) for a module's source. Its own imports are relative to `name`, and
+    /// it is TypeScript if that ends in `.ts` or `.mts`. Nothing else can import it, so it is freed
+    /// with the last of its exports.
     pub fn eval_module<T: FromJs>(&mut self, name: &str, source: &str) -> Result<T> {
-        let source = Arc::new(Source::new(name, source));
-        self.run_module(|engine| ModuleRecord::parse(engine, source))
+        self.run_module(|engine| parse(engine, name, source))
     }
 
-    fn run_module<T: FromJs>(
-        &mut self,
-        load: impl FnOnce(&mut Engine) -> runtime::Result<ModuleRecord>,
-    ) -> Result<T> {
+    /// [`eval_module`](Self::eval_module) as a future, for any executor.
+    pub async fn eval_module_async<T: FromJs>(&mut self, name: &str, source: &str) -> Result<T> {
+        self.await_module(|engine| parse(engine, name, source)).await
+    }
+
+    /// Forgets the modules whose names are chosen, so that the next import loads each afresh. The old
+    /// ones are freed once nothing uses them. A file's name is its path, from the module folder if it
+    /// lies there.
+    pub fn unload_modules(&mut self, is_chosen: impl Fn(&str) -> bool) -> Result<()> {
+        self.enter(|engine| {
+            #[cfg(feature = "host")]
+            if super::host::is_installed(engine) {
+                return Ok(crate::host::forget_files(engine, &is_chosen)?);
+            }
+            engine.forget_modules(is_chosen);
+            Ok(())
+        })
+    }
+
+    fn run_module<T: FromJs>(&mut self, load: impl Load) -> Result<T> {
         self.require_outermost()?;
         self.execute(|engine| {
             let module = load(engine)?;
@@ -206,4 +187,33 @@ impl Context {
             Ok(Local::from(module.namespace(engine)?))
         })
     }
+
+    async fn await_module<T: FromJs>(&mut self, load: impl Load) -> Result<T> {
+        self.require_outermost()?;
+        let mut budget = self.full_budget();
+        let (evaluation, namespace) = self.enter_with(budget, |engine| {
+            let module = load(engine)?;
+            let (evaluation, namespace) = (module.evaluate(engine)?, module.namespace(engine)?);
+            budget.spend(engine);
+            Ok((Promise::of(engine, evaluation), Object::of(engine, namespace)))
+        })?;
+        self.settle::<()>(&evaluation, budget).await?;
+        namespace.to(self)
+    }
+}
+
+trait Load: FnOnce(&mut Engine) -> runtime::Result<ModuleRecord> {}
+
+impl<F: FnOnce(&mut Engine) -> runtime::Result<ModuleRecord>> Load for F {}
+
+fn load(engine: &mut Engine, specifier: &str) -> runtime::Result<ModuleRecord> {
+    engine.load_module(&ImportRequest { specifier: specifier.into(), ..Default::default() })
+}
+
+fn parse(engine: &mut Engine, name: &str, source: &str) -> runtime::Result<ModuleRecord> {
+    let mut source = Source::new(name, source);
+    if is_typescript(name) {
+        source = Source::new(name, engine.without_types(source)?);
+    }
+    ModuleRecord::parse(engine, Arc::new(source))
 }

@@ -7,7 +7,7 @@ use super::value::narrows;
 use super::{Arguments, Context, Engine, FromJs, IntoJs, Result, Value};
 use crate::runtime::{self, Key, Local};
 
-/// A handle to an object. A key is a string, an integer or a symbol's [`Value`].
+/// A handle to an object. A key is a string, an integer or a [`Symbol`](crate::Symbol).
 ///
 /// ```
 /// let mut cx = joke::Context::new();
@@ -45,7 +45,11 @@ impl Object {
         Ok(self.local(engine)?.as_object().expect("the handle was made from an object"))
     }
 
-    fn with_key(&self, engine: &mut Engine, key: impl IntoJs) -> Attempt<(runtime::Object, Key)> {
+    pub(super) fn with_key(
+        &self,
+        engine: &mut Engine,
+        key: impl IntoJs,
+    ) -> Attempt<(runtime::Object, Key)> {
         Ok((self.handle(engine)?, key.into_local(engine)?.to_property_key(engine)?))
     }
 

@@ -1,18 +1,11 @@
-//! Handles to promises, and waiting for one: by blocking, or as a future.
+//! Handles to promises, and settling them from Rust.
 
 use super::convert::{Reader, from_js};
-use super::entry::{self, Budget};
-use super::error::Details;
+use super::event_loop::{block_on, settled_value};
 use super::exception::Attempt;
-use super::tasks::{self, Tasks};
 use super::value::narrows;
-use super::{Context, Engine, Error, ErrorKind, FromJs, IntoJs, Object, Result};
-use crate::runtime::{self, Local, Progress};
-use std::ops::ControlFlow::{self, Break, Continue};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::task::{Poll, Waker};
-use std::thread;
-use std::time::{Duration, Instant};
+use super::{Context, Engine, Error, FromJs, IntoJs, Object, Result, ledger, tasks};
+use crate::runtime::{self, Local};
 
 /// A handle to a promise. Any other value converts to one as it would for `await`.
 ///
@@ -39,22 +32,25 @@ from_js! {
     };
 }
 
-/// How often a future looks at the tasks that wake only a parked thread, such as `Atomics.waitAsync`.
-const RECHECK_INTERVAL: Duration = Duration::from_millis(5);
-
 impl Promise {
-    /// The promise of a future's output. The future is polled while some promise is waited for.
+    /// The promise of a future's output. The future is polled by the event loop, and while any
+    /// promise is waited for.
     pub fn from_future<F>(cx: &mut Context, future: F) -> Result<Self>
     where
         F: Future<Output: IntoJs> + 'static,
     {
-        cx.enter(|engine| Ok(Self(Object::of(engine, tasks::spawn(engine, future).object()))))
+        let is_outermost = cx.is_outermost();
+        cx.enter(|engine| {
+            let spawn = || Ok(Self::of(engine, tasks::spawn(engine, future)));
+            // Only a callback's copies can be a script's doing.
+            if is_outermost { ledger::counting_afresh(spawn) } else { spawn() }
+        })
     }
 
     /// The value, if the promise is fulfilled already, or the error if it is rejected.
     pub fn result<T: FromJs>(&self, cx: &mut Context) -> Result<Option<T>> {
         cx.enter(|engine| {
-            let value = settled_value(engine, self.promise(engine)?)?;
+            let value = settled_value(engine, self.record(engine)?)?;
             value.map(|value| Reader::new(engine).read(value)).transpose()
         })
     }
@@ -62,135 +58,64 @@ impl Promise {
     /// Runs jobs, timers and futures until the promise settles, blocking the thread in between.
     ///
     /// The limits cover the whole wait. If nothing is left that could settle the promise, the
-    /// error is [`ErrorKind::Stalled`]. A callback cannot wait.
+    /// error is [`Stalled`](crate::ErrorKind::Stalled). Another promise's rejection does not end the
+    /// wait. A callback cannot wait.
     pub fn wait<T: FromJs>(&self, cx: &mut Context) -> Result<T> {
         cx.require_outermost()?;
         cx.enter(|engine| {
-            let value = block_on(engine, self.promise(engine)?)?;
+            let value = block_on(engine, self.record(engine)?)?;
             Reader::new(engine).read(value)
         })
     }
 
     /// [`wait`](Self::wait) as a future, for any executor that can run one that is not `Send`.
     pub async fn wait_async<T: FromJs>(&self, cx: &mut Context) -> Result<T> {
-        cx.require_outermost()?;
-        let (mut budget, mut alarm) = (cx.full_budget(), Alarm::default());
-        let poll = |task: &mut std::task::Context<'_>| {
-            cx.enter_with(budget, |engine| {
-                let tasks = engine.extension::<Tasks>();
-                tasks.doorbell.listen(task.waker());
-                let next = match turn(engine, self.promise(engine)?)? {
-                    Break(value) => return Reader::new(engine).read(value).map(Poll::Ready),
-                    Continue(next) => next,
-                };
-                let others = engine.pending_task_count() > usize::from(tasks.is_scheduled.get());
-                let recheck = others.then(|| Instant::now() + RECHECK_INTERVAL);
-                if let Some(time) = earliest(next, recheck) {
-                    alarm.set(time, task.waker())?;
-                }
-                budget = Budget::left(engine);
-                Ok(Poll::Pending)
-            })
-            .map_or_else(|error| Poll::Ready(Err(error)), |polled| polled.map(Ok))
-        };
-        std::future::poll_fn(poll).await
+        cx.settle(self, cx.full_budget()).await
     }
 
-    fn promise(&self, engine: &Engine) -> Attempt<runtime::Promise> {
+    /// A pending promise, and the means to settle it later.
+    ///
+    /// ```
+    /// let mut cx = joke::Context::new();
+    /// let (promise, resolver) = joke::Promise::with_resolver(&mut cx)?;
+    /// cx.set_global("ready", promise)?;
+    /// cx.eval::<()>("var heard; ready.then(word => heard = word)")?;
+    /// resolver.resolve(&mut cx, "go")?;
+    /// assert_eq!(cx.global::<String>("heard")?, "go");
+    /// # Ok::<(), joke::Error>(())
+    /// ```
+    pub fn with_resolver(cx: &mut Context) -> Result<(Self, Resolver)> {
+        let promise = cx.enter(|engine| Ok(Self::of(engine, runtime::Promise::new(engine))))?;
+        Ok((promise.clone(), Resolver(promise)))
+    }
+
+    pub(super) fn of(engine: &Engine, promise: runtime::Promise) -> Self {
+        Self(Object::of(engine, promise.object()))
+    }
+
+    pub(super) fn record(&self, engine: &Engine) -> Attempt<runtime::Promise> {
         self.local(engine).map(runtime::Promise::from_stored)
     }
 }
 
-impl Context {
-    /// Jobs must not run in the middle of a script, and waiting runs them.
-    pub(super) fn require_outermost(&self) -> Result<()> {
-        match self.is_outermost() {
-            true => Ok(()),
-            false => Err(Error::misuse("a callback cannot wait: return a promise instead")),
-        }
-    }
-}
+/// Settles the promise that it was [made with](Promise::with_resolver). The jobs that this queues
+/// run at once, unless a script is running.
+#[derive(Debug)]
+pub struct Resolver(Promise);
 
-fn earliest(one: Option<Instant>, other: Option<Instant>) -> Option<Instant> {
-    one.into_iter().chain(other).min()
-}
-
-fn settled_value(engine: &Engine, promise: runtime::Promise) -> Attempt<Option<Local>> {
-    promise.mark_handled(engine);
-    promise.outcome(engine).transpose().map_err(|reason| engine.throw(reason).into())
-}
-
-/// Does the work that is ready. Gives the promise's value, or the time to try again by.
-fn turn(
-    engine: &mut Engine,
-    promise: runtime::Promise,
-) -> Attempt<ControlFlow<Local, Option<Instant>>> {
-    promise.mark_handled(engine);
-    entry::run_jobs(engine)?;
-    if let Some(value) = settled_value(engine, promise)? {
-        return Ok(Break(value));
-    }
-    #[cfg(feature = "host")]
-    let progress = super::host::poll(engine)?;
-    #[cfg(not(feature = "host"))]
-    let progress = engine.poll_tasks()?;
-    match (settled_value(engine, promise)?, progress) {
-        (Some(value), _) => Ok(Break(value)),
-        (None, Progress::Waiting(time)) => {
-            engine.check_limits()?;
-            Ok(Continue(earliest(time, engine.deadline())))
-        }
-        (None, Progress::Done) => {
-            let message = "the promise is pending, and nothing is left that could settle it";
-            Err(Details::new(ErrorKind::Stalled, "Error", message).into_error().into())
-        }
-    }
-}
-
-pub(super) fn block_on(engine: &mut Engine, promise: runtime::Promise) -> Attempt<Local> {
-    loop {
-        match turn(engine, promise)? {
-            Break(value) => return Ok(value),
-            Continue(Some(time)) => {
-                thread::park_timeout(time.saturating_duration_since(Instant::now()));
-            }
-            Continue(None) => thread::park(),
-        }
-    }
-}
-
-/// Wakes a task at a given time. No executor's timers can be assumed, so it has a thread of its
-/// own, from when it is first needed until it is dropped.
-#[derive(Default)]
-struct Alarm(Option<mpsc::Sender<(Instant, Waker)>>);
-
-impl Alarm {
-    fn set(&mut self, time: Instant, waker: &Waker) -> Result<()> {
-        if time <= Instant::now() {
-            waker.wake_by_ref();
-            return Ok(());
-        }
-        let sender = match &self.0 {
-            Some(sender) => sender,
-            None => {
-                let (sender, receiver) = mpsc::channel();
-                thread::Builder::new().spawn(move || Self::keep_time(&receiver))?;
-                self.0.insert(sender)
-            }
-        };
-        sender.send((time, waker.clone())).map_err(|_| Error::new("the timer thread has ended"))
+impl Resolver {
+    /// Fulfils the promise, or has it follow another. An `Err` rejects it.
+    pub fn resolve(self, cx: &mut Context, value: impl IntoJs) -> Result<()> {
+        cx.execute(|engine| {
+            let promise = self.0.record(engine)?;
+            let value = value.into_local(engine).map_err(|failure| failure.into_throw(engine));
+            promise.settle(engine, engine.outcome(value)?)?;
+            Ok(Local::UNDEFINED)
+        })
     }
 
-    fn keep_time(settings: &mpsc::Receiver<(Instant, Waker)>) {
-        let mut setting = settings.recv().ok();
-        while let Some((time, waker)) = setting {
-            setting = match settings.recv_timeout(time.saturating_duration_since(Instant::now())) {
-                Err(RecvTimeoutError::Timeout) => {
-                    waker.wake();
-                    settings.recv().ok()
-                }
-                newer => newer.ok(),
-            };
-        }
+    /// Rejects the promise with the value that a script would catch for this error.
+    pub fn reject(self, cx: &mut Context, error: Error) -> Result<()> {
+        self.resolve(cx, Err::<(), _>(error))
     }
 }

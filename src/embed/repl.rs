@@ -40,7 +40,7 @@ pub struct Repl {
 impl Repl {
     /// Readies a context for a session, giving it `require` if it has none.
     pub fn new(cx: &mut Context) -> Result<Self> {
-        cx.allow_tracing();
+        cx.tools().allow_tracing();
         cx.enter(|engine| {
             engine.allow_redeclaration(true);
             let lacks_require = !engine.global().has_property(engine, "require")?;
@@ -71,10 +71,7 @@ impl Repl {
 
     /// Runs the jobs and timers that are due, and says when more may be.
     pub fn run_due(&mut self, cx: &mut Context) -> Result<Option<Instant>> {
-        let progress = cx.enter(|engine| {
-            super::entry::run_jobs(engine)?;
-            Ok(super::host::poll(engine)?)
-        });
+        let progress = cx.enter(|engine| Ok(super::event_loop::run_due(engine)?));
         match progress {
             Ok(Progress::Done) => Ok(None),
             Ok(Progress::Waiting(time)) => Ok(time.or(Some(Instant::now() + RECHECK_INTERVAL))),

@@ -1,17 +1,23 @@
 //! Rust futures that settle promises. They are polled wherever the context's loop is driven, so
 //! they belong to no executor.
 
+use super::alarm::Alarm;
 use super::exception::{Attempt, Guarded, guard};
-use super::{Engine, IntoJs};
-use crate::heap::Persistent;
-use crate::runtime::{self, Local, Progress, Promise};
+use super::loan::lend;
+use super::{Engine, IntoJs, ledger};
+use crate::heap::{Claim, Persistent};
+use crate::runtime::{self, ErrorData, Local, Progress, Promise, StackFrame};
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
+use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{self, Poll, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Instant;
+
+/// As many as an error keeps by default.
+const CALLERS_KEPT: usize = 10;
 
 /// Wakes whatever is waiting on a context: its thread, or the task that awaits one of its promises.
 #[derive(Debug)]
@@ -29,7 +35,7 @@ impl Default for Doorbell {
 }
 
 /// No panic can leave a waker or a list of numbers half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -64,7 +70,9 @@ trait Job {
 
 impl<F: Future<Output: IntoJs>> Job for RefCell<Pin<Box<F>>> {
     fn advance(&self, engine: &mut Engine, waker: &Waker) -> Attempt<Option<Local>> {
-        match self.borrow_mut().as_mut().poll(&mut task::Context::from_waker(waker)) {
+        let task = &mut task::Context::from_waker(waker);
+        // The loan is how an `AsyncContext` reaches the engine.
+        match lend(engine, |_| self.borrow_mut().as_mut().poll(task)) {
             Poll::Ready(output) => output.into_local(engine).map(Some),
             Poll::Pending => Ok(None),
         }
@@ -75,11 +83,16 @@ struct Task {
     job: Guarded<Box<dyn Job>>,
     waker: Waker,
     promise: Persistent,
+    /// The call that started it, which is the place of any error that it ends with.
+    caller: Vec<StackFrame>,
+    /// The future may hold all that was copied for it.
+    _claim: Rc<Claim>,
 }
 
 #[derive(Default)]
 pub(super) struct Tasks {
     pub doorbell: Arc<Doorbell>,
+    pub alarm: Alarm,
     pending: RefCell<HashMap<u64, Task>>,
     next_id: Cell<u64>,
     /// Whether the runtime has a pending task that polls these.
@@ -96,8 +109,15 @@ where
     let waker = Waker::from(Arc::new(TaskWaker { id, doorbell: tasks.doorbell.clone() }));
     waker.wake_by_ref();
     let job: Box<dyn Job> = Box::new(RefCell::new(Box::pin(future)));
-    let task = Task { job: Guarded::new(job), waker, promise: engine.persist(promise) };
-    engine.heap().memory.charge(size_of::<F>() + size_of::<Task>());
+    let caller = engine.stack_frames(CALLERS_KEPT);
+    let bytes = size_of::<F>() + size_of::<Task>() + size_of_val(&*caller);
+    let task = Task {
+        job: Guarded::new(job),
+        waker,
+        promise: engine.persist(promise),
+        caller,
+        _claim: ledger::claim_copies(engine, bytes),
+    };
     tasks.pending.borrow_mut().insert(id, task);
     if !tasks.is_scheduled.replace(true) {
         engine.add_pending_task(move |engine| tasks.poll_ready(engine));
@@ -134,6 +154,12 @@ impl Tasks {
             return Ok(());
         };
         let outcome = engine.outcome(result)?;
+        if let Some(error) = outcome.err().and_then(|it| it.as_stateful::<ErrorData>(engine)) {
+            let mut frames = error.state::<ErrorData>(engine).frames.borrow_mut();
+            if frames.is_empty() {
+                *frames = task.caller;
+            }
+        }
         Promise::from_stored(engine.persisted(&task.promise)).settle(engine, outcome)
     }
 }

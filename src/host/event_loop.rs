@@ -150,7 +150,7 @@ fn run_to_end(cx: &mut Context) -> Result<i32> {
         match run_due(cx)? {
             Progress::Waiting(time) => {
                 has_announced_end = false;
-                sleep(cx, time)?;
+                cx.waiting(|| sleep(cx, time))?;
             }
             Progress::Done if has_announced_end => break,
             Progress::Done => {

@@ -10,6 +10,7 @@ mod event_loop;
 mod globals;
 mod inspect;
 mod loader;
+mod log;
 mod node;
 mod output;
 mod performance;
@@ -20,7 +21,9 @@ mod web;
 
 pub use entry::{Entry, EntryKind, Input, define_repl_variables, run_main};
 pub use event_loop::{discard_scheduled, run_due, run_event_loop};
-pub use loader::{Code, CompileHook, Compiled, decode, set_hook};
+pub use loader::{Code, CompileHook, Compiled, confine, decode, forget_files, set_hook};
+pub use log::{LogLevel, set_log_sink};
+pub use node::{builtin_name, is_available};
 pub use output::{Stream, flush, keep_copy, take_copy, write};
 pub use process::finish;
 pub use report::report;

@@ -124,7 +124,7 @@ impl Schedule {
 }
 
 fn now(cx: &Context) -> u64 {
-    performance::uptime(cx).as_millis() as u64
+    performance::origin(cx).elapsed().as_millis() as u64
 }
 
 /// Calls back after `delay` milliseconds, and gives the `Timeout` or `Immediate`.

@@ -39,6 +39,7 @@ pub(super) struct Jobs {
     /// The async function that the running job has resumed. The job's scope keeps the handle.
     pub(super) resumed: Cell<Option<Object>>,
     tracks_rejections: Cell<bool>,
+    holds_rejections: Cell<bool>,
     /// Promises that had no handler when they were rejected. Some may have gained one since.
     rejections: RefCell<Vec<Persistent>>,
 }
@@ -114,11 +115,27 @@ impl Context {
         self.heap().job_values.take();
         self.jobs.tasks.take();
         self.jobs.rejections.take();
+        self.forget_unfinished_modules();
     }
 
     /// Starts keeping the rejected promises that [`Context::take_unhandled_rejections`] gives.
     pub fn track_rejections(&self) {
         self.jobs.tracks_rejections.set(true);
+    }
+
+    /// While rejections are held, none can be taken. Says whether they were held before.
+    pub fn hold_rejections(&self, are_held: bool) -> bool {
+        self.jobs.holds_rejections.replace(are_held)
+    }
+
+    /// Forgets all but the oldest `count` unhandled rejections, once there are twice as many.
+    pub fn trim_rejections(&self, count: usize) {
+        let mut rejections = self.jobs.rejections.borrow_mut();
+        if rejections.len() > count * 2 {
+            rejections
+                .retain(|root| self.heap().persisted(root).is_some_and(Promise::is_unhandled));
+            rejections.truncate(count);
+        }
     }
 
     pub(super) fn note_rejection(&self, promise: Promise) {
@@ -139,6 +156,9 @@ impl Context {
     /// The promises that have been rejected since this was last asked and still have no handler,
     /// oldest first. There are none before [`Context::track_rejections`].
     pub fn take_unhandled_rejections(&self) -> Vec<Promise> {
+        if self.jobs.holds_rejections.get() {
+            return Vec::new();
+        }
         let roots = self.jobs.rejections.take();
         let promises = roots.iter().filter_map(|root| self.heap().persisted(root));
         let unhandled = promises.filter(|&promise| Promise::is_unhandled(promise));

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Why a script is being stopped. Neither `catch` nor `finally` sees a stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub type Interrupt = Arc<AtomicBool>;
 pub(super) struct Limits {
     interrupt: Interrupt,
     deadline: Cell<Option<Instant>>,
+    /// A second deadline, which waiting puts off.
+    running_deadline: Cell<Option<Instant>>,
     fuel: Cell<Option<u64>>,
     stop: Cell<Option<Stop>>,
 }
@@ -46,6 +48,7 @@ impl Default for Limits {
         Self {
             interrupt: Interrupt::default(),
             deadline: Cell::new(None),
+            running_deadline: Cell::new(None),
             fuel: Cell::new(None),
             stop: Cell::new(None),
         }
@@ -58,7 +61,26 @@ impl Context {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.limits.deadline.get()
+        self.limits.deadline.get().into_iter().chain(self.limits.running_deadline.get()).min()
+    }
+
+    pub fn running_time_left(&self) -> Option<Duration> {
+        let deadline = self.limits.running_deadline.get()?;
+        Some(deadline.saturating_duration_since(Instant::now()))
+    }
+
+    #[inline]
+    pub fn set_running_time(&self, left: Option<Duration>) {
+        self.limits.running_deadline.set(left.and_then(|left| Instant::now().checked_add(left)));
+    }
+
+    /// Runs `wait`, whose time does not count as running time.
+    pub fn waiting<T>(&self, wait: impl FnOnce() -> T) -> T {
+        let left = self.running_time_left();
+        self.set_running_time(None);
+        let result = wait();
+        self.set_running_time(left);
+        result
     }
 
     pub fn set_deadline(&self, deadline: Option<Instant>) {
@@ -176,11 +198,7 @@ impl Context {
         } else if self.heap().memory.is_overdrawn() {
             Some(Stop::OutOfMemory)
         } else {
-            limits
-                .deadline
-                .get()
-                .filter(|&deadline| Instant::now() >= deadline)
-                .map(|_| Stop::OutOfTime)
+            self.deadline().filter(|&deadline| Instant::now() >= deadline).map(|_| Stop::OutOfTime)
         };
         self.stopped().or(reason).map_or(Ok(()), |reason| Err(self.stop(reason)))
     }

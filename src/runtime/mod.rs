@@ -26,6 +26,7 @@ mod module;
 mod object;
 mod operations;
 mod perform;
+mod policy;
 mod promise;
 mod proxy;
 mod regexp;
@@ -50,7 +51,9 @@ pub use jobs::{Continuation, Outcome, Progress};
 pub use key::{Key, ToKey};
 pub use limits::{Interrupt, Stop};
 pub use list::List;
-pub use module::{ImportRequest, ModuleLoader, ModuleRecord, ModuleSource, SyntheticBody};
+pub use module::{
+    ImportRequest, ImportSite, ModuleLoader, ModuleRecord, ModuleSource, SyntheticBody,
+};
 pub use perform::loosely_equal;
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
 pub use regexp::{Pattern, RegExp};

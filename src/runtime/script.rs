@@ -93,6 +93,7 @@ impl Context {
         text: JsString,
         site: Option<EvalSiteIndex>,
     ) -> Result<Arc<Function>> {
+        self.ensure_can_compile_strings()?;
         // The name also tells `import()` where the code came from.
         let caller = self.machine().frames().next().map(|frame| frame.code.function.clone());
         let name = caller.as_ref().map_or("<anonymous>", |caller| &caller.source.name);
@@ -128,6 +129,7 @@ impl Context {
             self.reserve(length)?;
             parts.push(Source::from_text("", part.text(self)).text);
         }
+        self.ensure_can_compile_strings()?;
         let (body, parameters) = (parts.pop().unwrap_or_default(), parts.join(","));
         self.work(length)?;
         self.reserve_for_compiling(&parameters)?;

@@ -53,3 +53,29 @@ fn values_and_errors_are_shown_as_in_node() -> Result<()> {
     assert!(cx.report(&error).starts_with("a.js:1\nnull.x\n     ^\n\nTypeError: "));
     Ok(())
 }
+
+#[test]
+fn a_sink_takes_each_message_with_its_level() -> Result<()> {
+    use LogLevel::*;
+    let (sender, messages) = std::sync::mpsc::channel();
+    let sink = move |level, text: &str| sender.send((level, text.to_owned())).unwrap();
+    Context::builder().console_sink(sink).build().eval::<()>(
+        "console.debug('%d!', 1); console.info({ a: [true] }); console.warn(); console.error('e');
+        console.group('g'); console.log('a\\nb'); console.groupEnd(); console.assert(false); print(2)",
+    )?;
+    let expected = [
+        (Debug, "1!"),
+        (Info, "{ a: [ true ] }"),
+        (Warn, ""),
+        (Error, "e"),
+        (Log, "g"),
+        (Log, "  a\n  b"),
+        (Error, "Assertion failed"),
+        (Log, "2"),
+    ];
+    assert_eq!(
+        messages.iter().collect::<Vec<_>>(),
+        expected.map(|(it, text)| (it, text.to_owned()))
+    );
+    Ok(())
+}

@@ -1,12 +1,20 @@
 //! The embedding API, as a host uses it.
 
 mod classes;
+mod errors;
+#[cfg(feature = "host")]
+mod event_loop;
 mod functions;
 mod futures;
 #[cfg(feature = "host")]
 mod host;
 mod limits;
+mod memory;
 mod modules;
+#[cfg(feature = "host")]
+mod packages;
+mod policy;
+mod reflection;
 #[cfg(feature = "serde")]
 mod serde_data;
 mod values;

@@ -7,7 +7,7 @@ fn layout(expression: &str) -> String {
     cx.eval::<()>("var console = { log() {} }").unwrap();
     cx.eval::<()>(include_str!("../../examples/classes.js")).unwrap();
     let value: Value = cx.eval(expression).unwrap();
-    cx.layout(&value).unwrap()
+    cx.tools().layout(&value).unwrap()
 }
 
 /// The slot, offset and name of each field.

@@ -1,6 +1,7 @@
 //! The flags that show the machine at work.
 
-use joke::{Context, DumpFormat, Dumps};
+use joke::Context;
+use joke::tools::{DumpFormat, Dumps};
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -68,28 +69,28 @@ impl Flags {
         };
         let (tree, assembly) = (self.ast || self.debug, self.asm || self.debug);
         if tree || assembly {
-            cx.set_dumps(Dumps { tree, assembly, format });
+            cx.tools().set_dumps(Dumps { tree, assembly, format });
         }
         if self.trace || self.debug || !self.trace_fn.is_empty() {
-            cx.start_trace(format, &self.trace_fn);
+            cx.tools().start_trace(format, &self.trace_fn);
         }
         if self.explain.is_some() {
-            cx.start_recording(self.explain_steps.get());
+            cx.tools().start_recording(self.explain_steps.get());
         }
         if self.profile || self.profile_out.is_some() {
-            cx.start_profile();
+            cx.tools().start_profile();
         }
         if self.stats {
-            cx.statistics();
+            cx.tools().statistics();
         }
     }
 
     /// Gives the reports, however the program ended. Says whether every file could be written.
     pub fn finish(&self, cx: &mut Context) -> bool {
-        let statistics = self.stats.then(|| cx.statistics());
+        let statistics = self.stats.then(|| cx.tools().statistics());
         let mut is_saved = true;
         if (self.profile || self.profile_out.is_some())
-            && let Some(profile) = cx.finish_profile()
+            && let Some(profile) = cx.tools().finish_profile()
         {
             if self.profile {
                 report(&profile);
@@ -99,7 +100,7 @@ impl Flags {
             }
         }
         if let Some(path) = &self.explain {
-            is_saved &= save(path, &cx.finish_recording().unwrap_or_default());
+            is_saved &= save(path, &cx.tools().finish_recording().unwrap_or_default());
         }
         statistics.iter().for_each(report);
         is_saved

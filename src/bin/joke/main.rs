@@ -82,7 +82,7 @@ fn main_stack_size() -> Option<usize> {
 fn run(cx: &mut Context, options: &Options) -> joke::Result<i32> {
     let Some(program) = options.program() else { return repl::run(cx) };
     if options.interactive {
-        cx.allow_tracing();
+        cx.tools().allow_tracing();
         cx.run_program::<()>(program)?;
         return repl::run(cx);
     }

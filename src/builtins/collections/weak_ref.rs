@@ -13,19 +13,20 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     to_string_tag("WeakRef"),
 ]);
 
-pub(super) fn create(
-    cx: &Context,
-    prototype: Option<Object>,
-    target: Local,
-    witness: Local,
-) -> Object {
+pub fn create(cx: &Context, prototype: Option<Object>, target: Local, witness: Local) -> Object {
     let [target, witness] = [target, witness].map(|value| Cell::new(value.inside(cx)));
     let prototype = prototype.map(|prototype| prototype.inside(cx));
     cx.root(cx.heap().new_object_with(prototype, Class::WeakRef, WeakRefData { target, witness }))
 }
 
+/// The target of what [`create`] made, or `undefined` once it has died.
+pub fn target(cx: &Context, reference: Object) -> Local {
+    let reference = reference.inside(cx).payload::<WeakRefData<'_>>();
+    cx.root(reference.expect("the object is a weak reference").target.get())
+}
+
 /// `what` names the value in the TypeError.
-pub(super) fn require_weak(cx: &Context, value: Local, what: &str) -> Result<Local> {
+pub fn require_weak(cx: &Context, value: Local, what: &str) -> Result<Local> {
     match value.inside(cx).can_be_held_weakly() {
         true => Ok(value),
         false => Err(cx.type_error(format!("Invalid {what}: {}", cx.describe(value)))),

@@ -25,7 +25,11 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
     7,
     construct,
     Some(&PROTOTYPE),
-    &[method("now", 0, |_, _| Ok(now().into())), method("parse", 1, parse), method("UTC", 7, utc)],
+    &[
+        method("now", 0, |cx, _| Ok(now(cx).into())),
+        method("parse", 1, parse),
+        method("UTC", 7, utc),
+    ],
 );
 
 /// A date of the current realm.
@@ -38,17 +42,17 @@ fn create(cx: &Context, prototype: Object, time: f64) -> Object {
 }
 
 /// The time value of this moment.
-pub fn now() -> f64 {
-    jiff::Timestamp::now().as_millisecond() as f64
+pub fn now(cx: &Context) -> f64 {
+    cx.now().as_millisecond() as f64
 }
 
 /// <https://tc39.es/ecma262/#sec-date>
 fn construct(cx: &mut Context, args: Args) -> Result<Local> {
     let Some(new_target) = args.new_target() else {
-        return Ok(cx.new_string(date::to_string(now()))?.into());
+        return Ok(cx.new_string(date::to_string(now(cx)))?.into());
     };
     let time = match args.len() {
-        0 => now(),
+        0 => now(cx),
         1 => to_time(cx, args.get(cx, 0))?,
         _ => date::utc(time_from_arguments(cx, args)?),
     };

@@ -2,13 +2,23 @@
 
 use crate::base::text::Text;
 use crate::runtime::{Context, Throw};
+use std::cell::Cell;
 
 /// How many units are quoted on each side of an unexpected one.
 const CONTEXT: usize = 10;
 
+#[derive(Default)]
+struct LatestFault(Cell<usize>);
+
+/// How many units of its text came before the latest fault.
+pub fn latest_fault(cx: &Context) -> usize {
+    cx.extension::<LatestFault>().0.get()
+}
+
 /// A fault that has a description, such as "Unterminated string in JSON".
 #[cold]
 pub(super) fn located(cx: &Context, source: Text<'_>, position: usize, what: &str) -> Throw {
+    cx.extension::<LatestFault>().0.set(position);
     let (mut line, mut line_start) = (1, 0);
     for (index, unit) in source.units().take(position).enumerate() {
         let is_lone_return =
@@ -23,6 +33,7 @@ pub(super) fn located(cx: &Context, source: Text<'_>, position: usize, what: &st
 
 #[cold]
 pub(super) fn unexpected(cx: &Context, source: Text<'_>, position: usize) -> Throw {
+    cx.extension::<LatestFault>().0.set(position);
     if position >= source.len() {
         return cx.syntax_error("Unexpected end of JSON input");
     }

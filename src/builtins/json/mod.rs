@@ -7,6 +7,7 @@ mod scan;
 mod stringify;
 mod writer;
 
+pub use fault::latest_fault;
 pub use parse::parse_text;
 
 use crate::heap::Class;

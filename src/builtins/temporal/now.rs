@@ -4,7 +4,7 @@ use super::methods::*;
 use super::system_time_zone;
 
 pub static NOW: Intrinsic = Intrinsic::object(&[
-    method("instant", 0, |cx, _| instant().to_script(cx)),
+    method("instant", 0, |cx, _| instant(cx).to_script(cx)),
     method("timeZoneId", 0, |cx, _| {
         system_time_zone().identifier_with_provider(&Zones).to_script(cx)
     }),
@@ -15,8 +15,8 @@ pub static NOW: Intrinsic = Intrinsic::object(&[
     to_string_tag("Temporal.Now"),
 ]);
 
-fn instant() -> TemporalResult<Instant> {
-    Instant::try_new(jiff::Timestamp::now().as_nanosecond())
+fn instant(cx: &Context) -> TemporalResult<Instant> {
+    Instant::try_new(cx.now().as_nanosecond())
 }
 
 /// This moment in the zone that the argument names, or else in the system's.
@@ -25,5 +25,5 @@ fn zoned(cx: &Context, args: Args) -> Result<ZonedDateTime> {
         Some(zone) => to_time_zone(cx, zone)?,
         None => system_time_zone(),
     };
-    instant().and_then(|now| now.to_zoned_date_time_iso_with_provider(zone, &Zones)).or_throw(cx)
+    instant(cx).and_then(|now| now.to_zoned_date_time_iso_with_provider(zone, &Zones)).or_throw(cx)
 }

@@ -33,7 +33,8 @@ pub fn system_time_zone() -> TimeZone {
     if let Some(id) = named.and_then(|id| Zones.canonicalized(id).ok()) {
         return TimeZone::IanaIdentifier(id);
     }
-    match (date::local_offset(crate::builtins::date::now()) / 60_000.0) as i16 {
+    let now = jiff::Timestamp::now().as_millisecond() as f64;
+    match (date::local_offset(now) / 60_000.0) as i16 {
         0 => TimeZone::utc_with_provider(&Zones),
         minutes => UtcOffset::from_minutes(minutes).into(),
     }

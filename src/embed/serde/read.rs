@@ -59,17 +59,21 @@ impl<'r, 'e> Source<'r, 'e> {
 
     fn visit_object<'de, V: Visitor<'de>>(self, object: Object, visitor: V) -> Attempt<V::Value> {
         let (depth, inside) = (self.deeper()?, object.inside(self.reader.engine));
-        if inside.class() != Class::Ordinary {
-            if inside.is_callable() {
-                return Err(self.reader.mismatch("data", self.value));
-            } else if inside.class() == Class::Buffer {
-                return self.deserialize_bytes(visitor);
-            } else if inside.class() == Class::Stateful
-                && let Some(convert) = self.value.get_method(self.reader.engine, name!("toJSON"))?
-            {
-                // A date or a URL keeps its data out of reach of properties.
-                let value = self.reader.engine.call(convert, object, &[])?;
+        let class = inside.class();
+        let is_instance = matches!(class, Class::Ordinary | Class::Stateful)
+            && inside.prototype().is_some_and(|prototype| prototype.prototype().is_some());
+        if is_instance
+            && let Some(convert) =
+                object.get(self.reader.engine, name!("toJSON"))?.as_callable(self.reader.engine)
+        {
+            // A date, a URL or a class with private fields keeps its data out of reach of properties.
+            let value = self.reader.engine.call(convert, object, &[])?;
+            if !value.strict_equals(self.reader.engine, object) {
                 return Source::new(self.reader, value, depth).deserialize_any(visitor);
+            }
+        } else if class != Class::Ordinary {
+            if class == Class::Buffer {
+                return self.deserialize_bytes(visitor);
             } else if let Some((array, length)) = self.reader.sequence(self.value)? {
                 let mut elements = Elements { reader: self.reader, array, next: 0, length, depth };
                 let data = visitor.visit_seq(&mut elements)?;

@@ -3,7 +3,7 @@
 mod table;
 
 use super::inspect::{self, InspectOptions};
-use super::{Stream, output, performance};
+use super::{LogLevel, Stream, log, output, performance};
 use crate::runtime::*;
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
@@ -12,10 +12,10 @@ use std::time::{Duration, Instant};
 
 pub static CONSOLE: Intrinsic = Intrinsic::object(&[
     method("log", 0, log).enumerable(),
-    method("info", 0, log).enumerable(),
-    method("debug", 0, log).enumerable(),
-    method("warn", 0, warn).enumerable(),
-    method("error", 0, warn).enumerable(),
+    method("info", 0, |cx, args| log_at(cx, args, LogLevel::Info)).enumerable(),
+    method("debug", 0, |cx, args| log_at(cx, args, LogLevel::Debug)).enumerable(),
+    method("warn", 0, |cx, args| log_at(cx, args, LogLevel::Warn)).enumerable(),
+    method("error", 0, |cx, args| log_at(cx, args, LogLevel::Error)).enumerable(),
     method("dir", 0, dir).enumerable(),
     method("time", 0, time).enumerable(),
     method("timeEnd", 0, |cx, args| show_time(cx, args, true)).enumerable(),
@@ -40,61 +40,69 @@ struct Console {
     timers: RefCell<HashMap<String, Instant>>,
 }
 
-fn options(cx: &mut Context, stream: Stream) -> Result<InspectOptions> {
+fn options(cx: &mut Context, level: LogLevel) -> Result<InspectOptions> {
     let options = InspectOptions::current(cx)?;
-    Ok(InspectOptions { colours: options.colours || stream.has_colours(), ..options })
+    let is_painted = log::stream(level).has_colours() && log::sink(cx).is_none();
+    Ok(InspectOptions { colours: options.colours || is_painted, ..options })
 }
 
-fn format(cx: &mut Context, stream: Stream, values: &[Local]) -> Result<String> {
-    let options = options(cx, stream)?;
+fn format(cx: &mut Context, level: LogLevel, values: &[Local]) -> Result<String> {
+    let options = options(cx, level)?;
     inspect::format(cx, values, &options)
 }
 
 /// Prints lines, indented for the groups that are open.
-fn print(cx: &Context, stream: Stream, text: &str) -> Result<Local> {
-    match cx.extension::<Console>().group_depth.get() {
-        0 => output::write_line(cx, stream, text)?,
-        depth => {
-            let indentation = "  ".repeat(depth);
-            for line in text.split('\n') {
-                output::write_line(cx, stream, &[&indentation, line].concat())?;
-                cx.work(depth)?;
-            }
-        }
+fn print(cx: &Context, level: LogLevel, text: &str) -> Result<Local> {
+    let depth = cx.extension::<Console>().group_depth.get();
+    let mut indented = String::new();
+    for line in
+        text.split_inclusive('\n').chain(text.is_empty().then_some("")).filter(|_| depth > 0)
+    {
+        cx.work(depth)?;
+        cx.check_string_length(indented.len())?;
+        indented.extend(std::iter::repeat_n("  ", depth).chain([line]));
+    }
+    if text.ends_with('\n') {
+        indented.extend(std::iter::repeat_n("  ", depth));
+    }
+    let text = if depth == 0 { text } else { &indented };
+    match log::sink(cx) {
+        Some(sink) => sink(cx, level, text)?,
+        None => output::write_line(cx, log::stream(level), text)?,
     }
     Ok(Local::UNDEFINED)
 }
 
-fn print_values(cx: &mut Context, stream: Stream, values: &[Local]) -> Result<Local> {
-    let text = format(cx, stream, values)?;
-    print(cx, stream, &text)
+fn print_values(cx: &mut Context, level: LogLevel, values: &[Local]) -> Result<Local> {
+    let text = format(cx, level, values)?;
+    print(cx, level, &text)
 }
 
 pub fn log(cx: &mut Context, args: Args) -> Result<Local> {
-    print_values(cx, Stream::Output, &args.rest(cx, 0))
+    log_at(cx, args, LogLevel::Log)
 }
 
-fn warn(cx: &mut Context, args: Args) -> Result<Local> {
-    print_values(cx, Stream::Error, &args.rest(cx, 0))
+fn log_at(cx: &mut Context, args: Args, level: LogLevel) -> Result<Local> {
+    print_values(cx, level, &args.rest(cx, 0))
 }
 
 fn dir(cx: &mut Context, args: Args) -> Result<Local> {
-    let mut options = InspectOptions { custom_inspect: false, ..options(cx, Stream::Output)? };
+    let mut options = InspectOptions { custom_inspect: false, ..options(cx, LogLevel::Log)? };
     if let Some(given) = args.get(cx, 1).as_object() {
         options.read(cx, given)?;
     }
     let text = inspect::inspect(cx, args.get(cx, 0), &options)?;
-    print(cx, Stream::Output, &text)
+    print(cx, LogLevel::Log, &text)
 }
 
 fn trace(cx: &mut Context, args: Args) -> Result<Local> {
-    let message = format(cx, Stream::Error, &args.rest(cx, 0))?;
+    let message = format(cx, LogLevel::Warn, &args.rest(cx, 0))?;
     let mut text = if message.is_empty() { "Trace".into() } else { format!("Trace: {message}") };
     let error = cx.new_error(ErrorKind::Error, "");
     for frame in error.state::<ErrorData>(cx).frames.borrow().iter() {
         let _ = write!(text, "\n    at {frame}");
     }
-    print(cx, Stream::Error, &text)
+    print(cx, LogLevel::Warn, &text)
 }
 
 fn assert(cx: &mut Context, args: Args) -> Result<Local> {
@@ -104,13 +112,13 @@ fn assert(cx: &mut Context, args: Args) -> Result<Local> {
     let mut text = String::from("Assertion failed");
     if args.len() > 1 {
         text += if args.get(cx, 1).as_string().is_some() { ": " } else { " " };
-        text += &format(cx, Stream::Error, &args.rest(cx, 1))?;
+        text += &format(cx, LogLevel::Error, &args.rest(cx, 1))?;
     }
-    print(cx, Stream::Error, &text)
+    print(cx, LogLevel::Error, &text)
 }
 
 fn clear(cx: &mut Context, _: Args) -> Result<Local> {
-    if Stream::Output.is_terminal() {
+    if Stream::Output.is_terminal() && log::sink(cx).is_none() {
         output::write(cx, Stream::Output, b"\x1b[1;1H\x1b[0J")?;
     }
     Ok(Local::UNDEFINED)
@@ -138,14 +146,14 @@ fn label(cx: &mut Context, args: Args) -> Result<String> {
 }
 
 fn complain(cx: &Context, message: &str) -> Result<Local> {
-    print(cx, Stream::Error, &format!("Warning: {message}"))
+    print(cx, LogLevel::Warn, &format!("Warning: {message}"))
 }
 
 fn count(cx: &mut Context, args: Args) -> Result<Local> {
     let (label, console) = (label(cx, args)?, cx.extension::<Console>());
     let count =
         *console.counts.borrow_mut().entry(label.clone()).and_modify(|it| *it += 1).or_insert(1);
-    print(cx, Stream::Output, &format!("{label}: {count}"))
+    print(cx, LogLevel::Log, &format!("{label}: {count}"))
 }
 
 fn count_reset(cx: &mut Context, args: Args) -> Result<Local> {
@@ -177,7 +185,7 @@ fn show_time(cx: &mut Context, args: Args, is_end: bool) -> Result<Local> {
         true => drop(console.timers.borrow_mut().remove(&label)),
         false => values.extend(args.rest(cx, 1)),
     }
-    print_values(cx, Stream::Output, &values)
+    print_values(cx, LogLevel::Log, &values)
 }
 
 fn duration(time: Duration) -> String {

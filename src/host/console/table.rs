@@ -2,7 +2,7 @@
 
 use crate::heap::Collection;
 use crate::host::inspect::{self, InspectOptions, width};
-use crate::host::{Stream, errors};
+use crate::host::{LogLevel, errors};
 use crate::runtime::*;
 use indexmap::IndexMap;
 
@@ -41,7 +41,7 @@ pub(super) fn table(cx: &mut Context, args: Args) -> Result<Local> {
     };
     let Some(data) = args.get(cx, 0).as_object().filter(|data| !data.inside(cx).is_callable())
     else {
-        return super::print_values(cx, Stream::Output, &[args.get(cx, 0)]);
+        return super::print_values(cx, LogLevel::Log, &[args.get(cx, 0)]);
     };
     let columns = match data.inside(cx).payload::<Collection<'_>>() {
         Some(table) => {
@@ -72,7 +72,7 @@ fn cell(cx: &mut Context, value: Local) -> Result<String> {
         depth: if is_large { -1.0 } else { 0.0 },
         max_array_length: 3.0,
         break_length: f64::INFINITY,
-        ..super::options(cx, Stream::Output)?
+        ..super::options(cx, LogLevel::Log)?
     };
     inspect::inspect(cx, value, &options)
 }
@@ -131,7 +131,7 @@ fn draw(cx: &Context, columns: &[Column]) -> Result<Local> {
     cx.check_string_length(widths.iter().sum())?;
     let rule = |[left, middle, right]: [&str; 3]| {
         let parts: Vec<_> = widths.iter().map(|width| "─".repeat(width + 2)).collect();
-        super::print(cx, Stream::Output, &[left, &parts.join(middle), right].concat())
+        super::print(cx, LogLevel::Log, &[left, &parts.join(middle), right].concat())
     };
     let row = |cell: &dyn Fn(&Column) -> &str| {
         let cells = columns.iter().map(cell).zip(&widths);
@@ -139,7 +139,7 @@ fn draw(cx: &Context, columns: &[Column]) -> Result<Local> {
             cells.map(|(cell, room)| format!("│ {cell}{} ", " ".repeat(room - width(cell))));
         let line = cells.collect::<String>() + "│";
         cx.work(line.len() / 16)?;
-        super::print(cx, Stream::Output, &line)
+        super::print(cx, LogLevel::Log, &line)
     };
     rule(["┌", "┬", "┐"])?;
     row(&|column| &column.heading)?;

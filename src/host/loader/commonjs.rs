@@ -134,11 +134,22 @@ pub(super) fn load(
     }
     cache.set(cx, key, module)?;
     if let Err(thrown) = fill(cx, module, file, code) {
-        let exception = cx.catch(thrown)?;
+        // After a stop too, or the next `require` would get half a module.
         cache.try_delete(cx, key)?;
-        return Err(cx.throw(exception));
+        return Err(thrown);
     }
     module.get(cx, name!("exports"))
+}
+
+/// Takes the chosen files out of the cache.
+pub(super) fn forget(cx: &mut Context, is_chosen: impl Fn(&str) -> bool) -> Result<()> {
+    let cache = cx.intrinsic(&CACHE);
+    for key in cache.own_keys(cx)? {
+        if is_chosen(&key.describe(cx)) {
+            cache.try_delete(cx, key)?;
+        }
+    }
+    Ok(())
 }
 
 fn fill(cx: &mut Context, module: Object, file: &File, code: Option<Code>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What `import` loads: modules, CommonJS, JSON and Node's own. A module's key is its URL.
 
 use super::resolve::{self, File, Way};
-use super::{Code, absolute_path, commonjs, export_names, file_url, source};
+use super::{Code, absolute_path, commonjs, export_names, file_url, folder, source};
 use crate::bytecode::Module;
 use crate::host::errors::{self, put_text};
 use crate::host::node;
@@ -19,9 +19,11 @@ pub(super) struct Loader;
 #[derive(Default)]
 struct Prepared(RefCell<Option<Arc<Module>>>);
 
-/// Where a module or script lies. One that is not a file counts as in the current directory.
-fn location(name: &str) -> PathBuf {
+/// Where a module or script lies. One that is not a file counts as in the module folder, or
+/// else in the current directory.
+fn location(cx: &Context, name: &str) -> PathBuf {
     absolute_path(name)
+        .or_else(|| Some(folder::path(cx)?.join(if name.is_empty() { "[eval]" } else { name })))
         .or_else(|| std::path::absolute(name).ok())
         .unwrap_or_else(|| std::env::current_dir().unwrap_or_default().join("[eval]"))
 }
@@ -32,7 +34,7 @@ impl ModuleLoader for Loader {
         if let Some(name) = node::builtin_name(specifier) {
             return Ok(format!("node:{name}"));
         }
-        let file = resolve::resolve(cx, Way::Import, specifier, &location(&request.referrer))?;
+        let file = resolve::resolve(cx, Way::Import, specifier, &location(cx, &request.referrer))?;
         // A query or a fragment asks for another instance of the same file.
         let suffix = specifier.match_indices(['?', '#']).find(|&(at, _)| at > 0);
         Ok(file_url(&file.path) + suffix.map_or("", |(at, _)| &specifier[at..]))
@@ -44,7 +46,7 @@ impl ModuleLoader for Loader {
         } else if key.starts_with("node:") {
             return load_builtin(cx, key);
         }
-        let file = resolve::resolve(cx, Way::Import, key, &location(key))?;
+        let file = resolve::resolve(cx, Way::Import, key, &location(cx, key))?;
         check_type(cx, &file, key, request.attribute("type"))?;
         if file.is_json() {
             return commonjs::load(cx, &file, None, None).map(ModuleSource::Value);
@@ -60,7 +62,7 @@ impl ModuleLoader for Loader {
     }
 
     fn fill_import_meta(&self, cx: &mut Context, key: &str, meta: Object) -> Result<()> {
-        let path = location(key);
+        let path = location(cx, key);
         put_text(cx, meta, "dirname", &path.parent().unwrap_or(&path).to_string_lossy())?;
         put_text(cx, meta, "filename", &path.to_string_lossy())?;
         let is_main = crate::host::entry::is_main_module(cx, key);
@@ -76,7 +78,7 @@ impl ModuleLoader for Loader {
 fn resolve_for_meta(cx: &mut Context, args: Args) -> Result<Local> {
     let specifier = args.get(cx, 0).to_string(cx)?.to_utf8(cx);
     let referrer = args.captured(cx, 0).to_string(cx)?.to_utf8(cx);
-    let url = match resolve::as_url(&specifier, &location(&referrer)) {
+    let url = match resolve::as_url(&specifier, &location(cx, &referrer)) {
         Some(url) => url.into(),
         None => {
             Loader.resolve(cx, &ImportRequest { specifier, referrer, attributes: Vec::new() })?

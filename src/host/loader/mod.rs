@@ -2,10 +2,12 @@
 
 pub mod commonjs;
 mod export_names;
+mod folder;
 mod import;
 mod resolve;
 mod source;
 
+pub use folder::{confine, forget_files};
 pub use resolve::{absolute_path, file_url, find_entry};
 pub use source::{Code, CompileHook, Compiled, Format, compile, decode, read, set_hook};
 

@@ -1,6 +1,6 @@
 //! From a specifier to a file, by Node's rules, with Node's errors.
 
-use super::Format;
+use super::{Format, folder};
 use crate::host::{Piece, errors};
 use crate::runtime::*;
 use oxc_resolver::{ModuleType, ResolveError, ResolveOptions, Resolver};
@@ -108,10 +108,21 @@ pub fn find_entry(cx: &Context, path: &Path) -> Result<File> {
 
 /// The file that a specifier names, when the file at `referrer` asks for it.
 pub fn resolve(cx: &Context, way: Way, specifier: &str, referrer: &Path) -> Result<File> {
-    if !Piece::Files.is_installed(cx) {
+    if Piece::Files.is_installed(cx) {
+        return resolve_anywhere(cx, way, specifier, referrer);
+    }
+    let Some(folder) = folder::path(cx) else {
         let message = format!("Cannot load '{specifier}': files are not available in this sandbox");
         return Err(errors::coded(cx, ErrorKind::Error, "ERR_ACCESS_DENIED", message));
-    }
+    };
+    folder::admit(cx, &folder, way, specifier, resolve_anywhere(cx, way, specifier, referrer))
+}
+
+pub(super) fn clear_cache(cx: &Context) {
+    cx.extension::<Resolvers>().require.clear_cache();
+}
+
+fn resolve_anywhere(cx: &Context, way: Way, specifier: &str, referrer: &Path) -> Result<File> {
     let url = if way == Way::Import { as_url(specifier, referrer) } else { None };
     let Some(url) = url else {
         let found = look_up(cx, way, referrer.parent().unwrap_or(referrer), specifier);

@@ -14,6 +14,8 @@ pub(super) struct Progress {
     /// While the module is waiting: its turn among those that become ready together.
     async_order: Cell<Option<u64>>,
     pending_dependencies: Cell<usize>,
+    /// It failed only because the host stopped it.
+    was_stopped: Cell<bool>,
 }
 
 #[derive(Default)]
@@ -72,10 +74,17 @@ impl ModuleRecord {
     fn run_graph(self, cx: &mut Context) -> Result<()> {
         let mut stack = Vec::new();
         self.visit(cx, &mut stack).inspect_err(|_| {
-            // A stop is remembered too, since these modules can never run again.
             let error = cx.root(cx.heap().exception.get());
-            stack.into_iter().for_each(|module| module.fail(cx, error));
+            for module in stack {
+                module.progress(cx).was_stopped.set(cx.stopped().is_some());
+                module.fail(cx, error);
+            }
         })
+    }
+
+    /// Whether the module and its cycle have run to their end, or to an exception of their own.
+    pub(super) fn has_finished(self, cx: &Context) -> bool {
+        self.cycle_root(cx).status(cx) >= Status::Evaluated && !self.progress(cx).was_stopped.get()
     }
 
     /// <https://tc39.es/ecma262/#sec-innermoduleevaluation>

@@ -1,7 +1,7 @@
 //! `import()` and `import.meta`.
 
 use super::loader::Modules;
-use super::{ImportRequest, ModuleRecord, field};
+use super::{ImportRequest, ImportSite, ModuleRecord, field};
 use crate::runtime::{Context, Local, Outcome, Promise, Result, name};
 
 impl Context {
@@ -17,11 +17,15 @@ impl Context {
     ) -> Result<Local> {
         let record = module.defined().map(ModuleRecord::from_stored);
         let referrer = record.map_or(source_name, |record| record.key(self)).to_owned();
+        let frame = self.machine().current_frame();
+        let function = &frame.code.function;
+        let site = ImportSite(function.source.clone(), function.locations.at(frame.offset()));
+        let site = self.new_stateful(None, site, []).into();
         let promise = Promise::attempt(self, |cx, promise| {
             let request = read_request(cx, referrer, specifier, options)?;
             let request = cx.new_stateful(None, request, []).into();
             // In a job, so that the module never runs in the middle of its importer.
-            cx.enqueue(load, Ok(Local::UNDEFINED), [promise.into(), request, Local::UNDEFINED]);
+            cx.enqueue(load, Ok(Local::UNDEFINED), [promise.into(), request, site]);
             Ok(())
         });
         promise.map(Local::from)
@@ -80,13 +84,17 @@ fn read_attributes(cx: &mut Context, options: Local) -> Result<Vec<(String, Stri
     Ok(attributes)
 }
 
-fn load(cx: &mut Context, _: Outcome, [promise, request, _]: [Local; 3]) -> Result<()> {
+fn load(cx: &mut Context, _: Outcome, [promise, request, site]: [Local; 3]) -> Result<()> {
     let request = request.as_object().expect("a request was kept");
     let request = request.state::<ImportRequest>(cx).clone();
     let attempt = cx.load_module(&request).and_then(|module| {
         module.evaluate(cx)?.subscribe(cx, deliver, [promise, module.into(), Local::UNDEFINED]);
         Ok(())
     });
+    if attempt.is_err() {
+        let site = site.as_object().expect("a site was kept");
+        cx.blame_import(site.state::<ImportSite>(cx).clone());
+    }
     Promise::from_stored(promise).reject_if_thrown(cx, attempt)
 }
 

@@ -3,7 +3,7 @@
 //! The cells exist from the start, so modules can be linked in any order, cycles included.
 
 use super::exports::{Binding, Unresolved};
-use super::{ImportRequest, ModuleRecord, Status, field};
+use super::{ImportRequest, ImportSite, ModuleRecord, Status, field};
 use crate::bytecode::{self, CaptureSource, ExportTarget, Function, Import};
 use crate::compiler::SyntaxError;
 use crate::heap::Code;
@@ -38,6 +38,7 @@ impl ModuleRecord {
         let Some(code) = self.unlinked_code(cx) else { return Ok(Vec::new()) };
         let loaded = self.list(cx, field::DEPENDENCIES);
         for (index, request) in code.requests.iter().enumerate().skip(loaded.len(cx)) {
+            let site = ImportSite(code.body.source.clone(), request.location);
             let attributes = request.attributes.iter();
             let request = ImportRequest {
                 specifier: request.specifier.to_string(),
@@ -47,7 +48,7 @@ impl ModuleRecord {
                     .collect(),
             };
             cx.scope(|cx| {
-                let dependency = cx.load_module(&request)?;
+                let dependency = cx.load_module(&request).inspect_err(|_| cx.blame_import(site))?;
                 // The loader may have run a script that got further with this same module.
                 if loaded.len(cx) == index { loaded.push(cx, dependency) } else { Ok(()) }
             })?;

@@ -1,7 +1,7 @@
 //! The host's part in loading modules, and the table of those that have been loaded.
 
 use super::ModuleRecord;
-use crate::bytecode::{self, Source};
+use crate::bytecode::{self, Location, Source};
 use crate::heap::Persistent;
 use crate::runtime::{Context, Local, Object, Result, State};
 use foldhash::HashMap;
@@ -62,11 +62,62 @@ type Identity = (String, Vec<(String, String)>);
 pub(super) struct Modules {
     pub(super) loader: RefCell<Option<Rc<dyn ModuleLoader>>>,
     loaded: RefCell<HashMap<Identity, Persistent>>,
+    /// The latest exception from loading a module, and the `import` that asked for the module.
+    failure: RefCell<Option<(Persistent, ImportSite)>>,
+}
+
+/// Where an `import` is written.
+#[derive(Clone)]
+pub struct ImportSite(pub Arc<Source>, pub Location);
+
+impl State for ImportSite {
+    const NAME: &'static str = "ImportSite";
 }
 
 impl Context {
     pub fn set_module_loader(&self, loader: Rc<dyn ModuleLoader>) {
         self.extension::<Modules>().loader.replace(Some(loader));
+    }
+
+    pub fn module_loader(&self) -> Option<Rc<dyn ModuleLoader>> {
+        self.extension::<Modules>().loader.borrow().clone()
+    }
+
+    pub fn is_module_loaded(&self, key: &str, request: &ImportRequest) -> bool {
+        let identity = (key.to_owned(), request.attributes.clone());
+        self.extension::<Modules>().loaded.borrow().contains_key(&identity)
+    }
+
+    /// Has the next import of each chosen key load it afresh.
+    pub fn forget_modules(&self, mut is_chosen: impl FnMut(&str) -> bool) {
+        let modules = self.extension::<Modules>();
+        modules.loaded.borrow_mut().retain(|(key, _), _| !is_chosen(key));
+        modules.failure.take();
+    }
+
+    /// After a stop, these can never finish.
+    pub(in crate::runtime) fn forget_unfinished_modules(&self) {
+        let height = self.heap().handles.height();
+        let has_finished =
+            |root: &_| ModuleRecord::from_stored(self.persisted(root)).has_finished(self);
+        self.extension::<Modules>().loaded.borrow_mut().retain(|_, root| has_finished(root));
+        self.heap().handles.truncate(height);
+    }
+
+    /// Notes which `import` the pending exception is about, unless one further in was noted.
+    pub(super) fn blame_import(&self, site: ImportSite) {
+        let exception = self.root(self.heap().exception.get());
+        if exception.is_object() && self.failed_import(exception).is_none() {
+            self.extension::<Modules>().failure.replace(Some((self.persist(exception), site)));
+        }
+    }
+
+    /// The `import` that an exception is about, if it is the latest such.
+    pub fn failed_import(&self, exception: Local) -> Option<ImportSite> {
+        let modules = self.extension::<Modules>();
+        let failure = modules.failure.borrow();
+        let (known, site) = failure.as_ref()?;
+        self.persisted(known).strict_equals(self, exception).then(|| site.clone())
     }
 
     /// Finds or loads the module that a request names, but not yet those that it imports.

@@ -8,7 +8,7 @@ mod import;
 mod link;
 mod loader;
 
-pub use loader::{ImportRequest, ModuleLoader, ModuleSource, SyntheticBody};
+pub use loader::{ImportRequest, ImportSite, ModuleLoader, ModuleSource, SyntheticBody};
 
 use super::{Context, Escape, List, Local, Object, Result, State};
 use crate::base::text::TextBuffer;

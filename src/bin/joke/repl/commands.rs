@@ -2,7 +2,8 @@
 
 use super::editor::is_name;
 use super::{Session, say};
-use joke::{DumpFormat, Dumps, Error, Repl, Result, Type};
+use joke::tools::{DumpFormat, Dumps};
+use joke::{Error, Repl, Result, Type};
 
 /// Each command, what follows it, and what it does.
 pub const COMMANDS: [(&str, &str, &str); 8] = [
@@ -79,10 +80,10 @@ impl Session<'_> {
             }
             Command::Layout(code) => {
                 let value = self.repl.evaluate(self.cx, code)?;
-                say(&self.cx.layout(&value)?);
+                say(&self.cx.tools().layout(&value)?);
             }
-            Command::Trace(true) => self.cx.start_trace(DumpFormat::Text, &[]),
-            Command::Trace(false) => self.cx.stop_trace(),
+            Command::Trace(true) => self.cx.tools().start_trace(DumpFormat::Text, &[]),
+            Command::Trace(false) => self.cx.tools().stop_trace(),
             Command::Load(file) => {
                 let bytes = std::fs::read(file)
                     .map_err(|error| Error::new(format!("Cannot read {file}: {error}")))?;
@@ -112,7 +113,7 @@ impl Session<'_> {
             && let Ok(value) = self.repl.evaluate(self.cx, code)
             && value.type_of() == Type::Function
         {
-            return Ok(self.cx.assembly(&value)?.unwrap_or_default());
+            return Ok(self.cx.tools().assembly(&value)?.unwrap_or_default());
         }
         Repl::dump(self.cx, code, Dumps { assembly: true, ..Dumps::default() })
     }

@@ -98,7 +98,7 @@ impl Value {
             return Ok(value);
         }
         let time = if value.is_undefined() {
-            crate::builtins::date::now()
+            crate::builtins::date::now(cx)
         } else {
             value.to_number(cx)?
         };

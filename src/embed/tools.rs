@@ -6,22 +6,33 @@ use crate::inspect::{dumps, explain, layout, profile, statistics, trace};
 pub use crate::bytecode::dump::DumpFormat;
 pub use crate::inspect::{dumps::Dumps, profile::Profile, statistics::Statistics};
 
-/// These need the `host` feature. None of them runs a script, or costs anything until it is used.
-/// The guide is `docs/inspecting.md`.
+/// The ways to see inside a context, from [`Context::tools`]. None of them runs a script, or costs
+/// anything until it is used. The guide is `docs/inspecting.md`.
+#[derive(Debug)]
+pub struct Tools<'a>(&'a mut Context);
+
 impl Context {
-    /// Prints each [program](Self::run_program), and each file that it loads, to standard output.
+    /// Dumps, traces, profiles and the like. This needs the `host` feature.
+    pub fn tools(&mut self) -> Tools<'_> {
+        Tools(self)
+    }
+}
+
+impl Tools<'_> {
+    /// Prints each [program](Context::run_program), and each file that it loads, to standard output.
     pub fn set_dumps(&mut self, dumps: Dumps) {
-        self.peek(|engine| dumps::set(engine, dumps));
+        self.0.peek(|engine| dumps::set(engine, dumps));
     }
 
     /// The assembly of a function, or nothing for any other value.
     pub fn assembly(&mut self, value: &Value) -> Result<Option<String>> {
-        self.enter(|engine| Ok(dumps::assembly_of(engine, value.local(engine)?)))
+        self.0.enter(|engine| Ok(dumps::assembly_of(engine, value.local(engine)?)))
     }
 
     /// An object's header, fields, shape chain, prototype chain and dispatch table.
     pub fn layout(&mut self, value: &Value) -> Result<String> {
-        self.enter(|engine| Ok(layout::layout(engine.heap(), value.local(engine)?.inside(engine))))
+        self.0
+            .enter(|engine| Ok(layout::layout(engine.heap(), value.local(engine)?.inside(engine))))
     }
 
     /// Prints each instruction to standard output as it runs: of the functions with these names, or
@@ -31,41 +42,41 @@ impl Context {
     /// came before it was made.
     pub fn start_trace(&mut self, format: DumpFormat, functions: &[String]) {
         self.allow_tracing();
-        self.peek(|engine| trace::start(engine, format, functions.to_vec()));
+        self.0.peek(|engine| trace::start(engine, format, functions.to_vec()));
     }
 
     /// Ends a trace. Functions run at full speed again from their next call.
     pub fn stop_trace(&mut self) {
-        self.peek(|engine| engine.set_observer(None));
+        self.0.peek(|engine| engine.set_observer(None));
     }
 
     /// Keeps a list of the functions made from now on, so that a later trace can cover them.
     pub fn allow_tracing(&mut self) {
-        self.peek(|engine| engine.heap().linked_code.start_listing(0));
+        self.0.peek(|engine| engine.heap().linked_code.start_listing(0));
     }
 
     /// Records up to this many instructions, in place of any trace.
     pub fn start_recording(&mut self, most_steps: usize) {
-        self.peek(|engine| explain::start(engine, most_steps));
+        self.0.peek(|engine| explain::start(engine, most_steps));
     }
 
     /// Ends a recording, and gives a self-contained HTML page that steps through it.
     pub fn finish_recording(&mut self) -> Option<String> {
-        self.peek(explain::finish)
+        self.0.peek(explain::finish)
     }
 
     /// Starts sampling where the time goes.
     pub fn start_profile(&mut self) {
-        self.peek(profile::start);
+        self.0.peek(profile::start);
     }
 
     /// Stops sampling, and gives the profile if one was started.
     pub fn finish_profile(&mut self) -> Option<Profile> {
-        self.peek(profile::finish)
+        self.0.peek(profile::finish)
     }
 
     /// What has happened since this was first called.
     pub fn statistics(&mut self) -> Statistics {
-        self.peek(statistics::so_far)
+        self.0.peek(statistics::so_far)
     }
 }
