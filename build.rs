@@ -18,4 +18,25 @@ fn main() {
     if is_x86_64_linux && is_set("CARGO_FEATURE_JIT") {
         println!("cargo::rustc-cfg=native_tier");
     }
+    list_host_files(&setting("CARGO_MANIFEST_DIR"), &setting("OUT_DIR"));
+}
+
+/// Writes the table that embeds each JavaScript file of the host, under its path.
+fn list_host_files(package: &str, output: &str) {
+    println!("cargo::rerun-if-changed=src/host/js");
+    let root = std::path::Path::new(package).join("src/host/js");
+    let (mut folders, mut rows) = (vec![(root, String::new())], Vec::new());
+    while let Some((folder, prefix)) = folders.pop() {
+        for entry in std::fs::read_dir(folder).expect("the package has the folder").flatten() {
+            let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().display()));
+            if path.is_dir() {
+                folders.push((path, name + "/"));
+            } else if name.ends_with(".js") {
+                rows.push(format!("({name:?}, include_str!({path:?})),\n"));
+            }
+        }
+    }
+    rows.sort();
+    std::fs::write(format!("{output}/host_files.rs"), format!("&[\n{}]", rows.concat()))
+        .expect("Cargo provides the folder");
 }

@@ -127,7 +127,7 @@ fn each_ending_has_its_status_and_loses_no_output() {
         ("Promise.reject(7)", 1, "rejected with the reason \"7\""),
         ("await 0; throw new Error('late')", 1, "Error: late"),
         ("await new Promise(() => {})", 13, "unsettled top-level await"),
-        ("require('http')", 1, "The module node:http is not supported"),
+        ("require('http').createServer()", 1, "http.createServer is not supported"),
     ] {
         let run = run_script(&format!("console.log(1); console.log(2); {ending}"));
         assert_eq!((run.status, &*run.stdout), (status, "1\n2\n"), "{ending}");

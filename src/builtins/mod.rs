@@ -72,7 +72,7 @@ pub fn recipe(core: Core) -> &'static dyn Recipe {
     }
 }
 
-static GLOBAL: Intrinsic = Intrinsic::custom(
+pub static GLOBAL: Intrinsic = Intrinsic::custom(
     |heap, _, prototype| heap.new_intrinsic(prototype, Class::Global, ()),
     &[
         computed("globalThis", |heap, realm| realm.global(heap).into()),

@@ -19,6 +19,6 @@ pub mod verifier;
 pub use function::*;
 pub use instruction::Instruction;
 pub use operand::*;
-pub use source::{LineColumn, Location, Source};
+pub use source::{HOST_GLOBALS, HOST_METHOD_HOLDER, LineColumn, Location, Source};
 pub use table::{Description, Flow};
 pub use unit::*;

@@ -7,11 +7,19 @@ use std::sync::OnceLock;
 /// No more of a line than this is read to find a column, since minified code is one long line.
 const BYTES_PER_MARK: usize = 256;
 
+/// The global variable that holds the object from which the host's JavaScript reads its globals.
+pub const HOST_GLOBALS: &str = "%globals";
+/// The one with the function that tells it which object to read a receiver's method from.
+pub const HOST_METHOD_HOLDER: &str = "%holder";
+
 /// The text of a script, module or `eval`, with the name that errors call it by.
 #[derive(Debug)]
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Whether this is the host's own JavaScript, which sees the original builtins and has no
+    /// frames in stack traces.
+    pub is_host: bool,
     line_starts: OnceLock<Vec<u32>>,
     /// How many UTF-16 units come before each multiple of [`BYTES_PER_MARK`].
     unit_marks: OnceLock<Vec<u32>>,
@@ -53,6 +61,7 @@ impl Source {
         Self {
             name: name.into(),
             text: text.into(),
+            is_host: false,
             line_starts: OnceLock::new(),
             unit_marks: OnceLock::new(),
             stand_ins: Vec::new(),

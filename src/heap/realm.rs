@@ -195,8 +195,11 @@ impl<'gc> Realm<'gc> {
         self.lexicals.borrow().get(&name).copied()
     }
 
-    pub fn lexical_names(self) -> Vec<PropertyKey<'gc>> {
-        self.lexicals.borrow().keys().copied().collect()
+    /// Those that scripts have declared, without the host's own.
+    pub fn lexical_names(self, heap: &Heap<'gc>) -> Vec<PropertyKey<'gc>> {
+        use crate::bytecode::{HOST_GLOBALS, HOST_METHOD_HOLDER};
+        let hidden = [HOST_GLOBALS, HOST_METHOD_HOLDER].map(|name| heap.key_for_str(name));
+        self.lexicals.borrow().keys().copied().filter(|key| !hidden.contains(key)).collect()
     }
 
     /// Adds an uninitialised variable, which hides any global or earlier variable of its name.

@@ -4,6 +4,48 @@ use super::inspect::{self, InspectOptions};
 use crate::runtime::*;
 use std::fmt::Write;
 
+/// `joke:errors`. Each function gives its error, for the caller to throw or to pass on.
+pub static BINDING: Intrinsic = Intrinsic::object(&[
+    method("codedError", 2, |cx, args| make(cx, args, ErrorKind::Error)),
+    method("codedTypeError", 2, |cx, args| make(cx, args, ErrorKind::TypeError)),
+    method("codedRangeError", 2, |cx, args| make(cx, args, ErrorKind::RangeError)),
+    method("invalidType", 3, |cx, args| blame(cx, args, invalid_type)),
+    method("invalidValue", 3, |cx, args| blame(cx, args, invalid_value)),
+    method("outOfRange", 3, |cx, args| blame(cx, args, out_of_range)),
+    method("describeReceived", 1, |cx, args| {
+        let text = received(cx, args.get(cx, 0))?;
+        cx.new_string(text).map(Local::from)
+    }),
+]);
+
+static TO_STRING: Intrinsic = Intrinsic::function("toString", 0, |cx, args| {
+    let mut part = |key| Ok(args.this(cx).get(cx, key)?.to_string(cx)?.to_utf8(cx));
+    let text = format!("{} [{}]: {}", part("name")?, part("code")?, part("message")?);
+    cx.new_string(text).map(Local::from)
+});
+
+fn make(cx: &mut Context, args: Args, kind: ErrorKind) -> Result<Local> {
+    let code = args.get(cx, 0).to_string(cx)?.to_utf8(cx);
+    let message = args.get(cx, 1).to_string(cx)?.to_utf8(cx);
+    new_coded(cx, kind, &code, &message).map(Local::from)
+}
+
+fn blame(
+    cx: &mut Context,
+    args: Args,
+    throw: fn(&mut Context, &str, &str, Local) -> Throw,
+) -> Result<Local> {
+    let name = args.get(cx, 0).to_string(cx)?.to_utf8(cx);
+    let expected = args.get(cx, 1).to_string(cx)?.to_utf8(cx);
+    let thrown = throw(cx, &name, &expected, args.get(cx, 2));
+    cx.catch(thrown)
+}
+
+/// A name such as `options.flag` is a property's.
+fn role_of(name: &str) -> &'static str {
+    if name.contains('.') { "property" } else { "argument" }
+}
+
 /// An error with a `code`, which its stack shows too: `TypeError [ERR_INVALID_URL]: Invalid URL`.
 pub fn new_coded(cx: &Context, kind: ErrorKind, code: &str, message: &str) -> Result<Object> {
     let error = cx.new_error(kind, message);
@@ -14,6 +56,7 @@ pub fn new_coded(cx: &Context, kind: ErrorKind, code: &str, message: &str) -> Re
         let _ = write!(stack, "\n    at {frame}");
     }
     error.put(cx, name!("stack"), cx.new_string(stack)?, Attributes::HIDDEN);
+    error.put(cx, name!("toString"), cx.intrinsic(&TO_STRING), Attributes::HIDDEN);
     put_text(cx, error, "code", code)?;
     Ok(error)
 }
@@ -36,10 +79,13 @@ pub fn put_text(cx: &Context, object: Object, key: &str, text: &str) -> Result<(
 /// `expected` follows "must be", as in `of type string` or `an instance of Array`.
 #[cold]
 pub fn invalid_type(cx: &mut Context, name: &str, expected: &str, value: Local) -> Throw {
-    let role = if name.contains('.') { "property" } else { "argument" };
+    let subject = match name.ends_with(" argument") {
+        true => name.to_owned(),
+        false => format!("\"{name}\" {}", role_of(name)),
+    };
     match received(cx, value) {
         Ok(received) => {
-            let message = format!("The \"{name}\" {role} must be {expected}. Received {received}");
+            let message = format!("The {subject} must be {expected}. Received {received}");
             coded(cx, ErrorKind::TypeError, "ERR_INVALID_ARG_TYPE", message)
         }
         Err(thrown) => thrown,
@@ -51,6 +97,7 @@ pub fn invalid_type(cx: &mut Context, name: &str, expected: &str, value: Local) 
 pub fn out_of_range(cx: &mut Context, name: &str, expected: &str, value: Local) -> Throw {
     match inspect::inspect(cx, value, &InspectOptions::default()) {
         Ok(value) => {
+            let value = group_digits(value);
             let message = format!(
                 "The value of \"{name}\" is out of range. It must be {expected}. Received {value}"
             );
@@ -58,6 +105,18 @@ pub fn out_of_range(cx: &mut Context, name: &str, expected: &str, value: Local) 
         }
         Err(thrown) => thrown,
     }
+}
+
+/// Puts `_` between the thousands of an integer that is past 32 bits.
+fn group_digits(mut shown: String) -> String {
+    let digits = shown.trim_end_matches('n');
+    if digits.parse::<i128>().is_ok_and(|number| number.unsigned_abs() > 1 << 32) {
+        let first = usize::from(digits.starts_with('-'));
+        for position in (first + 1..=digits.len() - 3).rev().step_by(3) {
+            shown.insert(position, '_');
+        }
+    }
+    shown
 }
 
 /// What follows "Received" in a message about the type of a value.
@@ -113,7 +172,7 @@ pub fn require_integer(
 pub fn invalid_value(cx: &mut Context, name: &str, reason: &str, value: Local) -> Throw {
     match inspect::inspect(cx, value, &InspectOptions::default()) {
         Ok(value) => {
-            let message = format!("The argument '{name}' {reason}. Received {value}");
+            let message = format!("The {} '{name}' {reason}. Received {value}", role_of(name));
             coded(cx, ErrorKind::TypeError, "ERR_INVALID_ARG_VALUE", message)
         }
         Err(thrown) => thrown,

@@ -29,7 +29,7 @@ fn queue(cx: &Context, root: &OnceCell<Persistent>) -> List {
 /// Queues a call that runs before any promise job, once the current callback has returned.
 pub fn next_tick(cx: &Context, callback: Object, arguments: &[Local]) -> Result<()> {
     let ticks = queue(cx, &cx.extension::<EventLoop>().ticks);
-    ticks.push(cx, callback)?;
+    ticks.push(cx, cx.bind_async_context(callback))?;
     ticks.push(cx, cx.new_array(arguments))
 }
 
@@ -49,6 +49,7 @@ pub fn run_microtasks(cx: &mut Context) -> Result<()> {
     let finished = cx.repeat(|cx| {
         let ticks = queue(cx, &state.ticks);
         if let Some((callback, arguments)) = ticks.pop_front(cx).zip(ticks.pop_front(cx)) {
+            cx.clear_async_context();
             cx.call(callback, Local::UNDEFINED, &List::from_stored(arguments).to_vec(cx))?;
             return Ok(None);
         }

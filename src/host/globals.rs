@@ -19,8 +19,8 @@ static GLOBALS: &[(Piece, Member)] = &[
     (Piece::Web, intrinsic("Buffer", &node::buffer::CONSTRUCTOR)),
 ];
 
-pub(super) fn install(cx: &Context) {
-    let (heap, global) = (cx.heap(), cx.global().inside(cx));
+pub(super) fn install_on(cx: &Context, global: Object) {
+    let (heap, global) = (cx.heap(), global.inside(cx));
     for (_, member) in GLOBALS.iter().filter(|(piece, _)| piece.is_installed(cx)) {
         member.install(heap, heap.realm(), global);
     }

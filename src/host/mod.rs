@@ -3,6 +3,7 @@
 //! Each piece is opt-in, and is a static table until a script first touches it.
 
 mod console;
+mod embedded;
 mod emitter;
 mod entry;
 mod errors;
@@ -91,7 +92,7 @@ struct Installed(RefCell<Options>);
 pub fn install(cx: &mut Context, options: &Options) {
     cx.extension::<Installed>().0.replace(options.clone());
     performance::start_clock(cx);
-    globals::install(cx);
+    globals::install_on(cx, cx.global());
     loader::install(cx);
     cx.track_rejections();
 }

@@ -143,7 +143,7 @@ pub fn start(
     let schedule = cx.extension::<Schedule>();
     let id = schedule.next_serial();
     let timer = Timer { id, kind, delay, turn: None.into(), is_referenced: true.into() };
-    let fields = [callback.into(), cx.new_array(arguments).into()];
+    let fields = [cx.bind_async_context(callback).into(), cx.new_array(arguments).into()];
     let timer = cx.new_stateful(cx.intrinsic(prototype), timer, fields);
     schedule.add(cx, timer, now(cx));
     timer

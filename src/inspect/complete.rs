@@ -8,7 +8,7 @@ use crate::heap::{Heap, ObjectRef, PropertyKey, Value};
 pub fn complete(heap: &Heap<'_>, path: &[&str], prefix: &str) -> Vec<String> {
     let realm = heap.realm();
     let keys = match path.split_first() {
-        None => [realm.lexical_names(), keys_of(heap, realm.global(heap))].concat(),
+        None => [realm.lexical_names(heap), keys_of(heap, realm.global(heap))].concat(),
         Some((variable, properties)) => {
             let object = follow(heap, variable, properties).and_then(|it| holder(heap, it));
             object.map(|object| keys_of(heap, object)).unwrap_or_default()

@@ -291,7 +291,8 @@ impl Context {
         let frames = self.machine().frames();
         let frames = frames
             .map(|frame| StackFrame::new(frame.code, frame.offset(), frame.is_construction, false));
-        frames.chain(self.async_callers()).take(limit).collect()
+        let frames = frames.chain(self.async_callers());
+        frames.filter(|frame| !frame.function.source.is_host).take(limit).collect()
     }
 }
 

@@ -201,6 +201,8 @@ impl Context {
         let Some(closure) = hidden.and_then(|function| function.inside(self).closure()) else {
             return Some(0);
         };
-        self.machine().frames().position(|frame| frame.code == closure.code).map(|depth| depth + 1)
+        let frames = || self.machine().frames();
+        let depth = frames().position(|frame| frame.code == closure.code)?;
+        Some(frames().take(depth + 1).filter(|it| !it.code.function.source.is_host).count())
     }
 }

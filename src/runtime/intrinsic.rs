@@ -26,6 +26,7 @@ pub struct Intrinsic {
 enum Kind {
     Object,
     Custom(CreateFn),
+    Copy(&'static Intrinsic),
     Function { name: &'static str, body: Body },
     Constructor { name: &'static str, body: Body, prototype: Option<&'static Intrinsic> },
 }
@@ -76,6 +77,11 @@ impl Intrinsic {
 
     pub const fn custom(create: CreateFn, members: &'static [Member]) -> Self {
         Self::new(Kind::Custom(create), Core::ObjectPrototype, members)
+    }
+
+    /// A plain object, without a prototype, that has the members of another intrinsic.
+    pub const fn copy_of(original: &'static Intrinsic) -> Self {
+        Self::new(Kind::Copy(original), Core::ObjectPrototype, &[]).without_prototype()
     }
 
     /// A function that more than one table names, or that the engine must recognise.
@@ -139,6 +145,21 @@ impl Intrinsic {
         }
         self
     }
+
+    /// Defines the members of this table on any ordinary object.
+    pub fn install_members<'gc>(
+        &self,
+        heap: &Heap<'gc>,
+        realm: Realm<'gc>,
+        object: ObjectRef<'gc>,
+    ) {
+        if let Kind::Copy(original) = self.kind {
+            original.install_members(heap, realm, object);
+        }
+        for member in self.members.iter().chain(self.more_members.iter().copied().flatten()) {
+            member.install(heap, realm, object);
+        }
+    }
 }
 
 impl Recipe for Intrinsic {
@@ -154,7 +175,7 @@ impl Recipe for Intrinsic {
             Parent::Intrinsic(parent) => Some(realm.intrinsic(heap, parent)),
         };
         match self.kind {
-            Kind::Object => heap.new_intrinsic(prototype, Class::Ordinary, ()),
+            Kind::Object | Kind::Copy(_) => heap.new_intrinsic(prototype, Class::Ordinary, ()),
             Kind::Custom(create) => create(heap, realm, prototype),
             Kind::Function { name, body } | Kind::Constructor { name, body, .. } => {
                 let mut data = body.data(realm, heap.key_for_str(name).to_value(heap));
@@ -175,9 +196,7 @@ impl Recipe for Intrinsic {
                 .attributes(Attributes::empty())
                 .install(heap, realm, object);
         }
-        for member in self.members.iter().chain(self.more_members.iter().copied().flatten()) {
-            member.install(heap, realm, object);
-        }
+        self.install_members(heap, realm, object);
         if let Some(inspect) = self.once_filled {
             inspect(heap, realm, object);
         }

@@ -1,5 +1,6 @@
 //! The job queue, rejections that nothing handles, and tasks that wait on the world outside.
 
+use super::async_context::AsyncContext;
 use super::{Context, List, Local, Object, Promise, Result};
 use crate::heap::{Persistent, Value};
 use std::cell::{Cell, RefCell};
@@ -38,6 +39,7 @@ pub(super) struct Jobs {
     tasks: RefCell<VecDeque<PendingTask>>,
     /// The async function that the running job has resumed. The job's scope keeps the handle.
     pub(super) resumed: Cell<Option<Object>>,
+    pub(super) async_context: AsyncContext,
     tracks_rejections: Cell<bool>,
     holds_rejections: Cell<bool>,
     /// Promises that had no handler when they were rejected. Some may have gained one since.
@@ -56,6 +58,7 @@ impl Context {
 
     pub fn enqueue(&self, continuation: Continuation, outcome: Outcome, kept: [Local; 3]) {
         let (Ok(value) | Err(value)) = outcome;
+        let (continuation, kept) = self.carry_async_context(continuation, kept);
         let kept = kept.map(|value| value.inside(self));
         self.enqueue_inside(continuation, outcome.is_err(), value.inside(self), kept);
     }
@@ -100,6 +103,7 @@ impl Context {
 
     #[inline]
     fn run_next_job(&mut self) -> Result<bool> {
+        self.clear_async_context();
         let Some(job) = self.jobs.queue.borrow_mut().pop_front() else { return Ok(false) };
         let mut values = self.heap().job_values.borrow_mut();
         let mut next = || self.root(values.pop_front().expect("each job has four values"));

@@ -4,6 +4,7 @@
 //! heap, but nothing else happens meanwhile. With `&mut Context` it may run scripts and collect, so
 //! any object may have changed once it returns, and only handles survive it.
 
+mod async_context;
 mod call;
 mod call_site;
 mod context;

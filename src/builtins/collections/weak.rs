@@ -10,7 +10,7 @@ pub static MAP_CONSTRUCTOR: Intrinsic =
 pub static SET_CONSTRUCTOR: Intrinsic =
     Intrinsic::constructor("WeakSet", 0, construct::<SET>, Some(&SET_PROTOTYPE), &[]);
 
-static MAP_PROTOTYPE: Intrinsic = Intrinsic::object(&[
+pub static MAP_PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &MAP_CONSTRUCTOR),
     method("delete", 1, delete::<MAP>),
     method("get", 1, get),
@@ -21,7 +21,7 @@ static MAP_PROTOTYPE: Intrinsic = Intrinsic::object(&[
     to_string_tag("WeakMap"),
 ]);
 
-static SET_PROTOTYPE: Intrinsic = Intrinsic::object(&[
+pub static SET_PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &SET_CONSTRUCTOR),
     method("delete", 1, delete::<SET>),
     method("has", 1, has::<SET>),

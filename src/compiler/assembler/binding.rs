@@ -99,6 +99,7 @@ impl Assembler<'_> {
     fn load_global(&mut self, name: &Atom) {
         let instruction = match name.as_str() {
             "undefined" => PushUndefined,
+            _ if self.source.is_host => return self.load_original_global(name),
             _ => LoadGlobal { name: self.name(name) },
         };
         self.emit(instruction);
@@ -213,7 +214,7 @@ impl Assembler<'_> {
             this.emit(GetBinding { name, strictness: this.strictness() });
         };
         self.search(name, &objects, found, |this| {
-            if is_for_typeof && binding.is_none() {
+            if is_for_typeof && binding.is_none() && !this.source.is_host {
                 let name = this.name(name);
                 this.emit(ProbeGlobal { name });
             } else {

@@ -54,6 +54,9 @@ impl Assembler<'_> {
         self.at_member(member);
         match (wanted, reference) {
             (Use::Value, _) => self.read(reference),
+            (Use::Callee, Reference::Property(name)) if self.wants_original_method(member) => {
+                self.original_method(name);
+            }
             (Use::Callee, Reference::Property(name)) => self.emit(GetMethod { name }),
             (Use::Callee, Reference::Element { .. }) => self.emit(GetElementMethod),
             (Use::Callee, _) => self.with_locals(|this| {

@@ -12,6 +12,7 @@ mod declaration;
 mod expression;
 mod fold;
 mod function;
+mod host;
 mod literal;
 mod loops;
 mod module;

@@ -1,18 +1,17 @@
 //! The `node:` modules: one row each, made when it is first imported or required.
 
+pub mod absent;
 mod assert;
 pub mod buffer;
 mod crypto;
-mod events;
 mod fs;
 mod module;
 mod os;
 mod path;
-mod readline;
 mod url;
-mod util;
+pub mod util;
 
-use super::{Piece, console, errors, performance, process, timers};
+use super::{Piece, console, embedded, errors, performance, process, timers};
 use crate::heap::Persistent;
 use crate::runtime::*;
 use foldhash::HashMap;
@@ -24,25 +23,50 @@ type MakeExports = fn(&mut Context) -> Result<Object>;
 static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("assert", Piece::Web, |cx| Ok(cx.intrinsic(&assert::MODULE))),
     ("assert/strict", Piece::Web, |cx| Ok(cx.intrinsic(&assert::STRICT))),
+    ("async_hooks", Piece::Web, |cx| embedded::default_export(cx, "async_hooks.js")),
     ("buffer", Piece::Web, |cx| Ok(cx.intrinsic(&buffer::MODULE))),
+    ("cluster", Piece::Web, |cx| embedded::default_export(cx, "absent/cluster.js")),
     ("console", Piece::Console, |cx| Ok(cx.intrinsic(&console::CONSOLE))),
     ("crypto", Piece::Web, |cx| Ok(cx.intrinsic(&crypto::MODULE))),
-    ("events", Piece::Web, events::exports),
+    ("dgram", Piece::Web, absent::nothing),
+    ("dns", Piece::Web, absent::nothing),
+    ("dns/promises", Piece::Web, absent::nothing),
+    ("domain", Piece::Web, absent::nothing),
+    ("events", Piece::Web, |cx| embedded::default_export(cx, "events/index.js")),
+    ("ffi", Piece::Web, absent::nothing),
     ("fs", Piece::Files, fs::exports),
     ("fs/promises", Piece::Files, fs::promise_exports),
+    ("http", Piece::Web, |cx| embedded::default_export(cx, "absent/http.js")),
+    ("http2", Piece::Web, absent::nothing),
+    ("https", Piece::Web, |cx| embedded::default_export(cx, "absent/https.js")),
+    ("inspector", Piece::Web, absent::nothing),
+    ("inspector/promises", Piece::Web, absent::nothing),
     ("module", Piece::Web, module::exports),
+    ("net", Piece::Web, |cx| embedded::default_export(cx, "absent/net.js")),
     ("os", Piece::Process, |cx| Ok(cx.intrinsic(&os::MODULE))),
     ("path", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
     ("path/posix", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
     ("perf_hooks", Piece::Timers, |cx| Ok(cx.intrinsic(&PERF_HOOKS))),
     ("process", Piece::Process, process::object),
-    ("readline", Piece::Web, |cx| Ok(cx.intrinsic(&readline::MODULE))),
-    ("readline/promises", Piece::Web, |cx| Ok(cx.intrinsic(&readline::PROMISES))),
+    ("punycode", Piece::Web, absent::nothing),
+    ("readline", Piece::Web, |cx| embedded::default_export(cx, "readline/index.js")),
+    ("readline/promises", Piece::Web, |cx| embedded::default_export(cx, "readline/promises.js")),
+    ("repl", Piece::Web, absent::nothing),
+    ("sea", Piece::Web, absent::nothing),
+    ("sqlite", Piece::Web, absent::nothing),
+    ("stream", Piece::Web, |cx| embedded::default_export(cx, "stream/index.js")),
+    ("stream/promises", Piece::Web, |cx| embedded::default_export(cx, "stream/promises.js")),
+    ("string_decoder", Piece::Web, |cx| embedded::default_export(cx, "string_decoder.js")),
+    ("sys", Piece::Web, |cx| exports(cx, "util")),
     ("timers", Piece::Timers, |cx| Ok(cx.intrinsic(&TIMERS))),
+    ("tls", Piece::Web, absent::nothing),
+    ("trace_events", Piece::Web, absent::nothing),
     ("tty", Piece::Process, |cx| Ok(cx.intrinsic(&os::TTY))),
     ("url", Piece::Web, |cx| Ok(cx.intrinsic(&url::MODULE))),
     ("util", Piece::Web, |cx| Ok(cx.intrinsic(&util::MODULE))),
     ("util/types", Piece::Web, |cx| Ok(cx.intrinsic(&util::types::MODULE))),
+    ("v8", Piece::Web, absent::nothing),
+    ("wasi", Piece::Web, absent::nothing),
 ];
 
 static PERF_HOOKS: Intrinsic =
@@ -99,6 +123,7 @@ pub fn exports(cx: &mut Context, specifier: &str) -> Result<Object> {
         return Ok(exports);
     }
     let exports = make(cx)?;
+    absent::add_stand_ins(cx, name, exports)?;
     loaded.0.borrow_mut().insert(name, cx.persist(exports));
     Ok(exports)
 }

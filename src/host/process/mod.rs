@@ -16,8 +16,7 @@ use std::cell::OnceCell;
 /// The release of Node whose behaviour this host follows. Packages test for it.
 const NODE_VERSION: &str = "26.0.0";
 
-static PROTOTYPE: Intrinsic =
-    Intrinsic::object(&[to_string_tag("process")]).inheriting(&emitter::PROTOTYPE);
+static PROTOTYPE: Intrinsic = Intrinsic::object(&[to_string_tag("process")]);
 
 static PROCESS: Intrinsic = Intrinsic::object(&[
     string("title", "joke").enumerable(),
@@ -59,6 +58,10 @@ pub fn object(cx: &mut Context) -> Result<Object> {
         return Ok(process);
     }
     let process = cx.intrinsic(&PROCESS);
+    let emitter = emitter::prototype(cx)?;
+    for table in [&PROTOTYPE, &stdout::PROTOTYPE, &stdin::STDIN] {
+        cx.intrinsic(table).try_set_prototype(cx, Some(emitter))?;
+    }
     describe_program(cx, process)?;
     describe_invocation(cx, process)?;
     cx.extension::<Made>().0.get_or_init(|| cx.persist(process));

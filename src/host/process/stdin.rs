@@ -25,8 +25,7 @@ pub static STDIN: Intrinsic = Intrinsic::object(&[
     method("read", 0, read),
     method("pipe", 1, pipe),
     symbol_method(WellKnown::AsyncIterator, 0, |cx, _| Ok(cx.intrinsic(&ITERATOR).into())),
-])
-.inheriting(&emitter::PROTOTYPE);
+]);
 
 static ITERATOR: Intrinsic = Intrinsic::object(&[
     method("next", 0, next),
@@ -119,13 +118,14 @@ fn deliver(cx: &mut Context, input: &Input) -> Result<Progress> {
 
 fn emit_chunk(cx: &mut Context, input: &Input, bytes: &[u8], is_last: bool) -> Result<()> {
     let stdin = cx.intrinsic(&STDIN);
-    if !emitter::listeners(cx, stdin, name!("readable"))?.is_empty() {
+    let readable = cx.static_string(name!("readable")).into();
+    if stdin.local().invoke(cx, name!("listenerCount"), &[readable])?.to_boolean(cx) {
         input.unread.borrow_mut().extend_from_slice(bytes);
-        return emitter::emit(cx, stdin, name!("readable"), &[]).map(drop);
+        return emitter::emit(cx, stdin, "readable", &[]).map(drop);
     }
     let chunk = input.to_value(cx, bytes, is_last)?;
     if chunk.get(cx, name!("length"))?.to_boolean(cx) {
-        emitter::emit(cx, stdin, name!("data"), &[chunk])?;
+        emitter::emit(cx, stdin, "data", &[chunk])?;
     }
     Ok(())
 }
@@ -134,14 +134,15 @@ fn end(cx: &mut Context, input: &Input) -> Result<()> {
     if !input.has_ended.replace(true) {
         input.decoder.take();
         let stdin = cx.intrinsic(&STDIN);
-        emitter::emit(cx, stdin, name!("end"), &[])?;
-        emitter::emit(cx, stdin, name!("close"), &[])?;
+        emitter::emit(cx, stdin, "end", &[])?;
+        emitter::emit(cx, stdin, "close", &[])?;
     }
     Ok(())
 }
 
 fn add_listener(cx: &mut Context, args: Args) -> Result<Local> {
-    let stream = emitter::add(cx, args, false)?;
+    let add = emitter::prototype(cx)?.get(cx, name!("on"))?;
+    let stream = cx.call(add, args.this(cx), &args.rest(cx, 0))?;
     let event = args.get(cx, 0).to_property_key(cx)?;
     if event.is(cx, name!("data")) || event.is(cx, name!("readable")) {
         set_flowing(cx, true)?;

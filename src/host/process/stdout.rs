@@ -1,7 +1,7 @@
 //! `process.stdout` and `process.stderr`.
 
 use crate::heap::{TypedArrayData, Value};
-use crate::host::{Stream, emitter, errors, event_loop, output};
+use crate::host::{Stream, errors, event_loop, output};
 use crate::runtime::*;
 
 pub(super) static STDOUT: Intrinsic = Intrinsic::object(&[
@@ -20,9 +20,8 @@ pub(super) static STDERR: Intrinsic = Intrinsic::object(&[
 ])
 .inheriting(&PROTOTYPE);
 
-static PROTOTYPE: Intrinsic =
-    Intrinsic::object(&[computed("writable", |_, _| Value::boolean(true)), method("end", 1, end)])
-        .inheriting(&emitter::PROTOTYPE);
+pub(super) static PROTOTYPE: Intrinsic =
+    Intrinsic::object(&[computed("writable", |_, _| Value::boolean(true)), method("end", 1, end)]);
 
 /// `isTTY` is `true` or `undefined`.
 pub(super) fn terminal_flag<'gc>(is_terminal: bool) -> Value<'gc> {

@@ -12,6 +12,8 @@ mod target;
 pub mod text;
 pub mod url;
 
+use super::embedded::lazy_export;
+use super::node::absent;
 use crate::runtime::*;
 
 pub static GLOBALS: &[Member] = &[
@@ -29,4 +31,16 @@ pub static GLOBALS: &[Member] = &[
     intrinsic("atob", &base64::ATOB).enumerable(),
     intrinsic("btoa", &base64::BTOA).enumerable(),
     intrinsic("crypto", &crypto::CRYPTO).enumerable(),
+    lazy_export!("Blob", "web/blob.js"),
+    lazy_export!("File", "web/blob.js"),
+    method("fetch", 1, |cx, _| {
+        Promise::attempt(cx, |cx, _| Err(absent::not_supported(cx, "fetch"))).map(Local::from)
+    })
+    .enumerable(),
 ];
+
+/// `joke:web`
+pub static BINDING: Intrinsic = Intrinsic::object(&[
+    method("targetListeners", 2, target::list_callbacks),
+    method("resistStopPropagation", 3, target::resist_stop_propagation),
+]);

@@ -33,6 +33,8 @@ pub struct Listener {
     is_once: bool,
     is_passive: bool,
     is_removed: Cell<bool>,
+    /// The host's own listeners run even after `stopImmediatePropagation`.
+    is_unstoppable: Cell<bool>,
 }
 
 impl State for Listener {
@@ -118,7 +120,7 @@ fn add_event_listener(cx: &mut Context, args: Args) -> Result<Local> {
         captures: read_capture(cx, options)?,
         is_once: flag(cx, options, "once")?,
         is_passive: flag(cx, options, "passive")?,
-        is_removed: false.into(),
+        ..Listener::default()
     };
     let signal = abort::signal_option(cx, options)?.map_or(Local::UNDEFINED, Local::from);
     if callback.is_object() {
@@ -137,6 +139,29 @@ fn remove_event_listener(cx: &mut Context, args: Args) -> Result<Local> {
     if let Some(listener) = find(cx, &all, args.get(cx, 1), captures) {
         listener.state::<Listener>(cx).is_removed.set(true);
         listener.set_field(cx, Listener::CALLBACK, Local::UNDEFINED);
+    }
+    Ok(Local::UNDEFINED)
+}
+
+/// The listeners of the target and the type that are the first two arguments.
+fn listeners_of_argument(cx: &mut Context, args: Args) -> Result<Vec<Object>> {
+    let (given, kind) = (args.get(cx, 0), args.get(cx, 1).to_string(cx)?);
+    match given.as_stateful::<Signal>(cx).or(given.as_stateful::<Target>(cx)) {
+        Some(target) => listeners(cx, target, kind),
+        None => Ok(Vec::new()),
+    }
+}
+
+pub(super) fn list_callbacks(cx: &mut Context, args: Args) -> Result<Local> {
+    let all = listeners_of_argument(cx, args)?;
+    let callbacks: Vec<_> = all.iter().map(|it| it.field(cx, Listener::CALLBACK)).collect();
+    Ok(cx.new_array(&callbacks).into())
+}
+
+pub(super) fn resist_stop_propagation(cx: &mut Context, args: Args) -> Result<Local> {
+    let all = listeners_of_argument(cx, args)?;
+    if let Some(listener) = find(cx, &all, args.get(cx, 2), false) {
+        listener.state::<Listener>(cx).is_unstoppable.set(true);
     }
     Ok(Local::UNDEFINED)
 }
@@ -161,9 +186,9 @@ pub fn dispatch(cx: &mut Context, target: Object, event: Object) -> Result<()> {
     event.set_field(cx, Event::TARGET, target);
     event.state::<Event>(cx).set(Flags::DISPATCHING, true);
     for listener in listeners(cx, target, kind)? {
-        if event.state::<Event>(cx).has(Flags::STOPPED_IMMEDIATELY) {
-            break;
-        } else if Listener::is_live(cx, listener) {
+        let is_stopped = event.state::<Event>(cx).has(Flags::STOPPED_IMMEDIATELY)
+            && !listener.state::<Listener>(cx).is_unstoppable.get();
+        if !is_stopped && Listener::is_live(cx, listener) {
             cx.scope(|cx| notify(cx, listener, target, event).or_else(|it| report(cx, it)))?;
         }
     }

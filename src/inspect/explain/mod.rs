@@ -164,7 +164,7 @@ impl Recorder {
     /// The top-level `let`, `const` and `class` variables, which no frame holds.
     fn globals(&mut self, cx: &Context) -> usize {
         let (heap, realm) = (cx.heap(), cx.heap().realm());
-        let variables = realm.lexical_names().into_iter().filter_map(|name| {
+        let variables = realm.lexical_names(heap).into_iter().filter_map(|name| {
             let value = realm.lexical(name)?.cell.get().present()?;
             Some((super::preview::key_name(heap, name), value))
         });

@@ -29,6 +29,17 @@ impl ModuleRecord {
         })
     }
 
+    /// What the module imports, in order.
+    pub fn specifiers(self, cx: &Context) -> Vec<String> {
+        let requests = self.data(cx).code.iter().flat_map(|code| code.requests.iter());
+        requests.map(|request| request.specifier.to_string()).collect()
+    }
+
+    /// Gives the module for the next of [`Self::specifiers`], so that the loader is not asked.
+    pub fn add_dependency(self, cx: &Context, dependency: Self) -> Result<()> {
+        self.list(cx, field::DEPENDENCIES).push(cx, dependency)
+    }
+
     fn unlinked_code(self, cx: &Context) -> Option<Arc<bytecode::Module>> {
         self.data(cx).code.clone().filter(|_| self.status(cx) == Status::Unlinked)
     }

@@ -213,6 +213,7 @@ impl Promise {
 
     /// Has `continuation` run as a job, with `kept`, once the promise has settled.
     pub fn subscribe(self, cx: &Context, continuation: Continuation, kept: [Local; 3]) {
+        let (continuation, kept) = cx.carry_async_context(continuation, kept);
         let (fields, data) = (self.0.inside(cx).fields(), self.0.state::<PromiseData>(cx));
         let kept = kept.map(|value| value.inside(cx));
         data.is_handled.set(true);
