@@ -88,7 +88,7 @@ fn packages_load_as_in_node() {
 fn an_uncaught_error_shows_its_line_stack_and_cause() {
     let run = run_script("function fail() {\n\tthrow new Error('no', { cause: 1 });\n}\nfail();");
     let expected = "main.js:2\n\tthrow new Error('no', { cause: 1 });\n\t      ^\n\n\
-                    Error: no\n    at fail (main.js:2:8)\n    at main.js:4:1 {\n  [cause]: 1\n}\n";
+                    Error: no\n    at fail (main.js:2:8)\n    at Object.<anonymous> (main.js:4:1) {\n  [cause]: 1\n}\n";
     assert_eq!((run.status, &*run.stderr), (1, expected));
 }
 

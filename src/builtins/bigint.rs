@@ -48,6 +48,9 @@ fn as_int_n(cx: &mut Context, args: Args) -> Result<Local> {
 
 fn as_uint_n(cx: &mut Context, args: Args) -> Result<Local> {
     let (width, value) = width_and_value(cx, args)?;
+    if value.number(cx).sign() == num_bigint::Sign::Minus && width <= bigint::MAX_BITS {
+        cx.reserve((width / 4) as usize)?;
+    }
     match bigint::as_uint_n(width, value.number(cx)) {
         Ok(wrapped) => Ok(cx.new_bigint(wrapped).into()),
         Err(error) => Err(cx.range_error(error.to_string())),
@@ -58,17 +61,12 @@ fn this_bigint(cx: &Context, args: Args) -> Result<JsBigInt> {
     this_primitive(cx, args, "BigInt", Local::as_bigint)
 }
 
-fn digits(cx: &Context, value: JsBigInt, radix: u32) -> Result<String> {
-    let digits = value.number(cx).to_str_radix(radix);
-    cx.work(digits.len())?;
-    Ok(digits)
-}
-
 /// <https://tc39.es/ecma262/#sec-bigint.prototype.tostring>
 fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
     let value = this_bigint(cx, args)?;
     let radix = to_radix(cx, args.get(cx, 0))?;
-    Ok(cx.new_string(digits(cx, value, radix)?)?.into())
+    let digits = value.to_digits(cx, radix)?;
+    Ok(cx.new_string(digits)?.into())
 }
 
 #[cfg(feature = "intl")]
@@ -79,7 +77,7 @@ fn to_locale_string(cx: &mut Context, args: Args) -> Result<Local> {
 /// The number as American English writes it.
 #[cfg(not(feature = "intl"))]
 fn to_locale_string(cx: &mut Context, args: Args) -> Result<Local> {
-    let signed = digits(cx, this_bigint(cx, args)?, 10)?;
+    let signed = this_bigint(cx, args)?.to_digits(cx, 10)?;
     let (sign, magnitude) = signed.split_at(signed.starts_with('-').into());
     let mut text = String::from(sign);
     super::number::push_grouped(&mut text, magnitude);

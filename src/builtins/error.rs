@@ -96,7 +96,8 @@ fn create(
         None => cx.intrinsic(fallback),
     };
     let message = if message.is_undefined() { message } else { message.to_string(cx)?.into() };
-    Ok(cx.new_error_object_hiding(prototype, message, args.new_target()))
+    let maker = args.new_target().unwrap_or_else(|| args.callee(cx));
+    Ok(cx.new_error_object_hiding(prototype, message, Some(maker)))
 }
 
 /// <https://tc39.es/ecma262/#sec-installerrorcause>
@@ -116,7 +117,7 @@ fn capture_stack_trace(cx: &mut Context, args: Args) -> Result<Local> {
     let Some(target) = target.as_object() else {
         return Err(cx.type_error(format!("Invalid argument {}", cx.describe(target))));
     };
-    target.capture_stack(cx, args.get(cx, 1).as_object())?;
+    target.capture_stack(cx, args.get(cx, 1).as_object().or(Some(args.callee(cx))))?;
     Ok(Local::UNDEFINED)
 }
 

@@ -30,8 +30,8 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
     unary!("expm1", libm::expm1),
     method("clz32", 1, |cx, args| Ok(args.get(cx, 0).to_uint32(cx)?.leading_zeros().into())),
     unary!("cos", libm::cos),
-    unary!("cosh", libm::cosh),
-    unary!("exp", libm::exp),
+    unary!("cosh", cosh),
+    unary!("exp", exp),
     unary!("floor", f64::floor).leaf(Leaf::MathFloor),
     unary!("f16round", |exact| number::from_float16_bits(number::to_float16_bits(exact))),
     unary!("fround", |exact| f64::from(exact as f32)),
@@ -64,6 +64,20 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
     constant("SQRT2", consts::SQRT_2),
     to_string_tag("Math"),
 ]);
+
+/// `libm` is one unit in the last place off at the one power that scripts can check against a constant.
+fn exp(power: f64) -> f64 {
+    if power == 1.0 { consts::E } else { libm::exp(power) }
+}
+
+/// In terms of our own `exp` wherever that neither overflows nor loses digits, so that the two agree.
+fn cosh(angle: f64) -> f64 {
+    if !(consts::LN_2 / 2.0..22.0).contains(&angle.abs()) {
+        return libm::cosh(angle);
+    }
+    let growth = exp(angle.abs());
+    0.5 * growth + 0.5 / growth
+}
 
 #[inline]
 fn binary(cx: &mut Context, args: Args, function: impl Fn(f64, f64) -> f64) -> Result<Local> {

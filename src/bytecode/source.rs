@@ -1,5 +1,6 @@
 //! Source text, and positions in it.
 
+use super::EvalOrigin;
 use crate::base::text::{Text, TextBuffer};
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -20,6 +21,9 @@ pub struct Source {
     /// Whether this is the host's own JavaScript, which sees the original builtins and has no
     /// frames in stack traces.
     pub is_host: bool,
+    /// Only for code that `eval` or `Function` made.
+    pub origin: Option<EvalOrigin>,
+    pub(super) url: OnceLock<Option<String>>,
     line_starts: OnceLock<Vec<u32>>,
     /// How many UTF-16 units come before each multiple of [`BYTES_PER_MARK`].
     unit_marks: OnceLock<Vec<u32>>,
@@ -28,7 +32,10 @@ pub struct Source {
 
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text && self.name == other.name && self.stand_ins == other.stand_ins
+        self.text == other.text
+            && self.name == other.name
+            && self.stand_ins == other.stand_ins
+            && self.origin == other.origin
     }
 }
 
@@ -62,6 +69,8 @@ impl Source {
             name: name.into(),
             text: text.into(),
             is_host: false,
+            origin: None,
+            url: OnceLock::new(),
             line_starts: OnceLock::new(),
             unit_marks: OnceLock::new(),
             stand_ins: Vec::new(),
@@ -122,7 +131,8 @@ impl Source {
         LineColumn { line: line as u32, column: width + 1 }
     }
 
-    fn units_before(&self, offset: usize) -> u32 {
+    /// The UTF-16 length of the text before an offset.
+    pub fn units_before(&self, offset: usize) -> u32 {
         let bytes = self.text.as_bytes();
         let marks = self.unit_marks.get_or_init(|| {
             let totals = bytes.chunks(BYTES_PER_MARK).scan(0, |total, chunk| {

@@ -15,7 +15,7 @@ pub mod typescript;
 pub use error::SyntaxError;
 
 use crate::base::stack::StackLimit;
-use crate::bytecode::{EvalSite, Function, FunctionKind, Module, Source, verifier};
+use crate::bytecode::{EvalOrigin, EvalSite, Function, FunctionKind, Module, Source, verifier};
 use assembler::Assembler;
 use parse::Goal;
 use scope::Surroundings;
@@ -65,12 +65,14 @@ pub fn compile_dynamic_function(
     body: &str,
     is_async: bool,
     is_generator: bool,
+    origin: Option<EvalOrigin>,
 ) -> Result<Arc<Function>, SyntaxError> {
     parse::with_dynamic_function(
         parameters,
         body,
         is_async,
         is_generator,
+        origin,
         |source, function, stack| {
             assemble(
                 &Shape::function(function, FunctionKind::Ordinary),

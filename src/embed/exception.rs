@@ -191,7 +191,8 @@ impl Details {
     pub(super) fn attach(mut self, engine: &Engine, exception: Local) -> Error {
         if let Some(object) = exception.as_stateful::<ErrorData>(engine) {
             let frames = object.state::<ErrorData>(engine).frames.borrow();
-            self.stack = frames.iter().map(ToString::to_string).collect();
+            let sites = object.call_sites(engine);
+            self.stack = sites.iter().map(ToString::to_string).collect();
             self.position =
                 frames.first().map(|frame| Position::of(&frame.function.source, frame.location()));
         }

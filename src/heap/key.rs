@@ -119,6 +119,12 @@ impl<'gc> Heap<'gc> {
             Unpacked::Null => self.static_string(crate::name!("null")),
             Unpacked::Boolean(true) => self.static_string(crate::name!("true")),
             Unpacked::Boolean(false) => self.static_string(crate::name!("false")),
+            // The runtime holds the conversion of a large one to the limits.
+            Unpacked::BigInt(bigint)
+                if bigint.number().bits() > crate::base::bigint::QUICK_BITS =>
+            {
+                return None;
+            }
             Unpacked::BigInt(bigint) => {
                 self.memory.note_scan(bigint.number().bits() as usize);
                 self.new_str(&bigint.number().to_string())

@@ -2,7 +2,6 @@
 
 use super::inspect::{self, InspectOptions};
 use crate::runtime::*;
-use std::fmt::Write;
 
 /// `joke:errors`. Each function gives its error, for the caller to throw or to pass on.
 pub static BINDING: Intrinsic = Intrinsic::object(&[
@@ -51,10 +50,8 @@ pub fn new_coded(cx: &Context, kind: ErrorKind, code: &str, message: &str) -> Re
     let error = cx.new_error(kind, message);
     let name = error.inside(cx).read_data(cx.heap(), name!("name").inside(cx));
     let name = cx.root(name).and_then(Local::as_string).map(|name| name.to_utf8(cx));
-    let mut stack = format!("{} [{code}]: {message}", name.as_deref().unwrap_or("Error"));
-    for frame in error.state::<ErrorData>(cx).frames.borrow().iter() {
-        let _ = write!(stack, "\n    at {frame}");
-    }
+    let name = name.as_deref().unwrap_or("Error");
+    let stack = format!("{name} [{code}]: {message}{}", error.stack_lines(cx)?);
     error.put(cx, name!("stack"), cx.new_string(stack)?, Attributes::HIDDEN);
     error.put(cx, name!("toString"), cx.intrinsic(&TO_STRING), Attributes::HIDDEN);
     put_text(cx, error, "code", code)?;

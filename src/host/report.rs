@@ -36,14 +36,14 @@ fn place(cx: &Context, exception: Local, colours: bool) -> Option<String> {
     let frame = error.state::<ErrorData>(cx).frames.borrow().first()?.clone();
     let (source, point) = (&frame.function.source, frame.location().point);
     let excerpt = excerpt(source, point..point, colours);
-    Some(format!("{}:{}\n{excerpt}", source.name, source.line_column(point).line))
+    Some(format!("{}:{}\n{excerpt}", source.shown_name(), source.line_column(point).line))
 }
 
 fn place_with_column(source: &Source, range: Range<u32>, colours: bool) -> String {
     let position = source.line_column(range.start);
     format!(
         "{}:{}:{}\n{}",
-        source.name,
+        source.shown_name(),
         position.line,
         position.column,
         excerpt(source, range, colours)

@@ -2,6 +2,7 @@
 
 use super::jobs::Jobs;
 use super::limits::Limits;
+use super::trace::BuiltinCall;
 use super::watch::Watchers;
 use super::{Core, Intrinsic, Object};
 use crate::heap::{Heap, Realm, Recipe};
@@ -27,6 +28,8 @@ pub struct Settings {
 pub struct Context {
     /// Dropped before the arena, since they may hold its roots.
     extensions: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
+    /// The builtins that are running, outermost first. The VM has no frames for them.
+    pub(super) builtin_calls: Vec<BuiltinCall>,
     pub(super) jobs: Jobs,
     pub(super) limits: Limits,
     pub(super) watchers: Watchers,
@@ -38,6 +41,7 @@ impl Context {
         let arena = Arena::new(settings.recipes, settings.fast_paths, &super::driver::ROUTINES);
         let context = Self {
             extensions: RefCell::default(),
+            builtin_calls: Vec::new(),
             jobs: Jobs::default(),
             limits: Limits::default(),
             watchers: Watchers::default(),

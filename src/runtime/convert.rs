@@ -3,7 +3,7 @@
 use super::{
     Context, JsBigInt, JsString, Key, Local, Object, Result, Throw, ToKey, WellKnown, name,
 };
-use crate::base::{bigint, number};
+use crate::base::number;
 use crate::heap::{Attributes, Class, PropertyKey, Unpacked, WrapperData};
 
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
@@ -129,10 +129,13 @@ impl Local {
         match primitive.inside(cx).unpack() {
             Unpacked::BigInt(bigint) => Ok(cx.root(bigint)),
             Unpacked::Boolean(truth) => Ok(cx.new_bigint(u8::from(truth))),
-            Unpacked::String(string) => match bigint::from_text(string.scanned_text(cx.heap())) {
-                Some(number) => Ok(cx.new_bigint(number)),
-                None => Err(cx.syntax_error(complaint(cx.excerpt(Some(string.text(cx.heap())))))),
-            },
+            Unpacked::String(text) => {
+                let text = cx.root(text);
+                match cx.parse_bigint(text)? {
+                    Some(number) => Ok(cx.new_bigint(number)),
+                    None => Err(cx.syntax_error(complaint(cx.excerpt(Some(text.text(cx)))))),
+                }
+            }
             _ => Err(cx.type_error(complaint(cx.describe(primitive)))),
         }
     }
@@ -144,13 +147,21 @@ impl Local {
 
     fn convert_to_string(self, cx: &mut Context) -> Result<JsString> {
         let primitive = self.to_primitive(cx, Hint::String)?;
+        if let Some(number) = primitive.as_bigint() {
+            let digits = number.to_digits(cx, 10)?;
+            return cx.new_string(digits);
+        }
         cx.root(cx.heap().primitive_to_string(primitive.inside(cx)))
             .ok_or_else(|| cx.type_error("Cannot convert a Symbol value to a string"))
     }
 
     #[inline]
     pub fn to_property_key(self, cx: &mut Context) -> Result<Key> {
-        let primitive = self.to_primitive(cx, Hint::String)?.inside(cx);
+        let mut primitive = self.to_primitive(cx, Hint::String)?;
+        if primitive.as_bigint().is_some() {
+            primitive = primitive.convert_to_string(cx)?.into();
+        }
+        let primitive = primitive.inside(cx);
         Ok(cx.root(
             PropertyKey::from_primitive(primitive, cx.heap()).expect("every primitive is a key"),
         ))

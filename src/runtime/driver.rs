@@ -1,13 +1,11 @@
 //! The driver: the one place where Rust enters script code, and where the VM calls back out.
 
+use super::trace::BuiltinCall;
 use super::{Args, Context, Local, NativeFn, Object, Result, ResumeMode, StepFn, Throw, proxy};
-use crate::bytecode::{Function, FunctionKind, Location};
-use crate::heap::{Claim, Class, Code, Coroutine, CoroutineState, NativeEntry, Realm, Value};
+use crate::bytecode::FunctionKind;
+use crate::heap::{Class, Coroutine, CoroutineState, NativeEntry, Realm, Value};
 use crate::vm::{Driver, Routines, Task, Window};
-use std::fmt;
 use std::ptr::NonNull;
-use std::rc::Rc;
-use std::sync::Arc;
 
 pub(super) fn entry(function: NativeFn) -> NativeEntry {
     // SAFETY: `run_native` calls an `entry` as this type, and a function's address is not null.
@@ -34,45 +32,6 @@ pub enum Resumed {
     Delegated(Local),
     Awaiting(Local),
     Returned(Local),
-}
-
-/// One frame of a stack trace.
-#[derive(Clone)]
-pub struct StackFrame {
-    pub function: Arc<Function>,
-    /// The instruction that was running.
-    pub offset: u32,
-    pub is_construction: bool,
-    /// It is not running, but awaits the frames before it.
-    pub is_async: bool,
-    /// An error can be all that keeps the function.
-    _claim: Rc<Claim>,
-}
-
-impl StackFrame {
-    pub(super) fn new(code: Code<'_>, offset: u32, is_construction: bool, is_async: bool) -> Self {
-        let (function, _claim) = (code.function.clone(), code.claim.clone());
-        Self { function, offset, is_construction, is_async, _claim }
-    }
-
-    pub fn location(&self) -> Location {
-        self.function.locations.at(self.offset)
-    }
-}
-
-impl fmt::Display for StackFrame {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Function { source, name, .. } = &*self.function;
-        let position = source.line_column(self.location().point);
-        let place = format_args!("{}:{}:{}", source.name, position.line, position.column);
-        let new = if self.is_construction { "new " } else { "" };
-        formatter.write_str(if self.is_async { "async " } else { "" })?;
-        if name.is_empty() {
-            formatter.write_fmt(place)
-        } else {
-            write!(formatter, "{new}{name} ({place})")
-        }
-    }
 }
 
 impl Context {
@@ -268,7 +227,12 @@ impl Context {
         // SAFETY: a builtin's `entry` only ever comes from `entry`.
         let function =
             unsafe { std::mem::transmute::<NonNull<()>, NativeFn>(native.entry.address()) };
-        self.run_scoped(native.realm.address(), |cx| function(cx, args))
+        let realm = native.realm.address();
+        self.builtin_calls
+            .push(BuiltinCall { base: window.base, is_construction: new_target.is_object() });
+        let outcome = self.run_scoped(realm, |cx| function(cx, args));
+        self.builtin_calls.pop();
+        outcome
     }
 
     /// Runs a suspended generator or async function until it next suspends or ends.
@@ -284,15 +248,6 @@ impl Context {
             CoroutineState::Awaiting => Resumed::Awaiting(result),
             _ => Resumed::Returned(result),
         })
-    }
-
-    /// The innermost frames of the running scripts, then their async callers: at most `limit`.
-    pub fn stack_frames(&self, limit: usize) -> Vec<StackFrame> {
-        let frames = self.machine().frames();
-        let frames = frames
-            .map(|frame| StackFrame::new(frame.code, frame.offset(), frame.is_construction, false));
-        let frames = frames.chain(self.async_callers());
-        frames.filter(|frame| !frame.function.source.is_host).take(limit).collect()
     }
 }
 

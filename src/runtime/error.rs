@@ -107,7 +107,7 @@ impl Context {
                     constructor.and_then(Value::as_object).and_then(|class| self.name_of(class));
                 format!("#<{}>", name.as_deref().unwrap_or("Object"))
             }
-            _ => heap.primitive_to_string(value).map(text).unwrap_or_default(),
+            _ => heap.primitive_to_string(value).map_or_else(|| "a very large BigInt".into(), text),
         }
     }
 

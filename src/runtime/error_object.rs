@@ -1,22 +1,24 @@
 //! Error objects and their `stack`, whose text is not put together until it is read.
 
+use super::trace::Capture;
 use super::{
-    Args, Attributes, Context, Core, Descriptor, Intrinsic, JsString, Local, Object, Result,
-    StackFrame, State, name,
+    Args, Attributes, CallSite, Context, Core, Descriptor, Intrinsic, JsString, List, Local,
+    Object, Result, StackFrame, State, name,
 };
-use crate::base::text::TextBuffer;
 use crate::heap::{Class, StaticName, Value};
 use std::cell::{Cell, RefCell};
 use std::fmt::Write;
 
 /// The state of an error object.
 pub struct ErrorData {
-    /// Where the error was made, innermost first.
+    /// Where in scripts the error was made, innermost first.
     pub frames: RefCell<Vec<StackFrame>>,
 }
 
 /// The field with the value of `stack`, a hole until it is read or assigned.
 const STACK: usize = 0;
+/// The field with the values of a [`Capture`]. They are let go once `stack` has its value.
+const CALLS: usize = 1;
 
 impl State for ErrorData {
     const NAME: &'static str = "Error";
@@ -38,7 +40,7 @@ static STACK_GETTER: Intrinsic =
 
 static STACK_SETTER: Intrinsic = Intrinsic::function("", 1, |cx, args| {
     if let Some(error) = nearest_error(cx, args) {
-        error.set_field(cx, STACK, args.get(cx, 0));
+        settle_stack(cx, error, args.get(cx, 0));
     }
     Ok(Local::UNDEFINED)
 });
@@ -52,45 +54,64 @@ fn nearest_error(cx: &Context, args: Args) -> Option<Object> {
 /// The `stack` of `subject`, whose frames `record` keeps.
 fn read_stack(cx: &mut Context, record: Object, subject: Object) -> Result<Local> {
     if record.inside(cx).fields()[STACK].get().is_hole() {
-        let frames = record.state::<ErrorData>(cx).frames.borrow().clone();
-        let stack = match prepare_stack(cx, subject, &frames)? {
+        let stack = match prepare_stack(cx, record, subject)? {
             Some(prepared) => prepared,
-            None => format_stack(cx, subject, &frames)?.into(),
+            None => {
+                let summary = subject.error_summary(cx)?;
+                cx.concatenate(summary, cx.new_string(record.stack_lines(cx)?)?)?.into()
+            }
         };
-        record.set_field(cx, STACK, stack);
+        settle_stack(cx, record, stack);
     }
     Ok(record.field(cx, STACK))
 }
 
+fn settle_stack(cx: &Context, record: Object, stack: Local) {
+    record.set_field(cx, STACK, stack);
+    record.set_field(cx, CALLS, Local::UNDEFINED);
+}
+
 /// What `Error.prepareStackTrace` makes of the frames, if a script has set it.
-fn prepare_stack(
-    cx: &mut Context,
-    subject: Object,
-    frames: &[StackFrame],
-) -> Result<Option<Local>> {
+fn prepare_stack(cx: &mut Context, record: Object, subject: Object) -> Result<Option<Local>> {
     let (constructor, is_preparing) = (cx.core(Core::Error), cx.extension::<IsPreparing>());
     let prepare = constructor.get(cx, name!("prepareStackTrace"))?.as_callable(cx);
     let Some(prepare) = prepare.filter(|_| !is_preparing.0.get()) else { return Ok(None) };
-    let sites: Vec<Local> = frames.iter().map(|frame| cx.new_call_site(frame).into()).collect();
-    let sites = cx.new_array(&sites);
+    let sites = cx.new_call_sites(lines_with_values(cx, record));
     is_preparing.0.set(true);
     let prepared = cx.call(prepare, constructor, &[subject.into(), sites.into()]);
     is_preparing.0.set(false);
     prepared.map(Some)
 }
 
-fn format_stack(cx: &mut Context, subject: Object, frames: &[StackFrame]) -> Result<JsString> {
-    let summary = subject.error_summary(cx)?;
-    let mut lines = TextBuffer::default();
-    for frame in frames {
-        let _ = write!(lines, "\n    at {frame}");
-        cx.check_string_length(lines.len())?;
-        cx.work(16)?;
+fn lines_with_values(cx: &Context, record: Object) -> Vec<(CallSite, [Local; 2])> {
+    let frames = record.state::<ErrorData>(cx).frames.borrow();
+    let unnamed = |frame: &StackFrame| (CallSite::of_frame(frame.clone()), [Local::UNDEFINED; 2]);
+    match record.field(cx, CALLS).defined() {
+        Some(calls) => cx.read_capture(&frames, List::from_stored(calls)),
+        None => frames.iter().map(unnamed).collect(),
     }
-    cx.concatenate(summary, cx.new_string(lines)?)
 }
 
 impl Object {
+    /// The lines of an error's stack. Once a script has read that, they lack builtins and receivers.
+    pub fn call_sites(self, cx: &Context) -> Vec<CallSite> {
+        let mut sites: Vec<_> =
+            lines_with_values(cx, self).into_iter().map(|line| line.0).collect();
+        cx.map_call_sites(&mut sites);
+        sites
+    }
+
+    /// What follows the message in an error's `stack`.
+    pub fn stack_lines(self, cx: &Context) -> Result<String> {
+        let mut lines = String::new();
+        for site in self.call_sites(cx) {
+            let _ = write!(lines, "\n    at {site}");
+            cx.check_string_length(lines.len())?;
+            cx.work(64)?;
+        }
+        Ok(lines)
+    }
+
     /// `name: message`
     ///
     /// <https://tc39.es/ecma262/#sec-error.prototype.tostring>
@@ -109,15 +130,16 @@ impl Object {
 
     /// Gives any object a `stack`, without the frames down to the innermost call of `hidden`.
     pub fn capture_stack(self, cx: &mut Context, hidden: Option<Object>) -> Result<()> {
-        let (state, stack) = cx.record_stack(hidden);
+        let (state, fields) = cx.record_stack(hidden);
         let (getter, setter) = if let Some(own) = self.inside(cx).state::<ErrorData>() {
             cx.heap().memory.charge(state.owned_bytes());
             own.frames.swap(&state.frames);
-            self.inside(cx).fields()[STACK].set(stack);
+            self.set_field(cx, STACK, cx.root(fields[STACK]));
+            self.set_field(cx, CALLS, cx.root(fields[CALLS]));
             (cx.intrinsic(&STACK_GETTER), cx.intrinsic(&STACK_SETTER))
         } else {
             let shape = cx.heap().root_shape(None, Class::Stateful);
-            stack_accessors(cx, cx.root(cx.heap().new_stateful(shape, state, [stack], [])), self)
+            stack_accessors(cx, cx.root(cx.heap().new_stateful(shape, state, fields, [])), self)
         };
         let descriptor = Descriptor {
             get: Some(getter.into()),
@@ -137,7 +159,7 @@ fn stack_accessors(cx: &Context, record: Object, subject: Object) -> (Object, Ob
         read_stack(cx, captured(cx, args, 0), captured(cx, args, 1))
     }
     fn set(cx: &mut Context, args: Args) -> Result<Local> {
-        captured(cx, args, 0).set_field(cx, STACK, args.get(cx, 0));
+        settle_stack(cx, captured(cx, args, 0), args.get(cx, 0));
         Ok(Local::UNDEFINED)
     }
     let captures = [record.into(), subject.into()];
@@ -164,27 +186,24 @@ impl Context {
         let attributes = Attributes::ACCESSOR | Attributes::CONFIGURABLE;
         let root = heap.root_shape(Some(prototype.inside(self)), Class::Stateful);
         let shape = root.with_property(heap, heap.static_key(name!("stack")), attributes);
-        let (state, stack) = self.record_stack(hidden);
+        let (state, fields) = self.record_stack(hidden);
         self.root(if message.is_undefined() {
-            heap.new_stateful(shape, state, [stack], [accessor])
+            heap.new_stateful(shape, state, fields, [accessor])
         } else {
             let shape =
                 shape.with_property(heap, heap.static_key(name!("message")), Attributes::HIDDEN);
-            heap.new_stateful(shape, state, [stack], [accessor, message])
+            heap.new_stateful(shape, state, fields, [accessor, message])
         })
     }
 
-    /// The running frames, and the first value of the `STACK` field.
-    fn record_stack(&self, hidden: Option<Object>) -> (ErrorData, Value<'_>) {
+    /// The state and the fields of an error that is made now.
+    fn record_stack(&self, hidden: Option<Object>) -> (ErrorData, [Value<'_>; 2]) {
         let Some(limit) = self.stack_trace_limit() else {
-            return (ErrorData { frames: RefCell::default() }, Value::UNDEFINED);
+            return (ErrorData { frames: RefCell::default() }, [Value::UNDEFINED; 2]);
         };
-        let frames = self.count_hidden_frames(hidden).map_or_else(Vec::new, |count| {
-            let mut frames = self.stack_frames(limit.saturating_add(count));
-            frames.drain(..count);
-            frames
-        });
-        (ErrorData { frames: RefCell::new(frames) }, Value::HOLE)
+        let Capture { frames, values, .. } = Capture::of(self, limit, hidden);
+        let calls = self.heap().array_of(values.iter().copied());
+        (ErrorData { frames: RefCell::new(frames) }, [Value::HOLE, calls.into()])
     }
 
     /// `Error.stackTraceLimit`, if it is a number. Otherwise errors have no stack.
@@ -194,15 +213,5 @@ impl Context {
         let limit = constructor.read_data(heap, heap.static_key(name!("stackTraceLimit")))?;
         // The cast saturates, and takes NaN to zero.
         limit.as_number().map(|limit| limit as usize)
-    }
-
-    /// `None` hides them all: the function is not running. Builtins have no frames to look for.
-    fn count_hidden_frames(&self, hidden: Option<Object>) -> Option<usize> {
-        let Some(closure) = hidden.and_then(|function| function.inside(self).closure()) else {
-            return Some(0);
-        };
-        let frames = || self.machine().frames();
-        let depth = frames().position(|frame| frame.code == closure.code)?;
-        Some(frames().take(depth + 1).filter(|it| !it.code.function.source.is_host).count())
     }
 }

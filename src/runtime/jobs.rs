@@ -1,7 +1,7 @@
 //! The job queue, rejections that nothing handles, and tasks that wait on the world outside.
 
 use super::async_context::AsyncContext;
-use super::{Context, List, Local, Object, Promise, Result};
+use super::{Context, List, Local, Promise, Result};
 use crate::heap::{Persistent, Value};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -37,9 +37,9 @@ const JOB_BYTES: usize = size_of::<Job>() + 4 * size_of::<Value<'_>>();
 pub(super) struct Jobs {
     queue: RefCell<VecDeque<Job>>,
     tasks: RefCell<VecDeque<PendingTask>>,
-    /// The async function that the running job has resumed. The job's scope keeps the handle.
-    pub(super) resumed: Cell<Option<Object>>,
     pub(super) async_context: AsyncContext,
+    /// The promise that the running job is working towards. The job's scope keeps the handle.
+    pub(super) settling: Cell<Option<Local>>,
     tracks_rejections: Cell<bool>,
     holds_rejections: Cell<bool>,
     /// Promises that had no handler when they were rejected. Some may have gained one since.
@@ -88,6 +88,15 @@ impl Context {
             _ => self.new_array(arguments).into(),
         };
         self.enqueue(run_call, Ok(Local::UNDEFINED), [function.into(), list, Local::UNDEFINED]);
+    }
+
+    /// Runs the part of a job that decides a promise, so that stack traces can tell who awaits it.
+    #[inline]
+    pub(super) fn towards<T>(&mut self, promise: Local, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.jobs.settling.replace(Some(promise));
+        let result = body(self);
+        self.jobs.settling.set(outer);
+        result
     }
 
     pub fn has_jobs(&self) -> bool {

@@ -4,9 +4,10 @@
 //! heap, but nothing else happens meanwhile. With `&mut Context` it may run scripts and collect, so
 //! any object may have changed once it returns, and only handles survive it.
 
+mod array_iterator;
 mod async_context;
+mod bigint;
 mod call;
-mod call_site;
 mod context;
 mod convert;
 mod coroutine;
@@ -34,15 +35,17 @@ mod regexp;
 mod scope;
 mod script;
 mod script_cache;
+mod trace;
 mod values;
 mod watch;
 
+pub use array_iterator::{ArrayIterator, IterationKind};
 pub use call::{Args, NativeFn, StepFn};
 pub use context::{Context, Settings};
 pub use convert::{Hint, MAX_SAFE_INTEGER, Numeric};
 pub use coroutine::IteratorMethod;
 pub use descriptor::Descriptor;
-pub use driver::{Resumed, StackFrame};
+pub use driver::Resumed;
 pub use error::{Result, Throw};
 pub use error_object::ErrorData;
 pub use handle::{Handle, JsBigInt, JsString, Local, Object, Symbol};
@@ -59,6 +62,7 @@ pub use perform::loosely_equal;
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
 pub use regexp::{Pattern, RegExp};
 pub use scope::{Escape, Variable};
+pub use trace::{CallSite, OriginalPlace, PlaceMapper, StackFrame};
 pub use watch::{Collections, Observation, Observer, Sampler};
 
 pub use crate::bytecode::{ErrorKind, ResumeMode};

@@ -1,7 +1,7 @@
 //! Running scripts, `eval` code and the functions that `Function` makes.
 
 use super::{Args, Context, ErrorKind, Intrinsic, JsString, Local, Object, Origin, Result, Throw};
-use crate::bytecode::{EvalSiteIndex, Function, Location, Source};
+use crate::bytecode::{EvalOrigin, EvalSiteIndex, Function, Location, Source};
 use crate::compiler::{self, SyntaxError};
 use crate::heap::{Code, Value};
 use std::cell::{Cell, RefCell};
@@ -88,17 +88,21 @@ impl Context {
         self.reserve(for_signs.saturating_add(text.len() * COMPILING_BYTES_PER_BYTE))
     }
 
+    fn eval_origin(&self) -> Option<EvalOrigin> {
+        let caller = self.machine().frames().next()?;
+        let function = &caller.code.function;
+        Some(EvalOrigin::new(function, function.locations.at(caller.offset()).point))
+    }
+
     fn compile_eval(
         &mut self,
         text: JsString,
         site: Option<EvalSiteIndex>,
     ) -> Result<Arc<Function>> {
         self.ensure_can_compile_strings()?;
-        // The name also tells `import()` where the code came from.
         let caller = self.machine().frames().next().map(|frame| frame.code.function.clone());
-        let name = caller.as_ref().map_or("<anonymous>", |caller| &caller.source.name);
         self.reserve(text.length(self))?;
-        let source = Source::from_text(name, text.text(self));
+        let source = Source::from_text("", text.text(self)).made_by(self.eval_origin());
         self.work(source.text.len())?;
         let site =
             site.zip(caller.as_ref()).map(|(site, caller)| &caller.eval_sites[usize::from(site)]);
@@ -134,8 +138,13 @@ impl Context {
         self.work(length)?;
         self.reserve_for_compiling(&parameters)?;
         self.reserve_for_compiling(&body)?;
-        let function =
-            compiler::compile_dynamic_function(&parameters, &body, is_async, is_generator);
+        let function = compiler::compile_dynamic_function(
+            &parameters,
+            &body,
+            is_async,
+            is_generator,
+            self.eval_origin(),
+        );
         let function =
             self.instantiate(function.map_err(|error| self.syntax_error(error.message))?);
         if let Some(new_target) = args.new_target() {

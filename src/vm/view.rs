@@ -58,6 +58,11 @@ impl<'gc> Machine<'gc> {
 }
 
 impl<'gc> Coroutine<'gc> {
+    /// The callee and the `this` of a suspended coroutine.
+    pub fn call(&self) -> Option<[Value<'gc>; 2]> {
+        self.frame.borrow().first_chunk().copied()
+    }
+
     /// The code of a coroutine that is at an `await`, and the offset of that instruction.
     pub fn awaiting_at(&self) -> Option<(Code<'gc>, u32)> {
         if self.state.get() != CoroutineState::Awaiting {
@@ -77,6 +82,11 @@ impl<'gc> FrameView<'gc> {
 
     pub fn instruction(&self) -> Instruction {
         self.frame.instruction()
+    }
+
+    /// Where the frame starts on the stack of values. Whatever it calls lies above that.
+    pub fn stack_position(&self) -> usize {
+        self.frame.machine.stack.index_of(self.frame.slots)
     }
 
     pub fn callee(&self) -> Value<'gc> {

@@ -19,6 +19,8 @@ pub enum Suite {
     Temporal,
     /// The rest of intl402
     Intl,
+    /// staging/sm: the tests that came from SpiderMonkey
+    Staging,
 }
 
 impl Suite {
@@ -27,6 +29,7 @@ impl Suite {
             Self::Language => &["annexB", "built-ins", "language"],
             Self::Temporal => &["built-ins", "intl402/Temporal"],
             Self::Intl => &["intl402"],
+            Self::Staging => &["staging/sm"],
         }
     }
 
@@ -34,7 +37,7 @@ impl Suite {
     pub fn covers(self, path: &str, metadata: &Metadata) -> bool {
         let is_temporal = path.split('/').nth(1) == Some(TEMPORAL)
             || (self != Self::Intl && metadata.features.contains(&TEMPORAL));
-        is_temporal == (self == Self::Temporal)
+        (is_temporal == (self == Self::Temporal) || self == Self::Staging)
             && !metadata.features.iter().any(|&it| it != TEMPORAL && is_out_of_scope(it))
     }
 }

@@ -1,14 +1,16 @@
 //! Time values: milliseconds since 1970 in the proleptic Gregorian calendar, or NaN.
 
+mod database;
 mod parse;
 mod print;
 mod tokens;
 mod zone;
 
+pub use database::zone_identifier;
 pub use parse::parse;
 pub use print::{to_date_string, to_iso_string, to_string, to_time_string, to_utc_string};
 pub use print::{to_locale_date_string, to_locale_string, to_locale_time_string};
-pub use zone::{Zone, local_identifier, local_offset, local_time, utc};
+pub use zone::{Zone, local_identifier, local_offset, local_time, set_local_zone, utc};
 
 const MS_PER_MINUTE: i64 = 60_000;
 const MS_PER_HOUR: i64 = 60 * MS_PER_MINUTE;

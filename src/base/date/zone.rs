@@ -1,4 +1,4 @@
-//! Time zones, from the system's database, and the local one, which `TZ` or the system chooses.
+//! Time zones, and the local one, which `TZ` or the system chooses.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::{DAYS_PER_ERA, MS_PER_DAY, MS_PER_MINUTE, is_near_range};
+use super::{DAYS_PER_ERA, MS_PER_DAY, MS_PER_MINUTE, database, is_near_range};
 
 const MS_PER_ERA: i64 = DAYS_PER_ERA * MS_PER_DAY;
 /// Years 370 to 3570. No zone changes before them, and each follows a yearly rule by their end.
@@ -49,7 +49,12 @@ const NAMES: &[(&str, i64, &str)] = &[
 
 thread_local! {
     static LOCAL: RefCell<Zone> =
-        RefCell::new(Zone::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)));
+        RefCell::new(Zone::new(database::initial()));
+}
+
+/// Makes this thread's local zone the one that a value of `TZ` chooses.
+pub fn set_local_zone(setting: Option<&str>) {
+    LOCAL.set(Zone::new(database::for_setting(setting)));
 }
 
 /// How many milliseconds local clocks are ahead of UTC at a time value.
@@ -103,7 +108,7 @@ impl Zone {
     }
 
     pub fn named(identifier: &str) -> Option<Self> {
-        TimeZone::get(identifier).ok().map(Self::new)
+        database::find(identifier).map(Self::new)
     }
 
     pub fn offset_at(&mut self, time: i64) -> i64 {

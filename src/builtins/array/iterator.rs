@@ -3,40 +3,12 @@
 use crate::builtins::binary::TypedArray;
 use crate::heap::TypedArrayData;
 use crate::runtime::*;
-use std::cell::Cell;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum IterationKind {
-    Keys,
-    Values,
-    Entries,
-}
-
-pub struct ArrayIterator {
-    pub kind: IterationKind,
-    pub next_index: Cell<u64>,
-}
-
-impl ArrayIterator {
-    /// The field with the array, `undefined` once the iterator is done.
-    pub const SOURCE: usize = 0;
-}
-
-impl State for ArrayIterator {
-    const NAME: &'static str = "Array Iterator";
-}
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     iterator_next(step).leaf(Leaf::ArrayIteratorNext),
     to_string_tag(ArrayIterator::NAME),
 ])
 .inheriting(&crate::builtins::iterator::PROTOTYPE);
-
-/// <https://tc39.es/ecma262/#sec-createarrayiterator>
-pub fn create(cx: &Context, source: Object, kind: IterationKind) -> Object {
-    let state = ArrayIterator { kind, next_index: Cell::new(0) };
-    cx.new_stateful(cx.core(Core::ArrayIteratorPrototype), state, [source.into()])
-}
 
 /// <https://tc39.es/ecma262/#sec-%arrayiteratorprototype%.next>
 fn step(cx: &mut Context, this: Local) -> Result<Option<Local>> {

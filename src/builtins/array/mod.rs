@@ -19,7 +19,6 @@ pub use visit::Sought;
 use crate::heap::{Class, Heap, Realm, Value};
 use crate::runtime::*;
 use Direction::{Backward, Forward};
-use iterator::IterationKind;
 
 pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
     "Array",
@@ -100,7 +99,7 @@ pub static VALUES: Intrinsic =
 pub static TO_STRING: Intrinsic = Intrinsic::function("toString", 0, join::to_string);
 
 fn iterate(cx: &mut Context, args: Args, kind: IterationKind) -> Result<Local> {
-    Ok(iterator::create(cx, elements::this_object(cx, args)?, kind).into())
+    Ok(ArrayIterator::create(cx, elements::this_object(cx, args)?, kind).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype-%symbol.unscopables%>

@@ -6,6 +6,9 @@ use crate::heap::{Heap, ObjectRef, Value};
 use crate::runtime::*;
 use std::ops::Range;
 
+/// How much a search compares between two looks at the limits.
+const WORDS_PER_RUN: usize = 1 << 17;
+
 impl Elements {
     /// <https://tc39.es/ecma262/#sec-array.prototype.at>
     pub fn at(self, cx: &mut Context, args: Args) -> Result<Local> {
@@ -79,19 +82,39 @@ impl Elements {
         if let Some(typed) = TypedArray::of(cx, self.object).filter(|_| cx.heap().fast_paths) {
             return typed.position(cx, wanted, range, direction);
         }
-        let Some(array) = self.readable(cx) else {
+        if self.readable(cx).is_none() {
             return cx.find_map(direction.over(range), |cx, index| {
                 Ok(read(cx, index)?.filter(|value| value.strict_equals(cx, wanted)).map(|_| index))
             });
-        };
-        let range = positions(&range);
-        let found = search_dense(cx.heap(), array, wanted.inside(cx), range.clone(), direction);
-        let searched = found.map_or(range.len(), |index| match direction {
-            Direction::Forward => index - range.start,
-            Direction::Backward => range.end - index,
-        });
-        cx.work(searched / ELEMENTS_PER_UNIT)?;
-        Ok(found.map(|index| index as u64))
+        }
+        // Each comparison may read all of a long value, and flatten a string, so the limits are
+        // checked between runs. No script runs meanwhile.
+        let weight = 1
+            + wanted.as_string().map_or(0, |text| text.length(cx) / 8)
+            + wanted.as_bigint().map_or(0, |it| it.number(cx).iter_u64_digits().len());
+        let (mut rest, run) = (positions(&range), (WORDS_PER_RUN / weight).max(1));
+        loop {
+            let length = run.min(rest.len());
+            let start =
+                if direction == Direction::Forward { rest.start } else { rest.end - length };
+            let part = start..start + length;
+            let (array, wanted) = (self.object.inside(cx), wanted.inside(cx));
+            let found = search_dense(cx.heap(), array, wanted, part.clone(), direction);
+            let searched = found.map_or(length, |index| match direction {
+                Direction::Forward => index - part.start,
+                Direction::Backward => part.end - index,
+            });
+            cx.work(searched * weight / ELEMENTS_PER_UNIT)?;
+            if found.is_some() || length == rest.len() {
+                return Ok(found.map(|index| index as u64));
+            }
+            rest = if direction == Direction::Forward {
+                part.end..rest.end
+            } else {
+                rest.start..start
+            };
+            cx.safepoint()?;
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use super::table::this_object;
 use super::{MAP, SET};
-pub use crate::builtins::array::iterator::IterationKind;
 use crate::builtins::iterator;
 use crate::heap::{Collection, Cursor, ObjectRef};
 use crate::runtime::*;

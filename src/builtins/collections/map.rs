@@ -1,6 +1,6 @@
 //! `Map`
 
-use super::iterator::{self, IterationKind};
+use super::iterator;
 use super::table::{self, collection, insert, insert_inside, this_object, this_table};
 use super::{MAP, fill};
 use crate::heap::Value;

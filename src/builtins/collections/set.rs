@@ -1,6 +1,6 @@
 //! `Set`
 
-use super::iterator::{self, IterationKind};
+use super::iterator;
 use super::table::{self, insert, insert_inside, this_table};
 use super::{SET, fill, set_algebra};
 use crate::heap::Value;

@@ -41,6 +41,15 @@ fn create(cx: &Context, prototype: Object, time: f64) -> Object {
     cx.new_stateful(prototype, DateData { time: Cell::new(date::time_clip(time)) }, [])
 }
 
+/// Changes the local zone, as a new value of `TZ` does.
+pub fn set_time_zone(cx: &Context, setting: Option<&str>) {
+    date::set_local_zone(setting);
+    #[cfg(feature = "intl")]
+    super::intl::date_time::forget_local_zone(cx);
+    #[cfg(not(feature = "intl"))]
+    let _ = cx;
+}
+
 /// The time value of this moment.
 pub fn now(cx: &Context) -> f64 {
     cx.now().as_millisecond() as f64

@@ -87,6 +87,10 @@ impl<S> Default for Cache<S> {
     }
 }
 
+pub fn forget_cached<S: Service>(cx: &Context) {
+    cx.extension::<Cache<S>>().0.take();
+}
+
 /// The service for a `toLocale…` method. One is reused when making it could not be observed:
 /// with no options, and at most one locale. `purpose` tells the methods that share a type apart.
 pub fn cached<S: Service>(

@@ -78,7 +78,7 @@ pub fn time_zones(is_wanted: impl Fn(&str) -> bool) -> Vec<&'static str> {
             "Etc/UTC" | "Etc/GMT" => "UTC",
             name => name,
         })
-        .filter(|name| jiff::tz::TimeZone::get(name).is_ok())
+        .filter(|name| crate::base::date::zone_identifier(name).is_some())
         .collect();
     names.sort_unstable();
     names.dedup();

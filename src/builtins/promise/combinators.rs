@@ -62,7 +62,8 @@ fn combine(cx: &mut Context, args: Args, kind: Kind) -> Result<Local> {
     let mut capability = Capability::new(cx, constructor.into())?;
     let [resolve, reject] = capability.functions(cx);
     let tally = Tally { kind, remaining: Cell::new(1) };
-    let fields = [List::new(cx).into(), resolve, reject];
+    let shown = if kind == Kind::Race { Local::UNDEFINED } else { args.callee(cx).into() };
+    let fields = [shown, List::new(cx).into(), resolve, reject, capability.promise.into()];
     let combination = Combination(cx.new_stateful(None, tally, fields));
     if let Err(thrown) = combination.watch_all(cx, constructor, args.get(cx, 0)) {
         capability.settle(cx, Err(cx.catch(thrown)?))?;
@@ -71,9 +72,11 @@ fn combine(cx: &mut Context, args: Args, kind: Kind) -> Result<Local> {
 }
 
 impl Combination {
-    const RESULTS: usize = 0;
-    const RESOLVE: usize = 1;
-    const REJECT: usize = 2;
+    // The first field is the function that stack traces show, if any.
+    const RESULTS: usize = 1;
+    const RESOLVE: usize = 2;
+    const REJECT: usize = 3;
+    const PROMISE: usize = 4;
 
     fn from_stored(stored: Local) -> Self {
         Self(stored.as_object().expect("a combination was stored"))
@@ -119,7 +122,8 @@ impl Combination {
             && cx.is_intrinsic(then, &PROMISE_THEN)
             && promise.has_plain_species(cx)
         {
-            promise.subscribe(cx, input_settled, [self.0.into(), index, Local::UNDEFINED]);
+            let whole = self.0.field(cx, Self::PROMISE);
+            promise.subscribe(cx, input_settled, [self.0.into(), index, whole]);
             return Ok(());
         }
         let handlers = [true, false].map(|is_fulfilled| self.handler(cx, index, is_fulfilled));

@@ -51,7 +51,7 @@ fn load(name: NormalizedId) -> Result<Zone> {
     let find = |name| Zone::named(Names.identifier(name).ok()?);
     // Names that are equal must have equal rules, wherever the system's links lead.
     let zone = find(Names.canonicalized(name)?).or_else(|| find(name));
-    zone.ok_or(Error::Range("The system's time zone database lacks this zone."))
+    zone.ok_or(Error::Range("The time zone database lacks this zone."))
 }
 
 fn to_milliseconds(nanoseconds: i128) -> Result<i64> {

@@ -12,7 +12,7 @@ mod tokens;
 use super::early;
 use super::error::SyntaxError;
 use crate::base::stack::StackLimit;
-use crate::bytecode::{Location, Protocol, Source};
+use crate::bytecode::{EvalOrigin, Location, Protocol, Source};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -179,12 +179,13 @@ pub fn with_dynamic_function<T>(
     body: &str,
     is_async: bool,
     is_generator: bool,
+    origin: Option<EvalOrigin>,
     then: impl FnOnce(&Arc<Source>, &swc_ecma_ast::Function, StackLimit) -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
     let prefix = if is_async { "async " } else { "" };
     let star = if is_generator { "*" } else { "" };
     let head = format!("{prefix}function{star} anonymous({parameters}\n) ");
-    let source = Arc::new(Source::new("<anonymous>", format!("{head}{{\n{body}\n}}")));
+    let source = Arc::new(Source::new("", format!("{head}{{\n{body}\n}}")).made_by(origin));
     // The two parts are valid apart exactly when the braces written here delimit the body.
     with_tree(&source, &Goal::Script, |program, stack| {
         let function = match program.as_script().and_then(|script| script.body.first()) {

@@ -267,7 +267,7 @@ fn dynamic_text(
     is_async: bool,
     is_generator: bool,
 ) -> Result<String, SyntaxError> {
-    with_dynamic_function(parameters, body, is_async, is_generator, |source, _, _| {
+    with_dynamic_function(parameters, body, is_async, is_generator, None, |source, _, _| {
         Ok(source.text.clone())
     })
 }

@@ -3,7 +3,7 @@
 use super::outline::{Contents, Outline};
 use super::primitive::{counted, more};
 use super::{Inspector, Style};
-use crate::builtins::collections::iterator::{COLLECTION, CollectionIterator, IterationKind};
+use crate::builtins::collections::iterator::{COLLECTION, CollectionIterator};
 use crate::heap::{BufferData, Collection, Cursor, ObjectFlags, StaticName, TypedArrayData};
 use crate::runtime::*;
 

@@ -5,7 +5,7 @@ use super::options::Compact;
 use super::{InspectOptions, Inspector, Style, is_error};
 use crate::base::date;
 use crate::builtins::binary::data_view::DataView;
-use crate::builtins::collections::iterator::{CollectionIterator, IterationKind};
+use crate::builtins::collections::iterator::CollectionIterator;
 use crate::builtins::date::DateData;
 use crate::builtins::regexp;
 use crate::bytecode::{FunctionFlags, FunctionKind};

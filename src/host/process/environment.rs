@@ -2,12 +2,18 @@
 //!
 //! It is a proxy, which the console, `util.types` and `structuredClone` take for a plain object.
 
+use crate::builtins::date::set_time_zone;
 use crate::heap::{ObjectRef, ProxyData, State};
 use crate::host::errors::put_text;
 use crate::runtime::*;
 
-static TRAPS: Intrinsic =
-    Intrinsic::object(&[method("defineProperty", 3, define_variable)]).without_prototype();
+const TIME_ZONE: &str = "TZ";
+
+static TRAPS: Intrinsic = Intrinsic::object(&[
+    method("defineProperty", 3, define_variable),
+    method("deleteProperty", 2, delete_variable),
+])
+.without_prototype();
 
 /// Marks the proxy's handler.
 struct Handler;
@@ -43,5 +49,16 @@ fn define_variable(cx: &mut Context, args: Args) -> Result<Local> {
     };
     let text = value.to_string(cx)?;
     variables.create_data_property(cx, name, text)?;
+    if name.text(cx) == TIME_ZONE {
+        set_time_zone(cx, Some(&text.to_utf8(cx)));
+    }
     Ok(true.into())
+}
+
+fn delete_variable(cx: &mut Context, args: Args) -> Result<Local> {
+    let (variables, name) = (args.get(cx, 0).to_object(cx)?, args.get(cx, 1).to_property_key(cx)?);
+    if name.is(cx, TIME_ZONE) {
+        set_time_zone(cx, None);
+    }
+    variables.try_delete(cx, name).map(Local::from)
 }

@@ -1,7 +1,6 @@
 //! `URLSearchParams`: <https://url.spec.whatwg.org/#interface-urlsearchparams>
 
 use super::interface::*;
-use crate::builtins::array::iterator::IterationKind;
 use crate::builtins::iterator;
 use crate::host::{errors, inspect};
 use crate::runtime::*;

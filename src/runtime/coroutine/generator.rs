@@ -11,7 +11,7 @@ use crate::runtime::{Context, List, Local, Object, Outcome, Promise, Result, Res
 /// The places of a request's values in the queue.
 const MODE: usize = 0;
 const VALUE: usize = 1;
-const PROMISE: usize = 2;
+pub(super) const PROMISE: usize = 2;
 const REQUEST_LENGTH: usize = 3;
 
 const MODES: [ResumeMode; 3] = [ResumeMode::Next, ResumeMode::Throw, ResumeMode::Return];
@@ -45,7 +45,8 @@ impl Context {
 /// Carries on after an `await` in the generator's body.
 pub(super) fn wake(cx: &mut Context, outcome: Outcome, [generator, ..]: [Local; 3]) -> Result<()> {
     let generator = Generator::of(cx, generator);
-    let resumed = super::wake(cx, generator.object, outcome);
+    let request = generator.queue.get(cx, PROMISE);
+    let resumed = cx.towards(request, |cx| super::wake(cx, generator.object, outcome));
     if generator.report(cx, resumed)? { generator.drain(cx) } else { Ok(()) }
 }
 

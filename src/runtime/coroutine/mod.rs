@@ -5,11 +5,21 @@ mod generator;
 
 use super::{
     Context, IteratorRecord, Local, Object, Outcome, Promise, Result, ResumeMode, Resumed,
-    StackFrame, WellKnown,
+    WellKnown,
 };
+use crate::heap::{Coroutine, Value};
 
 fn companion(cx: &Context, coroutine: Object) -> Local {
     cx.root(coroutine.coroutine(cx).companion.get())
+}
+
+/// An async function's promise, or that of the request that an async generator is serving.
+pub(super) fn next_settled_by<'a>(coroutine: &Coroutine<'a>) -> Option<Value<'a>> {
+    let companion = coroutine.companion.get().as_object()?;
+    match companion.array_length() {
+        Some(_) => companion.dense_element(generator::PROMISE),
+        None => Some(companion.into()),
+    }
 }
 
 /// Hands a coroutine the outcome of what it awaited.
@@ -24,23 +34,10 @@ fn wake(cx: &mut Context, coroutine: Object, outcome: Outcome) -> Result<Resumed
 /// The function's own code settles its promise.
 fn wake_function(cx: &mut Context, outcome: Outcome, [coroutine, ..]: [Local; 3]) -> Result<()> {
     let coroutine = coroutine.as_object().expect("a coroutine was kept");
-    let outer = cx.jobs.resumed.replace(Some(coroutine));
-    let woken = wake(cx, coroutine, outcome);
-    cx.jobs.resumed.set(outer);
-    woken.map(drop)
+    cx.towards(companion(cx, coroutine), |cx| wake(cx, coroutine, outcome)).map(drop)
 }
 
 impl Context {
-    /// The async functions that wait for the one that the running job has resumed, nearest first.
-    pub(super) fn async_callers(&self) -> impl Iterator<Item = StackFrame> {
-        let resumed = self.jobs.resumed.get().map(|coroutine| coroutine.coroutine(self));
-        let chain = std::iter::successors(resumed, |inner| Promise::awaiter(inner.companion.get()));
-        chain.skip(1).map_while(|caller| {
-            let (code, offset) = caller.awaiting_at()?;
-            Some(StackFrame::new(code, offset, false, true))
-        })
-    }
-
     /// Makes the promise for a call of an async function.
     #[inline]
     pub fn start_async(&self, coroutine: Object) {

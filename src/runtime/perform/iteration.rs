@@ -4,7 +4,8 @@ use super::{Inputs, culprit_error, object};
 use crate::bytecode::{LocalIndex, LocalPair, Protocol};
 use crate::heap::{KeyList, Value};
 use crate::runtime::{
-    Attributes, Context, Core, IteratorRecord, List, Local, Result, ToKey, WellKnown,
+    ArrayIterator, Attributes, Context, IterationKind, IteratorRecord, List, Local, Result, ToKey,
+    WellKnown,
 };
 use crate::vm::KeyIterator;
 use foldhash::HashSet;
@@ -62,9 +63,9 @@ pub(super) fn close(cx: &mut Context, iterator: Local, next: Local) -> Result<()
         return object(iterator).close_iterator(cx);
     };
     // A script has given array iterators a `return`, so the iterator has to exist after all.
-    let record = IteratorRecord::from_method(cx, iterator, cx.core(Core::ArrayValues))?;
-    cx.for_each_index(0..index.into(), |cx, _| record.skip(cx).map(drop))?;
-    record.iterator.close_iterator(cx)
+    let made = ArrayIterator::create(cx, object(iterator), IterationKind::Values);
+    made.state::<ArrayIterator>(cx).next_index.set(index.into());
+    made.close_iterator(cx)
 }
 
 pub(super) fn spread(cx: &mut Context, array: Local, iterable: Local) -> Result<Local> {
@@ -93,6 +94,10 @@ pub(super) fn open_keys(cx: &mut Context, value: Local) -> Result<Local> {
             let bits = key.inside(cx).bits();
             if !seen.contains(&bits)
                 && let Some(is_enumerable) = cx.scope(|cx| {
+                    // A proxy is asked once, when the loop comes to the key.
+                    if holder.inside(cx).is_proxy() {
+                        return Ok(Some(true));
+                    }
                     Ok(holder
                         .own_attributes(cx, key)?
                         .map(|how| how.contains(Attributes::ENUMERABLE)))
@@ -106,4 +111,19 @@ pub(super) fn open_keys(cx: &mut Context, value: Local) -> Result<Local> {
     }
     let keys = KeyList::of(cx.heap(), keys.into_iter().map(|key| key.inside(cx)));
     Ok(cx.root(KeyIterator::over(cx.heap(), object.map(|object| object.inside(cx)), keys)).into())
+}
+
+/// The key, if it is still an enumerable property of an object that has a proxy in its chain.
+pub(super) fn confirm_key(cx: &mut Context, subject: Local, key: Local) -> Result<Local> {
+    let (mut link, property) = (subject.as_object(), key.to_property_key(cx)?);
+    while let Some(holder) = link {
+        let is_enumerable = |how: Attributes| how.contains(Attributes::ENUMERABLE);
+        if let Some(is_wanted) =
+            cx.scope(|cx| Ok(holder.own_attributes(cx, property)?.map(is_enumerable)))?
+        {
+            return Ok(if is_wanted { key } else { Local::UNDEFINED });
+        }
+        link = cx.scope(|cx| holder.get_prototype(cx))?;
+    }
+    Ok(Local::UNDEFINED)
 }

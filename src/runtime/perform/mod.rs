@@ -115,6 +115,7 @@ fn execute(cx: &mut Context, instruction: Instruction, inputs: &Inputs) -> Resul
         GetIterator { protocol } => iteration::get_iterator(cx, first, protocol),
         CheckIteratorResult => first.require_iterator_result(cx).map(Local::from),
         OpenKeys { .. } => iteration::open_keys(cx, first),
+        StepKeys { .. } => iteration::confirm_key(cx, first, second),
         GetDisposer { protocol } => {
             cx.get_disposer(first, protocol == crate::bytecode::Protocol::Async)
         }

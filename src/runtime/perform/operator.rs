@@ -24,6 +24,7 @@ pub(super) fn arithmetic(
     match (left.to_numeric(cx)?, right.to_numeric(cx)?) {
         (Numeric::Number(left), Numeric::Number(right)) => Ok(on_numbers(operator, left, right)),
         (Numeric::BigInt(left), Numeric::BigInt(right)) => {
+            cx.prepare_for_arithmetic(operator, left, right)?;
             on_bigints(cx, operator, left.number(cx), right.number(cx))
         }
         _ => Err(cx.type_error("Cannot mix BigInt and other types, use explicit conversions")),
@@ -106,8 +107,8 @@ fn compare_primitives(cx: &mut Context, left: Local, right: Local) -> Result<Opt
             return Ok(Some(left.scanned_text(heap).cmp(&right.text(heap))));
         }
         (Unpacked::BigInt(left), Unpacked::String(right)) => {
-            cx.work(right.len())?;
-            return Ok(bigint::from_text(right.text(heap)).map(|right| left.number().cmp(&right)));
+            let (left, right) = (cx.root(left), cx.root(right));
+            return Ok(cx.parse_bigint(right)?.map(|right| left.number(cx).cmp(&right)));
         }
         (Unpacked::String(_), Unpacked::BigInt(_)) => {
             return Ok(compare_primitives(cx, right, left)?.map(Ordering::reverse));

@@ -10,7 +10,7 @@ use super::{
     Args, Context, Continuation, Core, Escape, Intrinsic, Local, Object, Outcome, Result, State,
     WellKnown, name,
 };
-use crate::heap::{Class, Coroutine, ObjectRef, Position, Read, Shape, Value};
+use crate::heap::{Class, ObjectRef, Position, Read, Shape, Value};
 use std::cell::Cell;
 
 /// `Promise.prototype.then`, which need not be called where nobody could tell.
@@ -111,10 +111,12 @@ impl Promise {
         }
     }
 
-    /// The coroutine that awaits a pending promise, if that was the first to ask for its outcome.
-    pub(super) fn awaiter(promise: Value<'_>) -> Option<&Coroutine<'_>> {
-        let promise = promise.as_object().filter(|it| it.state::<PromiseData>().is_some())?;
-        promise.fields()[KEPT].get().as_object()?.payload()
+    /// The values kept by the first to ask for a pending promise's outcome. A reaction that settles
+    /// another promise keeps that last.
+    pub(super) fn first_reaction(promise: Value<'_>) -> Option<[Value<'_>; 3]> {
+        let promise = promise.as_object()?;
+        promise.state::<PromiseData>()?.first_reaction.get()?;
+        Some(std::array::from_fn(|index| promise.fields()[KEPT + index].get()))
     }
 
     /// Keeps a rejection from being reported as unhandled.
@@ -315,7 +317,7 @@ fn run_handler(
     };
     let outcome = match handler.as_callable(cx) {
         Some(handler) => {
-            let result = cx.call(handler, Local::UNDEFINED, &[argument]);
+            let result = cx.towards(derived, |cx| cx.call(handler, Local::UNDEFINED, &[argument]));
             cx.outcome(result)?
         }
         None => outcome,

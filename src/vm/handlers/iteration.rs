@@ -209,9 +209,14 @@ fn step_keys_miss(frame: Frame<'_>) -> Next<'_> {
             (iterator.keys.keys.get(position as usize), iterator.object)
     {
         frame.set(frame.operation().first + 1, Value::int(position + 1));
-        // A proxy is taken at its word: it listed the key.
-        if object.try_has(heap, key).unwrap_or(true) {
-            return frame.finish(key.to_value(heap));
+        match object.try_has(heap, key) {
+            Ok(true) => return frame.finish(key.to_value(heap)),
+            Ok(false) => {}
+            // Only a proxy can tell. The runtime gives the key back if it is still there.
+            Err(_) => match frame.perform(&[object.into(), key.to_value(heap)]) {
+                Some(key) if key.is_undefined() => {}
+                outcome => return frame.conclude(outcome),
+            },
         }
     }
     frame.follow(end)

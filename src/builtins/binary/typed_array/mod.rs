@@ -13,7 +13,6 @@ mod visit;
 pub use handle::TypedArray;
 
 use crate::builtins::array::Direction::{Backward, Forward};
-use crate::builtins::array::iterator::{self, IterationKind};
 use crate::builtins::array::{self, Sought};
 use crate::heap::{Bytes, ElementKind};
 use crate::runtime::*;
@@ -135,7 +134,7 @@ fn measure(cx: &Context, args: Args, figure: fn(Bytes<'_>) -> usize) -> Result<L
 fn iterate(cx: &Context, args: Args, kind: IterationKind) -> Result<Local> {
     let array = TypedArray::this(cx, args)?;
     array.bytes(cx)?;
-    Ok(iterator::create(cx, array.object, kind).into())
+    Ok(ArrayIterator::create(cx, array.object, kind).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-get-%typedarray%.prototype-%symbol.tostringtag%>

@@ -349,3 +349,8 @@ pub fn to_locale_string(
         })?;
     format.partition(cx, &Value::new(subject, time))?.to_string(cx)
 }
+
+/// The `toLocale…` methods keep formatters that know the local zone.
+pub fn forget_local_zone(cx: &Context) {
+    service::forget_cached::<DateTimeFormat>(cx);
+}

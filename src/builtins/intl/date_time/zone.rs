@@ -57,7 +57,7 @@ impl Zone {
                 rules: Rules::Fixed(minutes * 60_000),
             });
         }
-        let name = jiff::tz::TimeZone::get(text).ok()?.iana_name()?.to_owned();
+        let name = date::zone_identifier(text)?;
         let rules = Rules::Named(RefCell::new(date::Zone::named(&name)?));
         Some(Self { id: TimeZone::from_iana_id(&name), name, rules })
     }

@@ -1,4 +1,6 @@
-//! BigInt arithmetic and conversions, with a size cap that keeps every operation short.
+//! BigInt arithmetic and conversions, within a cap on size.
+
+pub mod cost;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -9,8 +11,10 @@ use num_traits::{FromPrimitive, One, Signed, ToPrimitive, Zero};
 use super::text::Text;
 use super::{number, unicode};
 
-/// The most bits in a magnitude. An operation cannot be interrupted, so this bounds its time.
-pub const MAX_BITS: u64 = 1 << 20;
+/// The most bits in a magnitude, as in V8.
+pub const MAX_BITS: u64 = 1 << 30;
+/// Any operation on numbers of this size takes well under a millisecond.
+pub const QUICK_BITS: u64 = 1 << 15;
 
 /// Why an operation has no result. Each is a `RangeError`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,14 +81,22 @@ pub fn exponentiate(base: &BigInt, exponent: &BigInt) -> Result<BigInt, Error> {
     if base.bits() <= 1 {
         return Ok(if exponent.bit(0) { base.clone() } else { base.abs() });
     }
+    check_bits(power_bits(base, exponent))?;
     let exponent = exponent.to_u32().ok_or(Error::TooBig)?;
-    let (leading, dropped) = leading_bits(base.magnitude());
-    let logarithm = (leading as f64).log2() + dropped as f64;
-    check_bits((logarithm * f64::from(exponent)) as u64)?;
-    if base.is_positive() && base.magnitude().count_ones() == 1 {
+    if is_power_of_two(base) {
         return checked(BigInt::one() << ((base.bits() - 1) * u64::from(exponent)));
     }
     checked(base.pow(exponent))
+}
+
+/// About how many bits a power has, and never more than it does.
+pub fn power_bits(base: &BigInt, exponent: &BigInt) -> u64 {
+    let (leading, dropped) = leading_bits(base.magnitude());
+    (((leading.max(1) as f64).log2() + dropped as f64) * to_f64(exponent)) as u64
+}
+
+pub fn is_power_of_two(value: &BigInt) -> bool {
+    value.is_positive() && value.magnitude().count_ones() == 1
 }
 
 pub fn shift_left(value: &BigInt, count: &BigInt) -> Result<BigInt, Error> {
@@ -103,6 +115,11 @@ fn shift(value: &BigInt, count: &BigUint, leftwards: bool) -> Result<BigInt, Err
     } else {
         Ok(value >> count.min(value.bits()))
     }
+}
+
+/// The radix that [`from_text`] reads a text in.
+pub fn radix_of(text: Text<'_>) -> u32 {
+    number::split_radix_prefix(text.slice(unicode::trim(text))).map_or(10, |(radix, _)| radix)
 }
 
 /// <https://tc39.es/ecma262/#sec-stringtobigint>. A value over the cap is also `None`.
