@@ -54,6 +54,12 @@ fn scripts_do_the_same_in_each_mode_of_the_native_tier() {
 }
 
 #[test]
+fn scripts_do_the_same_when_every_function_is_deferred() {
+    joke::compiler::Deferral::Always.choose();
+    check_all(NORMAL);
+}
+
+#[test]
 fn scripts_do_the_same_when_traced() {
     let start_tracing = |cx: &Context| {
         joke::inspect::trace::start_with(cx, Default::default(), Vec::new(), |_, _| Ok(()));

@@ -14,18 +14,18 @@ const EVAL_SITE_BYTES: usize = 512;
 const RECIPE_BYTES: usize = 96;
 
 impl Function {
-    /// Fills in `footprint`, which the nested functions must have already. A body that is made later
-    /// is small beside its lowered code, which is counted.
+    /// Fills in `footprint`, which the nested functions must have already. A deferred body is
+    /// counted once it is made.
     pub fn measured(mut self) -> Self {
         let header = size_of::<Self>() + 2 * size_of::<usize>() + size_of_val(&*self.captures);
-        let body = self.body.get().map_or(RECIPE_BYTES, Body::footprint);
+        let body = self.body.get().map_or(RECIPE_BYTES, Body::body_footprint);
         self.footprint = header + 2 * BLOCK_OVERHEAD + body;
         self
     }
 }
 
 impl Body {
-    fn footprint(&self) -> usize {
+    pub fn body_footprint(&self) -> usize {
         let blocks = [
             size_of::<Self>(),
             self.code.len(),

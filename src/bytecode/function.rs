@@ -50,6 +50,8 @@ pub struct Body {
     pub eval_sites: Box<[EvalSite]>,
     /// What each local is called, for listings and debuggers.
     pub variables: Box<[Variable]>,
+    /// It only throws, because the real one could not be made. It is never saved.
+    pub is_stand_in: bool,
 }
 
 /// A body, or the way to make it when it is first wanted.
@@ -227,10 +229,12 @@ impl Function {
     #[cold]
     #[inline(never)]
     fn make_body(&self) -> &Body {
-        match &self.body {
+        let body = match &self.body {
             LazyBody::Ready(body) => body,
             LazyBody::Deferred(body, recipe) => body.get_or_init(|| recipe.make(self)),
-        }
+        };
+        debug_assert_eq!(super::verifier::verify_made(self), Ok(()));
+        body
     }
 
     pub fn is_constructor(&self) -> bool {

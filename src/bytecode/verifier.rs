@@ -37,12 +37,23 @@ pub struct Step {
     pub depth: Option<u32>,
 }
 
-/// Checks a function and all those nested in it.
+/// Checks a function and all those nested in it, making the bodies that are deferred.
 pub fn verify(function: &Function) -> Result<(), VerifyError> {
+    verify_where(function, |_| true)
+}
+
+/// Like [`verify`], but passes over the bodies that have not been made.
+pub fn verify_made(function: &Function) -> Result<(), VerifyError> {
+    verify_where(function, |function| function.body.get().is_some())
+}
+
+fn verify_where(function: &Function, is_wanted: fn(&Function) -> bool) -> Result<(), VerifyError> {
     let mut pending = vec![function];
     while let Some(function) = pending.pop() {
-        stack_depths(function)?;
-        pending.extend(function.functions.iter().map(|nested| &**nested));
+        if is_wanted(function) {
+            stack_depths(function)?;
+            pending.extend(function.functions.iter().map(|nested| &**nested));
+        }
     }
     Ok(())
 }

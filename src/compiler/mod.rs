@@ -3,9 +3,11 @@
 //! This is the only folder that names swc.
 
 mod assembler;
+mod deferred;
 mod early;
 pub mod error;
 pub mod imports;
+mod outline;
 pub mod parse;
 mod scope;
 pub mod timing;
@@ -13,13 +15,13 @@ pub mod tree_dump;
 pub mod typescript;
 
 pub use error::SyntaxError;
+pub use outline::Deferral;
 
-use crate::base::stack::StackLimit;
-use crate::bytecode::{EvalOrigin, EvalSite, Function, FunctionKind, Module, Source, verifier};
+use crate::bytecode::{EvalSite, Function, FunctionKind, Module, Source, verifier};
 use assembler::Assembler;
-use parse::Goal;
-use scope::Surroundings;
+use parse::{Checked, Goal};
 use scope::shape::Shape;
+use scope::{Outside, Surroundings};
 use std::sync::Arc;
 use swc_ecma_ast::{Ident, Pat};
 
@@ -28,12 +30,12 @@ pub fn compile_script(source: Arc<Source>) -> Result<Arc<Function>, SyntaxError>
 }
 
 pub fn compile_module(source: Arc<Source>) -> Result<Module, SyntaxError> {
-    timing::with_tree(&source, &Goal::Module, |program, stack| {
+    with_tree(&source, &Goal::Module, |Checked { program, outlines, stack }| {
         let root = Shape::program(program, FunctionKind::Module, parse::whole_span(&source));
-        let scopes = scope::analyze(&root, &source, None, stack)?;
+        let scopes = scope::analyze(&root, &source, Outside::Nothing, outlines, stack)?;
         let module = Assembler::new(&root, &scopes, &source, stack).assemble_module(&root)?;
-        debug_assert_eq!(verifier::verify(&module.prologue), Ok(()));
-        debug_assert_eq!(verifier::verify(&module.body), Ok(()));
+        debug_assert_eq!(verifier::verify_made(&module.prologue), Ok(()));
+        debug_assert_eq!(verifier::verify_made(&module.body), Ok(()));
         Ok(module)
     })
 }
@@ -59,30 +61,43 @@ pub fn compile_eval(
     compile_program(&source, Goal::Eval(context), surroundings)
 }
 
-/// The function that `new Function(parameters, body)` or one of its relatives makes.
-pub fn compile_dynamic_function(
+/// The text of `new Function(parameters, body)` or one of its relatives, with where its body opens.
+pub fn dynamic_function_source(
     parameters: &str,
     body: &str,
     is_async: bool,
     is_generator: bool,
-    origin: Option<EvalOrigin>,
+) -> (Source, usize) {
+    let prefix = if is_async { "async " } else { "" };
+    let star = if is_generator { "*" } else { "" };
+    let head = format!("{prefix}function{star} anonymous({parameters}\n) ");
+    (Source::new("", [&head, "{\n", body, "\n}"].concat()), head.len())
+}
+
+/// Compiles what [`dynamic_function_source`] gave.
+pub fn compile_dynamic_function(
+    source: Arc<Source>,
+    brace: usize,
 ) -> Result<Arc<Function>, SyntaxError> {
-    parse::with_dynamic_function(
-        parameters,
-        body,
-        is_async,
-        is_generator,
-        origin,
-        |source, function, stack| {
-            assemble(
-                &Shape::function(function, FunctionKind::Ordinary),
-                "anonymous",
-                source,
-                None,
-                stack,
-            )
-        },
-    )
+    with_tree(&source, &Goal::Script, |checked| {
+        let function = parse::dynamic_function(checked.program, &source, brace)?;
+        let root = Shape::function(function, FunctionKind::Ordinary);
+        assemble(&root, "anonymous", &source, Outside::Nothing, checked)
+    })
+}
+
+fn with_tree<T>(
+    source: &Source,
+    goal: &Goal,
+    assemble: impl FnOnce(Checked) -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
+    // The REPL's grammar is neither a script's nor a module's, so it could not be parsed again.
+    let deferral = if let Goal::Repl = goal { Deferral::Never } else { Deferral::current() };
+    timing::as_parsing(|| {
+        parse::with_checked_tree(source, goal, deferral, |checked| {
+            timing::as_assembling(|| assemble(checked))
+        })
+    })
 }
 
 fn compile_program(
@@ -96,10 +111,10 @@ fn compile_program(
         _ => (FunctionKind::Script, &[][..]),
     };
     let parameters: Vec<Pat> = names.iter().map(|&name| Ident::from(name).into()).collect();
-    timing::with_tree(source, &goal, |program, stack| {
-        let mut root = Shape::program(program, kind, parse::whole_span(source));
+    with_tree(source, &goal, |checked| {
+        let mut root = Shape::program(checked.program, kind, parse::whole_span(source));
         root.parameters.extend(&parameters);
-        assemble(&root, "", source, surroundings, stack)
+        assemble(&root, "", source, surroundings.map_or(Outside::Nothing, Outside::Eval), checked)
     })
 }
 
@@ -107,11 +122,11 @@ fn assemble(
     root: &Shape,
     name: &str,
     source: &Arc<Source>,
-    surroundings: Option<&Surroundings>,
-    stack: StackLimit,
+    outside: Outside,
+    Checked { outlines, stack, .. }: Checked,
 ) -> Result<Arc<Function>, SyntaxError> {
-    let scopes = scope::analyze(root, source, surroundings, stack)?;
+    let scopes = scope::analyze(root, source, outside, outlines, stack)?;
     let function = Assembler::new(root, &scopes, source, stack).assemble(root, name)?;
-    debug_assert_eq!(verifier::verify(&function), Ok(()));
+    debug_assert_eq!(verifier::verify_made(&function), Ok(()));
     Ok(function)
 }

@@ -1,12 +1,7 @@
 //! How long this thread has spent compiling, once something has asked.
 
-use super::SyntaxError;
-use super::parse::{self, Goal};
-use crate::base::stack::StackLimit;
-use crate::bytecode::Source;
 use std::cell::Cell;
 use std::time::{Duration, Instant};
-use swc_ecma_ast::Program;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timing {
@@ -27,24 +22,24 @@ pub fn so_far() -> Timing {
     timing
 }
 
-/// [`parse::with_tree`], for an `assemble` that is to be timed apart from the parse.
-pub(super) fn with_tree<T>(
-    source: &Source,
-    goal: &Goal,
-    assemble: impl FnOnce(&Program, StackLimit) -> Result<T, SyntaxError>,
-) -> Result<T, SyntaxError> {
-    let now = || TIMING.get().map(|_| Instant::now());
-    let since = |start: Option<Instant>| start.map(|start| start.elapsed()).unwrap_or_default();
-    let (start, mut assembling) = (now(), Duration::ZERO);
-    let result = parse::with_tree(source, goal, |program, stack| {
-        let start = now();
-        let result = assemble(program, stack);
-        assembling = since(start);
-        result
-    });
-    TIMING.set(TIMING.get().map(|earlier| Timing {
-        parsing: earlier.parsing + since(start).saturating_sub(assembling),
-        assembling: earlier.assembling + assembling,
-    }));
+/// Counts the time that `work` takes, but for what it counts as assembling.
+pub(super) fn as_parsing<T>(work: impl FnOnce() -> T) -> T {
+    timed(work, |before, after, elapsed| {
+        after.parsing += elapsed.saturating_sub(after.assembling - before.assembling);
+    })
+}
+
+pub(super) fn as_assembling<T>(work: impl FnOnce() -> T) -> T {
+    timed(work, |_, after, elapsed| after.assembling += elapsed)
+}
+
+fn timed<T>(work: impl FnOnce() -> T, add: fn(Timing, &mut Timing, Duration)) -> T {
+    let start = TIMING.get().map(|before| (before, Instant::now()));
+    let result = work();
+    if let Some((before, start)) = start {
+        let mut after = so_far();
+        add(before, &mut after, start.elapsed());
+        TIMING.set(Some(after));
+    }
     result
 }

@@ -1,7 +1,7 @@
 //! Bytecode linked into a realm, and suspended frames.
 
 use super::{Claim, Class, Core, Heap, ObjectRef, Payload, Realm, Shape, Traced, Value, pointer};
-use crate::bytecode::{Function, FunctionFlags, FunctionKind};
+use crate::bytecode::{Function, FunctionFlags, FunctionKind, LazyBody};
 use gc_arena::Gc;
 use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
@@ -44,6 +44,8 @@ pub struct CodeData<'gc> {
     pub lowered: Cell<Option<Gc<'gc, ()>>>,
     /// For the whole source and all of its bytecode.
     pub claim: Rc<Claim>,
+    /// The script or `eval` that this is in, which is not compiled again while any of it lives.
+    outermost: Option<Arc<Function>>,
 }
 
 pointer!(Code => CodeData<'gc>);
@@ -67,12 +69,28 @@ impl<'gc> Code<'gc> {
         module: Value<'gc>,
     ) -> Self {
         let claim = heap.memory.claim(function.source.footprint() + function.footprint);
-        Self::link(heap, realm, function, module, claim)
+        let is_evaluated = matches!(function.kind, FunctionKind::Script | FunctionKind::Eval);
+        let outermost = is_evaluated.then(|| function.clone());
+        Self::link(heap, realm, function, module, claim, outermost)
     }
 
     /// Links a function that is written inside this one.
     pub fn nested(self, heap: &Heap<'gc>, function: Arc<Function>) -> Self {
-        Self::link(heap, self.realm, function, self.module, self.claim.clone())
+        Self::link(
+            heap,
+            self.realm,
+            function,
+            self.module,
+            self.claim.clone(),
+            self.outermost.clone(),
+        )
+    }
+
+    /// Counts a body that its function did not have at first. For the first call.
+    pub fn claim_deferred_body(self, heap: &Heap<'gc>) {
+        if let LazyBody::Deferred(..) = self.function.body {
+            self.claim.grow(&heap.memory, self.function.body_footprint());
+        }
     }
 
     fn link(
@@ -81,6 +99,7 @@ impl<'gc> Code<'gc> {
         function: Arc<Function>,
         module: Value<'gc>,
         claim: Rc<Claim>,
+        outermost: Option<Arc<Function>>,
     ) -> Self {
         let prototype = match (
             function.flags.contains(FunctionFlags::ASYNC),
@@ -109,6 +128,7 @@ impl<'gc> Code<'gc> {
             module,
             lowered: Cell::new(None),
             claim,
+            outermost,
         }));
         heap.linked_code.add(code);
         code

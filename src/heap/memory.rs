@@ -52,13 +52,21 @@ unsafe impl<'gc, T: Traced<'gc>> Collect<'gc> for Counted<T> {
 
 /// Memory with many owners, which counts as live until the last of them drops this.
 pub struct Claim {
-    bytes: usize,
+    bytes: Cell<usize>,
     total: Rc<Cell<usize>>,
+}
+
+impl Claim {
+    pub fn grow(&self, memory: &Memory, bytes: usize) {
+        memory.charge(bytes);
+        self.bytes.update(|own| own + bytes);
+        self.total.update(|total| total + bytes);
+    }
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        self.total.update(|total| total - self.bytes);
+        self.total.update(|total| total - self.bytes.get());
     }
 }
 
@@ -164,7 +172,7 @@ impl Memory {
     pub fn claim(&self, bytes: usize) -> Rc<Claim> {
         self.charge(bytes);
         self.claimed.update(|total| total + bytes);
-        Rc::new(Claim { bytes, total: self.claimed.clone() })
+        Rc::new(Claim { bytes: bytes.into(), total: self.claimed.clone() })
     }
 
     pub(super) fn finish_marking(&self, root_bytes: usize) {

@@ -136,17 +136,16 @@ impl Context {
         self.ensure_can_compile_strings()?;
         let (body, parameters) = (parts.pop().unwrap_or_default(), parts.join(","));
         self.work(length)?;
-        self.reserve_for_compiling(&parameters)?;
-        self.reserve_for_compiling(&body)?;
-        let function = compiler::compile_dynamic_function(
-            &parameters,
-            &body,
-            is_async,
-            is_generator,
-            self.eval_origin(),
-        );
-        let function =
-            self.instantiate(function.map_err(|error| self.syntax_error(error.message))?);
+        let (source, brace) =
+            compiler::dynamic_function_source(&parameters, &body, is_async, is_generator);
+        drop((parameters, body));
+        let source = source.made_by(self.eval_origin());
+        let function = self.compile_once(source, Origin::Function { brace }, |cx, source| {
+            cx.reserve_for_compiling(&source.text)?;
+            compiler::compile_dynamic_function(source, brace)
+                .map_err(|error| cx.syntax_error(error.message))
+        })?;
+        let function = self.instantiate(function);
         if let Some(new_target) = args.new_target() {
             let prototype = new_target.prototype_for_instance(self, fallback_prototype)?;
             function.try_set_prototype(self, Some(prototype))?;

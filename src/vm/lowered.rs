@@ -88,6 +88,9 @@ impl<'gc> Lowered<'gc> {
     pub(super) fn install(machine: &'gc Machine<'gc>, code: Code<'gc>) {
         let (mut lowered, slot_count) = super::lower::lower(machine, code);
         lowered.earlier = Self::pointer(code);
+        if lowered.earlier.is_none() {
+            code.claim_deferred_body(&machine.heap);
+        }
         machine.heap.memory.charge(lowered.owned_bytes());
         let lowered = machine.heap.allocate(lowered);
         code.lowered.set(Some(Gc::erase(lowered)));

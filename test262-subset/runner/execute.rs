@@ -61,6 +61,7 @@ impl<'a> Runner<'a> {
     }
 
     fn run_once(&mut self, source: Source, metadata: &Metadata) -> Result<(), String> {
+        self.options.deferral().choose();
         let mut settings = self.options.settings();
         // Fast paths take every object to be truthy.
         settings.fast_paths &= !metadata.features.contains(&"IsHTMLDDA");

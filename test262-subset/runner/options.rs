@@ -2,6 +2,7 @@
 
 use crate::suite::Suite;
 use clap::{Parser, ValueEnum};
+use joke::compiler::Deferral;
 use joke::runtime::{Settings, TierMode};
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -55,6 +56,8 @@ enum Mode {
     EagerJit,
     /// Compile every function, and fail guards at random
     FailingGuards,
+    /// Assemble every function on its first call, however small it is
+    DeferAll,
 }
 
 impl Options {
@@ -66,6 +69,10 @@ impl Options {
 
     pub fn time_limit(&self) -> Duration {
         Duration::from_secs(self.timeout.into())
+    }
+
+    pub fn deferral(&self) -> Deferral {
+        if self.modes.contains(&Mode::DeferAll) { Deferral::Always } else { Deferral::default() }
     }
 
     pub fn settings(&self) -> Settings {

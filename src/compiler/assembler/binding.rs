@@ -329,12 +329,8 @@ impl Assembler<'_> {
             kind: scopes[binding].kind,
             source: self.place(binding),
         });
-        let described = Arc::new(OuterScope {
-            kind: scope.kind,
-            binds_this: scope.binds_this,
-            is_field_initializer: scope.is_field_initializer,
-            bindings: bindings.collect(),
-        });
+        let described =
+            Arc::new(OuterScope { traits: scope.traits(), bindings: bindings.collect() });
         self.current.described.insert(id, described.clone());
         described
     }

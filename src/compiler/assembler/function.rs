@@ -3,8 +3,10 @@
 use super::literal::Naming;
 use super::pattern::Mode;
 use super::*;
+use crate::bytecode;
 use crate::compiler::scope::shape::{Body, Target};
 use crate::compiler::scope::{BindingKind, Storage, hidden};
+use std::mem::take;
 use swc_common::Spanned;
 use swc_ecma_ast::{Pat, Stmt};
 
@@ -14,19 +16,33 @@ impl Assembler<'_> {
         if self.must_stop() || !self.current.code.is_reachable() {
             return;
         }
+        let id = self.scopes.function_of(shape);
+        let nested = match &self.scopes[id].deferred {
+            Some(deferred) => self.deferred_function(shape, name, id, deferred),
+            None => self.nested_function(shape, name),
+        };
+        let function = FunctionIndex(self.current.functions.len() as u32);
+        self.current.functions.push(nested);
+        self.emit(MakeFunction { function });
+    }
+
+    fn nested_function(&mut self, shape: &Shape, name: &Wtf8Atom) -> Arc<Function> {
         let builder = Builder::new(shape, self.scopes, self.spare_code.pop().unwrap_or_default());
         self.enclosing.push(std::mem::replace(&mut self.current, builder));
         let assembled = self.function(shape, name);
         if let Some(outer) = self.enclosing.pop() {
             self.spare_code.push(std::mem::replace(&mut self.current, outer).code);
         }
-        let function = FunctionIndex(self.current.functions.len() as u32);
-        self.current.functions.push(assembled);
-        self.emit(MakeFunction { function });
+        assembled
+    }
+
+    pub(super) fn function(&mut self, shape: &Shape, name: &Wtf8Atom) -> Arc<Function> {
+        self.function_code(shape);
+        self.finish(shape, name)
     }
 
     /// Fills the current builder.
-    pub(super) fn function(&mut self, shape: &Shape, name: &Wtf8Atom) -> Arc<Function> {
+    pub(super) fn function_code(&mut self, shape: &Shape) {
         self.at(shape.span);
         let is_async_function = self.is_async() && !self.is_generator();
         if is_async_function {
@@ -39,15 +55,17 @@ impl Assembler<'_> {
             self.bind(handler);
             self.emit_all([RejectAsync, Return]);
         }
-        self.finish(shape, name)
     }
 
     pub(super) fn finish(&mut self, shape: &Shape, name: &Wtf8Atom) -> Arc<Function> {
-        use std::mem::take;
-        let name = self.intern(name);
-        let (builder, parameters) = (&mut self.current, shape.parameters.iter());
+        let (body, captures) = (self.finish_body(), take(&mut self.current.captures));
+        self.new_function(shape, name, self.current.flags, captures.into(), body.into())
+    }
+
+    pub(super) fn finish_body(&mut self) -> bytecode::Body {
+        let builder = &mut self.current;
         let code = &mut builder.code;
-        let body = crate::bytecode::Body {
+        let body = bytecode::Body {
             local_count: code.local_count,
             temporary_count: code.deepest,
             code: code.bytes.as_slice().into(),
@@ -59,20 +77,33 @@ impl Assembler<'_> {
             functions: take(&mut builder.functions).into(),
             eval_sites: take(&mut builder.eval_sites).into(),
             variables: take(&mut builder.variables).into(),
+            is_stand_in: false,
         };
+        code.reset();
+        body
+    }
+
+    pub(super) fn new_function(
+        &mut self,
+        shape: &Shape,
+        name: &Wtf8Atom,
+        flags: FunctionFlags,
+        captures: Box<[Capture]>,
+        body: LazyBody,
+    ) -> Arc<Function> {
+        let required = shape.parameters.iter().take_while(|it| !it.is_assign() && !it.is_rest());
         let function = Function {
-            name,
-            kind: builder.kind,
-            flags: builder.flags,
-            length: parameters.take_while(|it| !it.is_assign() && !it.is_rest()).count() as u32,
+            name: self.intern(name),
+            kind: shape.kind,
+            flags,
+            length: required.count() as u32,
             parameter_count: parameter_count(shape),
-            captures: take(&mut builder.captures).into(),
+            captures,
             source: self.source.clone(),
             location: location(shape.span),
             footprint: 0,
-            body: body.into(),
+            body,
         };
-        code.reset();
         Arc::new(function.measured())
     }
 

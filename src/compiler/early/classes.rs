@@ -6,6 +6,7 @@ use super::patterns::redeclared;
 use super::statements::Place;
 use super::{Check, Checker, Rules, fail, forbid};
 use crate::compiler::parse::{messages, scan};
+use crate::compiler::scope::hidden;
 use foldhash::HashMap;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
@@ -119,11 +120,14 @@ impl<'a> Checker<'a> {
         let mut rules = MEMBER;
         rules.set(Rules::SUPER_CALL, class.super_class.is_some());
         let parameters = constructor.params.iter().filter_map(|item| Some(&item.as_param()?.pat));
-        self.callable(rules, parameters, &body.stmts, Form::Method)
+        self.callable(rules, parameters, &body.stmts, None, Form::Method)
     }
 
-    pub(super) fn private_reference(&self, name: &PrivateName) -> Check {
+    pub(super) fn private_reference(&mut self, name: &PrivateName) -> Check {
         let word = name.name.as_str();
+        if self.scopes.outliner.is_on() {
+            self.scopes.note_use(&hidden::private(word), false);
+        }
         if self.classes.iter().rev().any(|names| names.contains_key(word)) {
             return Ok(());
         }

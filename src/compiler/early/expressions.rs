@@ -2,8 +2,10 @@
 
 use super::patterns::Calls;
 use super::{Check, Checker, Rules, fail, forbid};
+use crate::compiler::outline::Needs;
 use crate::compiler::parse::{messages, offset};
-use swc_common::Spanned;
+use crate::compiler::scope::shape::{bare, is_named};
+use swc_common::{BytePos, Spanned};
 use swc_ecma_ast::*;
 
 const SUPER: &str = "'super' keyword unexpected here";
@@ -50,7 +52,10 @@ impl<'a> Checker<'a> {
                 self.expressions(&tagged.tpl.exprs)?;
                 return Ok(Some(&tagged.tag));
             }
-            Expr::This(_) => Ok(()),
+            Expr::This(_) => {
+                self.need(Needs::THIS);
+                Ok(())
+            }
             Expr::Ident(name) => self.reference(name),
             Expr::Lit(literal) => self.literal(literal),
             Expr::Tpl(template) => self.template(template),
@@ -60,7 +65,9 @@ impl<'a> Checker<'a> {
             Expr::Object(object) => self.object(object),
             Expr::Fn(function) => self.function_expression(function),
             Expr::Arrow(arrow) => self.arrow(arrow),
-            Expr::Class(class) => self.class(class.ident.as_ref(), &class.class),
+            Expr::Class(ClassExpr { ident, class }) => {
+                self.with_own_name(ident.as_ref(), |this| this.class(ident.as_ref(), class))
+            }
             Expr::Paren(inner) => self.expression(&inner.expr),
             Expr::Seq(sequence) => self.expressions(&sequence.exprs),
             Expr::Update(update) => self.update(update),
@@ -118,8 +125,18 @@ impl<'a> Checker<'a> {
     fn call(&mut self, call: &'a CallExpr) -> Check<Leftmost<'a>> {
         self.arguments(&call.args)?;
         match &call.callee {
-            Callee::Expr(callee) => return Ok(Some(callee)),
-            Callee::Super(keyword) => self.require(Rules::SUPER_CALL, keyword.span, SUPER)?,
+            Callee::Expr(callee) => {
+                if is_named(callee, "eval") {
+                    self.need(Needs::EVAL);
+                } else if let Some(end) = end_of_called_function(callee) {
+                    self.scopes.outliner.called_at_once = end;
+                }
+                return Ok(Some(callee));
+            }
+            Callee::Super(keyword) => {
+                self.need(Needs::SUPER_CALL);
+                self.require(Rules::SUPER_CALL, keyword.span, SUPER)?;
+            }
             Callee::Import(import) => {
                 self.import_phase(import.phase, import.span)?;
                 forbid(call.args.is_empty(), call.span, "import() requires a specifier")?;
@@ -176,6 +193,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn super_property(&mut self, property: &'a SuperPropExpr) -> Check {
+        self.need(Needs::SUPER_PROPERTY);
         self.require(Rules::SUPER_PROPERTY, property.obj.span, SUPER)?;
         self.optional_expression(property.prop.as_computed().map(|key| &*key.expr))
     }
@@ -194,13 +212,14 @@ impl<'a> Checker<'a> {
         self.optional_expression(operation.arg.as_deref())
     }
 
-    fn meta_property(&self, property: &MetaPropExpr) -> Check {
+    fn meta_property(&mut self, property: &MetaPropExpr) -> Check {
         let spelling =
             &self.text[offset(property.span.lo) as usize..offset(property.span.hi) as usize];
         let last_word = spelling.rsplit(['.', '/', ' ', '\n']).next().unwrap_or_default();
         forbid(last_word.contains('\\'), property.span, messages::ESCAPED_KEYWORD)?;
         match property.kind {
             MetaPropKind::NewTarget => {
+                self.need(Needs::NEW_TARGET);
                 let message = "new.target expression is not allowed here";
                 self.require(Rules::NEW_TARGET, property.span, message)
             }
@@ -208,6 +227,16 @@ impl<'a> Checker<'a> {
                 forbid(!self.is_module, property.span, messages::IMPORT_META)
             }
         }
+    }
+}
+
+/// Where the function in `(function () {})()` or `function () {}.call(this)` ends.
+fn end_of_called_function(callee: &Expr) -> Option<BytePos> {
+    let callee = bare(callee);
+    match callee.as_member().map_or(callee, |member| bare(&member.obj)) {
+        Expr::Fn(expression) => Some(expression.function.span.hi),
+        Expr::Arrow(arrow) => Some(arrow.span.hi),
+        _ => None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Functions of every form: their parameters, their directives, and the rules inside them.
 
+use super::outliner::Closing;
 use super::patterns::Binding;
 use super::scopes::ScopeKind;
 use super::statements::Place;
@@ -39,7 +40,22 @@ impl<'a> Checker<'a> {
             let rules = self.rules_inside(function, Form::Ordinary) | strictness(&body.stmts);
             self.with_rules(rules, |this| this.writable_name(name))?;
         }
-        self.function(function, Form::Ordinary)
+        self.with_own_name(expression.ident.as_ref(), |this| {
+            this.function(function, Form::Ordinary)
+        })
+    }
+
+    /// The name of a function or class expression clashes with nothing, but it hides outer ones.
+    pub(super) fn with_own_name(
+        &mut self,
+        name: Option<&Ident>,
+        check: impl FnOnce(&mut Self) -> Check,
+    ) -> Check {
+        let Some(name) = name.filter(|_| self.scopes.outliner.is_on()) else { return check(self) };
+        self.scoped(ScopeKind::Block, |this| {
+            this.scopes.declare_lexical(&name.sym, false);
+            check(this)
+        })
     }
 
     pub(super) fn function(&mut self, function: &'a Function, form: Form) -> Check {
@@ -47,7 +63,13 @@ impl<'a> Checker<'a> {
         function.params.iter().try_for_each(|parameter| self.decorators(&parameter.decorators))?;
         let Some(body) = &function.body else { return Ok(()) };
         let parameters = function.params.iter().map(|parameter| &parameter.pat);
-        self.callable(self.rules_inside(function, form), parameters, &body.stmts, form)
+        self.callable(
+            self.rules_inside(function, form),
+            parameters,
+            &body.stmts,
+            Some(body.span),
+            form,
+        )
     }
 
     fn rules_inside(&self, function: &Function, form: Form) -> Rules {
@@ -58,23 +80,27 @@ impl<'a> Checker<'a> {
         rules
     }
 
+    /// Without `braces` it is never deferred.
     pub(super) fn callable(
         &mut self,
         rules: Rules,
         parameters: impl Iterator<Item = &'a Pat> + Clone,
         body: &'a [Stmt],
+        braces: Option<Span>,
         form: Form,
     ) -> Check {
-        self.inside_function(rules | strictness(body) | Rules::RETURN, |this| {
+        let rules = rules | strictness(body) | Rules::RETURN;
+        let is_strict = rules.contains(Rules::STRICT);
+        self.outlined(rules, Closing { is_arrow: false, is_strict, body: braces }, |this| {
             this.parameters(parameters, body, matches!(form, Form::Ordinary), this.rules)?;
             this.statements(body, Place::Block)
         })
     }
 
     pub(super) fn arrow(&mut self, arrow: &'a ArrowExpr) -> Check {
-        let statements = match &*arrow.body {
-            ArrowFunctionBody::FunctionBody(body) => body.stmts.as_slice(),
-            ArrowFunctionBody::Expr(_) => &[],
+        let (statements, body) = match &*arrow.body {
+            ArrowFunctionBody::FunctionBody(body) => (body.stmts.as_slice(), Some(body.span)),
+            ArrowFunctionBody::Expr(_) => (&[][..], None),
         };
         let inherited = Rules::STRICT
             | Rules::NO_ARGUMENTS
@@ -85,11 +111,24 @@ impl<'a> Checker<'a> {
         rules.set(Rules::ASYNC, arrow.is_async);
         // The words reserved around an arrow are reserved in its parameters too.
         let reserving = self.rules & (Rules::ASYNC | Rules::GENERATOR | Rules::STATIC_BLOCK);
-        self.inside_function(rules, |this| {
+        let is_strict = rules.contains(Rules::STRICT);
+        self.outlined(rules, Closing { is_arrow: true, is_strict, body }, |this| {
             this.parameters(arrow.params.iter(), statements, false, rules | reserving)?;
             this.statements(statements, Place::Block)?;
             this.optional_expression(arrow.body.as_expr().map(|body| &**body))
         })
+    }
+
+    fn outlined(
+        &mut self,
+        rules: Rules,
+        closing: Closing,
+        check: impl FnOnce(&mut Self) -> Check,
+    ) -> Check {
+        let opening = self.scopes.open_function();
+        self.inside_function(rules, check)?;
+        self.scopes.close_function(opening, closing);
+        Ok(())
     }
 
     /// Runs `check` with a new scope for `var`, and with no labels in reach.
@@ -121,7 +160,9 @@ impl<'a> Checker<'a> {
         let binding = Binding::Parameter { is_repeatable };
         self.with_rules(rules | Rules::PARAMETERS, |this| {
             parameters.try_for_each(|parameter| this.pattern(parameter, binding))
-        })
+        })?;
+        self.scopes.resolve_uses();
+        Ok(())
     }
 }
 

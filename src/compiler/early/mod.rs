@@ -9,11 +9,13 @@ mod expressions;
 mod functions;
 mod literals;
 mod modules;
+mod outliner;
 mod patterns;
 mod scopes;
 mod statements;
 
 use super::error::SyntaxError;
+use super::outline::{Deferral, Needs, Outlines};
 use super::parse::{COMMON_JS_PARAMETERS, Goal, location, messages, scan};
 use crate::base::stack::StackLimit;
 use classes::{PrivateNames, PrivateUse};
@@ -58,12 +60,14 @@ struct Checker<'a> {
     classes: Vec<PrivateNames<'a>>,
 }
 
+/// Also outlines the functions that are to be deferred, if there are any.
 pub fn check(
     text: &str,
     program: &Program,
     goal: &Goal,
+    deferral: Deferral,
     stack: StackLimit,
-) -> Result<(), SyntaxError> {
+) -> Result<Option<Outlines>, SyntaxError> {
     let mut checker = Checker {
         text,
         stack,
@@ -73,7 +77,11 @@ pub fn check(
         labels: Vec::new(),
         classes: Vec::new(),
     };
-    checker.program(program, goal).map_err(|error| *error)
+    if deferral.looks_inside(text.len()) {
+        checker.scopes.start_outlining(deferral, text.len());
+    }
+    checker.program(program, goal).map_err(|error| *error)?;
+    Ok(checker.scopes.into_outlines())
 }
 
 fn top_level_rules(goal: &Goal) -> Rules {
@@ -112,10 +120,14 @@ impl<'a> Checker<'a> {
                 return this.statements(&script.body, Place::Script);
             }
             for name in COMMON_JS_PARAMETERS {
-                this.scopes.declare_parameter(name);
+                this.scopes.declare_parameter(&name.into());
             }
             this.statements(&script.body, Place::Block)
         })
+    }
+
+    fn need(&mut self, need: Needs) {
+        self.scopes.outliner.needs |= need;
     }
 
     fn is_strict(&self) -> bool {

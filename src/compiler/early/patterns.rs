@@ -63,7 +63,8 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a name that is read.
-    pub(super) fn reference(&self, name: &Ident) -> Check {
+    pub(super) fn reference(&mut self, name: &Ident) -> Check {
+        self.scopes.note_use(&name.sym, false);
         forbid(
             self.rules.contains(Rules::NO_ARGUMENTS) && name.sym == "arguments",
             name.span,
@@ -79,11 +80,19 @@ impl<'a> Checker<'a> {
         self.identifier(name)
     }
 
+    fn assigned_name(&mut self, name: &Ident) -> Check {
+        self.scopes.note_use(&name.sym, true);
+        self.writable_name(name)
+    }
+
     pub(super) fn bind(&mut self, name: &'a Ident, binding: Binding) -> Check {
         self.writable_name(name)?;
-        let word = name.sym.as_str();
+        let word = &name.sym;
         let is_free = match binding {
-            Binding::Assignment => true,
+            Binding::Assignment => {
+                self.scopes.note_use(word, true);
+                true
+            }
             Binding::Variable => self.scopes.declare_variable(word),
             Binding::Lexical if word == "let" => {
                 return fail(name.span, "let is disallowed as a lexically bound name");
@@ -150,7 +159,7 @@ impl<'a> Checker<'a> {
     /// Checks an expression that is assigned to, and fails with `message` if it cannot be.
     pub(super) fn target(&mut self, target: &'a Expr, calls: Calls, message: &str) -> Check {
         match target.unwrap_parens() {
-            Expr::Ident(name) => self.writable_name(name),
+            Expr::Ident(name) => self.assigned_name(name),
             Expr::Member(_) | Expr::SuperProp(_) => self.expression(target),
             Expr::Call(CallExpr { callee: Callee::Expr(_), .. })
                 if calls == Calls::Tolerated && !self.is_strict() =>
@@ -177,7 +186,7 @@ impl<'a> Checker<'a> {
         let calls =
             if assignment.op.may_short_circuit() { Calls::Refused } else { Calls::Tolerated };
         match simple {
-            SimpleAssignTarget::Ident(name) => self.writable_name(name),
+            SimpleAssignTarget::Ident(name) => self.assigned_name(name),
             SimpleAssignTarget::Member(member) => match assigned_call(member) {
                 Some(call) => self.target(call, calls, messages::ASSIGNMENT_TARGET),
                 None => {

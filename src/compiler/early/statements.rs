@@ -146,6 +146,7 @@ impl<'a> Checker<'a> {
             };
             self.scoped(kind, |this| {
                 pattern.map_or(Ok(()), |pattern| this.pattern(pattern, Binding::CatchPattern))?;
+                this.scopes.resolve_uses();
                 this.statements(&handler.body.stmts, Place::Block)
             })?;
         }

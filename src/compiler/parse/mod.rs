@@ -3,19 +3,25 @@
 //! swc builds the tree and `early` checks it. The tree never leaves [`with_tree`], because even
 //! dropping it needs a stack that is sized for it.
 
+mod fragment;
 pub(super) mod messages;
 pub(super) mod scan;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+pub use fragment::{Fragment, with_fragment};
+
 use super::early;
 use super::error::SyntaxError;
+use super::outline::{Deferral, Outlines};
 use crate::base::stack::StackLimit;
-use crate::bytecode::{EvalOrigin, Location, Protocol, Source};
+use crate::bytecode::{Location, Protocol, Source};
+use fragment::Input;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{
     Decl, EsVersion, Expr, ForStmt, Ident, MemberExpr, ModuleItem, Program, Script, Stmt, VarDecl,
@@ -41,8 +47,33 @@ const SHALLOW_NESTING_STACK: usize = 512 << 10;
 /// The stack for nested brackets on a new stack: several thousand levels.
 const DEEP_NESTING_STACK: usize = 32 << 20;
 
-/// The position of a source's first byte. swc keeps 0 for nodes that have no position.
-const FIRST_POSITION: u32 = 1;
+/// The position of a source's first byte. swc keeps 0 for nodes that have no position, and a
+/// [`Fragment`] needs room for its opening.
+const FIRST_POSITION: u32 = 32;
+
+/// Freeing the tree of a source this long takes far longer than starting a thread.
+const LONG_SOURCE: usize = 256 << 10;
+/// swc's table of atoms never lets go of one, so it is emptied after this much source.
+const SOURCE_PER_ATOM_TABLE: usize = 1 << 20;
+
+static MAY_START_THREADS: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static PARSED_SINCE_EMPTYING: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Lets large trees be freed on other threads, for a program that owns its process.
+pub fn allow_threads() {
+    MAY_START_THREADS.store(true, Ordering::Relaxed);
+}
+
+/// A valid program, with the outlines of the functions in it that are to be deferred.
+pub(super) struct Checked<'a> {
+    pub program: &'a Program,
+    pub outlines: Option<Arc<Outlines>>,
+    /// The limit of the stack that the tree is lent on.
+    pub stack: StackLimit,
+}
 
 /// What a source is meant to be. Only `Module` and `TypeScript` give a `Program::Module`.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +118,10 @@ pub fn location(span: Span) -> Location {
     Location { start: offset(span.lo), end: offset(span.hi), point: offset(span.lo) }
 }
 
+pub(super) fn span(location: Location) -> Span {
+    Span::new(BytePos(location.start + FIRST_POSITION), BytePos(location.end + FIRST_POSITION))
+}
+
 /// The span of all of a source that [`with_tree`] has accepted.
 pub(super) fn whole_span(source: &Source) -> Span {
     Span::new(BytePos(FIRST_POSITION), BytePos(FIRST_POSITION + source.text.len() as u32))
@@ -129,6 +164,15 @@ pub fn with_tree<T>(
     goal: &Goal,
     then: impl FnOnce(&Program, StackLimit) -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
+    with_checked_tree(source, goal, Deferral::Never, |it| then(it.program, it.stack))
+}
+
+pub(super) fn with_checked_tree<T>(
+    source: &Source,
+    goal: &Goal,
+    deferral: Deferral,
+    then: impl FnOnce(Checked) -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
     let text = source.text.as_str();
     if text.len() > MAX_SOURCE_LENGTH {
         let message = format!("Source text is too long: the limit is {MAX_SOURCE_LENGTH} bytes");
@@ -141,19 +185,45 @@ pub fn with_tree<T>(
             Location { start, end: start, point: start },
         ));
     }
-    let chain_stack = text.len().saturating_mul(CHAIN_STACK_PER_BYTE);
+    let attempt = |nesting_stack| checked_tree(text, goal, deferral, nesting_stack);
+    on_enough_stack(text.len(), attempt, |(program, outlines)| {
+        let outlines = outlines.map(Arc::new);
+        let result = then(Checked { program: &program, outlines, stack: StackLimit::current() });
+        if text.len() >= LONG_SOURCE && MAY_START_THREADS.load(Ordering::Relaxed) {
+            // If there is no thread to be had, the closure is dropped here.
+            let thread = std::thread::Builder::new().stack_size(whole_stack(text.len()));
+            let _ = thread.spawn(move || drop(program));
+        }
+        result
+    })
+}
+
+fn whole_stack(text_length: usize) -> usize {
+    text_length.saturating_mul(CHAIN_STACK_PER_BYTE).saturating_add(2 * DEEP_NESTING_STACK)
+}
+
+/// Runs `attempt`, which is told how much stack it may nest in, and `then` with what it gives.
+fn on_enough_stack<Tree, T>(
+    text_length: usize,
+    attempt: impl Fn(usize) -> Result<Tree, SyntaxError>,
+    then: impl FnOnce(Tree) -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
+    PARSED_SINCE_EMPTYING.set(PARSED_SINCE_EMPTYING.get() + text_length);
+    if PARSED_SINCE_EMPTYING.get() > SOURCE_PER_ATOM_TABLE {
+        PARSED_SINCE_EMPTYING.set(0);
+        swc_atoms::hstr::drop_global_atom_store();
+    }
+    let chain_stack = text_length.saturating_mul(CHAIN_STACK_PER_BYTE);
     let spare_stack = crate::base::stack::remaining().unwrap_or(0).saturating_sub(chain_stack);
     if spare_stack >= SHALLOW_NESTING_STACK {
         // Half is held back for `then`, which cannot be tried a second time.
-        match checked_tree(text, goal, DEEP_NESTING_STACK.min(spare_stack / 2)) {
-            Ok(program) => return then(&program, StackLimit::current()),
+        match attempt(DEEP_NESTING_STACK.min(spare_stack / 2)) {
+            Ok(tree) => return then(tree),
             Err(error) if error.is_too_deep() => {}
             Err(error) => return Err(error),
         }
     }
-    on_new_stack(chain_stack.saturating_add(2 * DEEP_NESTING_STACK), || {
-        then(&checked_tree(text, goal, DEEP_NESTING_STACK)?, StackLimit::current())
-    })
+    on_new_stack(whole_stack(text_length), || then(attempt(DEEP_NESTING_STACK)?))
 }
 
 fn on_new_stack<T>(
@@ -171,39 +241,30 @@ fn on_new_stack<T>(
     stacker::grow(bytes, body)
 }
 
-/// Parses `new Function(parameters, body)` or one of its relatives, and lends it to `then`.
+/// The function in the text that `new Function` puts together, whose body should open at `brace`.
 ///
 /// <https://tc39.es/ecma262/#sec-createdynamicfunction>
-pub fn with_dynamic_function<T>(
-    parameters: &str,
-    body: &str,
-    is_async: bool,
-    is_generator: bool,
-    origin: Option<EvalOrigin>,
-    then: impl FnOnce(&Arc<Source>, &swc_ecma_ast::Function, StackLimit) -> Result<T, SyntaxError>,
-) -> Result<T, SyntaxError> {
-    let prefix = if is_async { "async " } else { "" };
-    let star = if is_generator { "*" } else { "" };
-    let head = format!("{prefix}function{star} anonymous({parameters}\n) ");
-    let source = Arc::new(Source::new("", format!("{head}{{\n{body}\n}}")).made_by(origin));
-    // The two parts are valid apart exactly when the braces written here delimit the body.
-    with_tree(&source, &Goal::Script, |program, stack| {
-        let function = match program.as_script().and_then(|script| script.body.first()) {
-            Some(Stmt::Decl(Decl::Fn(declaration))) => Some(&*declaration.function),
-            _ => None,
-        };
-        let found = function
-            .and_then(|function| function.body.as_ref())
-            .map(|body| location(body.span))
-            .unwrap_or_default();
-        match function.filter(|_| found.start as usize == head.len()) {
-            None => Err(SyntaxError::new("Arg string terminates parameters early", found)),
-            Some(_) if found.end as usize != source.text.len() => {
-                Err(SyntaxError::new("Unexpected token '}'", found))
-            }
-            Some(function) => then(&source, function, stack),
+pub(super) fn dynamic_function<'a>(
+    program: &'a Program,
+    source: &Source,
+    brace: usize,
+) -> Result<&'a swc_ecma_ast::Function, SyntaxError> {
+    let function = match program.as_script().and_then(|script| script.body.first()) {
+        Some(Stmt::Decl(Decl::Fn(declaration))) => Some(&*declaration.function),
+        _ => None,
+    };
+    let found = function
+        .and_then(|function| function.body.as_ref())
+        .map(|body| location(body.span))
+        .unwrap_or_default();
+    // The two parts are valid apart exactly when the braces that were added delimit the body.
+    match function.filter(|_| found.start as usize == brace) {
+        None => Err(SyntaxError::new("Arg string terminates parameters early", found)),
+        Some(_) if found.end as usize != source.text.len() => {
+            Err(SyntaxError::new("Unexpected token '}'", found))
         }
-    })
+        Some(function) => Ok(function),
+    }
 }
 
 /// Whether a source that does not parse as a script was meant to be a module.
@@ -214,27 +275,36 @@ pub fn has_module_syntax(source: &Source) -> bool {
     })
 }
 
-fn checked_tree(text: &str, goal: &Goal, nesting_stack: usize) -> Result<Program, SyntaxError> {
-    let program =
-        tree_with_assigned_calls(text, goal, StackLimit::current().at_most(nesting_stack))?;
-    if !matches!(goal, Goal::TypeScript) {
-        early::check(text, &program, goal, StackLimit::current())?;
-    }
-    Ok(program)
+fn checked_tree(
+    text: &str,
+    goal: &Goal,
+    deferral: Deferral,
+    nesting_stack: usize,
+) -> Result<(Program, Option<Outlines>), SyntaxError> {
+    let (input, stack) = (Input { source: text, fragment: None }, StackLimit::current());
+    let program = tree_with_assigned_calls(input, goal, stack.at_most(nesting_stack))?;
+    let outlines = match goal {
+        Goal::TypeScript => None,
+        _ => early::check(text, &program, goal, deferral, stack)?,
+    };
+    Ok((program, outlines))
 }
 
 /// Parses again for each assignment to a call that swc refuses, this time disguising it.
 fn tree_with_assigned_calls(
-    text: &str,
+    input: Input,
     goal: &Goal,
     stack: StackLimit,
 ) -> Result<Program, SyntaxError> {
     let mut assigned_calls = Vec::new();
     loop {
-        match tree(text, goal, stack, &assigned_calls) {
+        match tree(input, goal, stack, &assigned_calls) {
             Err(SyntaxError { message, location, .. })
                 if message == messages::ASSIGNMENT_TARGET
-                    && text.get(..location.end as usize).is_some_and(|it| it.ends_with(')'))
+                    && input
+                        .source
+                        .get(..location.end as usize)
+                        .is_some_and(|it| it.ends_with(')'))
                     && assigned_calls.len() < MAX_ASSIGNED_CALLS =>
             {
                 assigned_calls.push(BytePos(location.end + FIRST_POSITION));
@@ -245,16 +315,12 @@ fn tree_with_assigned_calls(
 }
 
 fn tree(
-    text: &str,
+    input: Input,
     goal: &Goal,
     stack: StackLimit,
     assigned_calls: &[BytePos],
 ) -> Result<Program, SyntaxError> {
-    // swc takes a byte order mark for white space, after which `#!` would come too late.
-    let is_file = !matches!(goal, Goal::Eval(_));
-    let start = if is_file && text.starts_with("\u{FEFF}#!") { '\u{FEFF}'.len_utf8() } else { 0 };
-    let refusal = Cell::new(None);
-    let lexer = lexer(text, start, matches!(goal, Goal::TypeScript));
+    let (text, lexer, refusal) = (input.source, input.lexer(goal), Cell::new(None));
     let mut parser = Parser::new_from(TokenSource::new(lexer, stack, &refusal, assigned_calls));
     let parse = AssertUnwindSafe(|| match goal {
         Goal::Script | Goal::Eval(_) => parser.parse_script().map(Program::Script),
@@ -301,6 +367,11 @@ fn script_statement(item: ModuleItem) -> Result<Stmt, SyntaxError> {
 
 /// A lexer for `text` from the offset `start`.
 fn lexer(text: &str, start: usize, typescript: bool) -> Lexer<'_> {
+    // `MAX_SOURCE_LENGTH` keeps offsets in range.
+    lexer_at(&text[start..], BytePos(start as u32 + FIRST_POSITION), typescript)
+}
+
+fn lexer_at(text: &str, first_position: BytePos, typescript: bool) -> Lexer<'_> {
     let syntax = if typescript {
         Syntax::Typescript(TsSyntax::default())
     } else {
@@ -313,8 +384,6 @@ fn lexer(text: &str, start: usize, typescript: bool) -> Lexer<'_> {
             ..EsSyntax::default()
         })
     };
-    // `MAX_SOURCE_LENGTH` keeps offsets in range.
-    let position = |offset: usize| BytePos(offset as u32 + FIRST_POSITION);
-    let input = StringInput::new(&text[start..], position(start), position(text.len()));
+    let input = StringInput::new(text, first_position, first_position + BytePos(text.len() as u32));
     Lexer::new(syntax, EsVersion::latest(), input, None)
 }

@@ -7,7 +7,7 @@ use super::{BindingKind, FunctionId, ScopeKind, hidden};
 use crate::bytecode::FunctionKind;
 use swc_ecma_ast::{Class, Function, Ident, MethodKind, PrivateName, PropName};
 
-impl Walker {
+impl Walker<'_> {
     pub fn class(&mut self, class: &Class, name: Option<&Ident>) {
         let was_strict = std::mem::replace(&mut self.is_strict, true);
         self.scoped(class, ScopeKind::Name, |this| {

@@ -7,7 +7,7 @@ use crate::bytecode::FunctionKind;
 use smallvec::SmallVec;
 use swc_ecma_ast::*;
 
-impl Walker {
+impl Walker<'_> {
     pub fn optional(&mut self, expression: Option<&Expr>) {
         if let Some(expression) = expression {
             self.expression(expression);

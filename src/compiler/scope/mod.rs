@@ -4,21 +4,25 @@
 //! function objects, such as `this`, home objects and private names, is a hidden binding here.
 
 mod class;
+mod deferred;
 mod expression;
 mod outer;
 mod resolve;
 pub mod shape;
 mod walk;
 
-pub use outer::{OuterBinding, OuterScope, Surroundings};
+pub use deferred::{Captured, Deferred, atom_of};
+pub use outer::{OuterBinding, OuterScope, Outside, ScopeTraits, Surroundings};
 pub use walk::analyze;
 
 use crate::bytecode::{CaptureSource, FunctionKind};
+use crate::compiler::outline::Outlines;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
 use swc_atoms::Atom;
 use swc_common::Span;
 
@@ -198,6 +202,7 @@ pub struct FunctionScopes {
     pub home: Option<BindingId>,
     /// For a constructor, the function that adds its class's fields.
     fields: Option<BindingId>,
+    pub deferred: Option<Deferred>,
 }
 
 /// The `var`s and functions that a script or sloppy `eval` declares outside itself.
@@ -228,11 +233,14 @@ pub struct Scopes {
     /// The functions in sloppy blocks that also assign a `var`.
     hoisted_block_functions: HashSet<usize>,
     pub outward: OutwardNames,
+    pub outlines: Option<Arc<Outlines>>,
+    /// Whether the source is a module, even if only one of its functions is analysed here.
+    pub is_module: bool,
 }
 
 macro_rules! tables {
     ($($id:ident indexes $field:ident: $entry:ty;)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $id(pub u32);
 
         impl Index<$id> for Scopes {

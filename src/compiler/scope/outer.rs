@@ -1,10 +1,24 @@
-//! The scopes around a direct `eval`, kept until its code is compiled.
+//! The scopes around code that is compiled later than they were: a direct `eval`'s above all.
 
-use super::{BindingKind, FunctionId, FunctionScopes, ScopeId, ScopeKind, Scopes, Storage, hidden};
-use crate::bytecode::{CaptureSource, FunctionKind};
+use super::{BindingKind, Captured, FunctionId, FunctionScopes, Scope, ScopeId, ScopeKind};
+use super::{Scopes, Storage, hidden};
+use crate::bytecode::{CaptureSource, Function, FunctionKind};
 use crate::compiler::parse::EvalContext;
 use std::sync::Arc;
 use swc_atoms::Atom;
+
+/// What lies around the code that is analysed.
+#[derive(Clone, Copy)]
+pub enum Outside<'a> {
+    Nothing,
+    Eval(&'a Surroundings),
+    /// The code is this deferred function's.
+    Captures {
+        function: &'a Function,
+        captured: &'a [Captured],
+        is_in_module: bool,
+    },
+}
 
 /// What an `EvalSite` holds.
 pub struct Surroundings {
@@ -13,10 +27,23 @@ pub struct Surroundings {
     pub is_strict: bool,
 }
 
-pub struct OuterScope {
+/// What a scope is like, apart from its bindings.
+#[derive(Clone, Copy, Debug)]
+pub struct ScopeTraits {
     pub kind: ScopeKind,
     pub binds_this: bool,
     pub is_field_initializer: bool,
+}
+
+impl Scope {
+    pub fn traits(&self) -> ScopeTraits {
+        let Self { kind, binds_this, is_field_initializer, .. } = *self;
+        ScopeTraits { kind, binds_this, is_field_initializer }
+    }
+}
+
+pub struct OuterScope {
+    pub traits: ScopeTraits,
     pub bindings: Vec<OuterBinding>,
 }
 
@@ -30,18 +57,18 @@ pub struct OuterBinding {
 impl Surroundings {
     /// What the `eval` code may contain.
     pub fn context(&self) -> EvalContext {
-        let function = self.scopes.iter().rfind(|scope| scope.binds_this);
+        let function = self.scopes.iter().rfind(|scope| scope.traits.binds_this);
         let provides = |name: &str| {
             function.is_some_and(|scope| scope.bindings.iter().any(|it| it.name == name))
         };
-        let classes = self.scopes.iter().filter(|scope| scope.kind == ScopeKind::Members);
+        let classes = self.scopes.iter().filter(|scope| scope.traits.kind == ScopeKind::Members);
         let names = classes.flat_map(|scope| &scope.bindings);
         EvalContext {
             strict: self.is_strict,
             allow_new_target: provides(hidden::NEW_TARGET),
             allow_super_property: provides(hidden::HOME),
             allow_super_call: provides(hidden::CALLEE),
-            in_class_field: function.is_some_and(|scope| scope.is_field_initializer),
+            in_class_field: function.is_some_and(|scope| scope.traits.is_field_initializer),
             private_names: names.filter_map(|it| Some(it.name.strip_prefix('#')?.into())).collect(),
         }
     }
@@ -50,24 +77,42 @@ impl Surroundings {
 impl Scopes {
     /// Adds the surroundings as the scopes of one function, and gives the innermost.
     pub(super) fn add_surroundings(&mut self, surroundings: &Surroundings) -> Option<ScopeId> {
-        let caller = FunctionId(0);
         self.functions.push(FunctionScopes::new(FunctionKind::Eval, None, ScopeId(0)));
         let mut innermost = None;
         for outer in &surroundings.scopes {
-            let scope = self.add_scope(outer.kind, innermost, caller);
-            self[scope].binds_this = outer.binds_this;
-            self[scope].is_field_initializer = outer.is_field_initializer;
-            self[scope].is_exposed = true;
+            let scope = self.add_outer_scope(outer.traits, innermost);
             for OuterBinding { name, kind, source } in &outer.bindings {
-                let binding = self.declare(scope, name, *kind);
-                self[binding].storage = Storage::Outer(*source);
-                let is_with_object = outer.kind == ScopeKind::With;
-                if is_with_object || *kind == BindingKind::Variables {
-                    self[scope].object = Some(binding);
-                }
+                self.add_outer_binding(scope, name, *kind, Storage::Outer(*source));
             }
             innermost = Some(scope);
         }
         innermost
+    }
+
+    /// All outer scopes belong to the first function.
+    pub(super) fn add_outer_scope(
+        &mut self,
+        traits: ScopeTraits,
+        parent: Option<ScopeId>,
+    ) -> ScopeId {
+        let scope = self.add_scope(traits.kind, parent, FunctionId(0));
+        self[scope].binds_this = traits.binds_this;
+        self[scope].is_field_initializer = traits.is_field_initializer;
+        self[scope].is_exposed = true;
+        scope
+    }
+
+    pub(super) fn add_outer_binding(
+        &mut self,
+        scope: ScopeId,
+        name: &Atom,
+        kind: BindingKind,
+        storage: Storage,
+    ) {
+        let binding = self.declare(scope, name, kind);
+        self[binding].storage = storage;
+        if self[scope].kind == ScopeKind::With || kind == BindingKind::Variables {
+            self[scope].object = Some(binding);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Once all declarations are known: matches uses with bindings, and chooses each one's storage.
 
+use super::deferred::Sighting;
 use super::walk::{Access, Use};
 use super::*;
 use crate::compiler::SyntaxError;
@@ -135,14 +136,14 @@ impl Scopes {
                 found = self.provide(scope, &it.name);
             }
             if let Some(binding) = found {
-                self.mark(binding, it, it.access);
+                self.mark(Sighting { scope, binding }, it, it.access);
                 return self.mark_companions(binding, it);
             }
             if belongs_to_function && self[scope].binds_this {
                 return;
             }
             if !is_hidden && let Some(object) = self[scope].object {
-                self.mark(object, it, Access::Read);
+                self.mark(Sighting { scope, binding: object }, it, Access::Read);
             }
             next = self[scope].parent;
         }
@@ -154,17 +155,21 @@ impl Scopes {
         | BindingKind::PrivateAccessor { is_static, .. } = self[binding].kind
         {
             for name in [hidden::brand(is_static).into(), hidden::setter(&it.name)] {
-                if let Some(companion) = self[self[binding].scope].get(&name) {
-                    self.mark(companion, it, Access::Read);
+                let scope = self[binding].scope;
+                if let Some(binding) = self[scope].get(&name) {
+                    self.mark(Sighting { scope, binding }, it, Access::Read);
                 }
             }
         }
     }
 
-    fn mark(&mut self, binding: BindingId, it: &Use, access: Access) {
+    fn mark(&mut self, sighting: Sighting, it: &Use, access: Access) {
+        let (binding, user) = (sighting.binding, self[it.scope].function);
+        if let Some(deferred) = &mut self[user].deferred {
+            deferred.reach(sighting);
+        }
         // A use in a closure counts from when the binding's own function makes that closure.
         let owner = self.owner(binding);
-        let user = self[it.scope].function;
         let (mut function, mut moment) = (user, it.moment);
         while function != owner
             && let Some(parent) = self[function].parent

@@ -4,7 +4,7 @@ use super::address;
 use crate::bytecode::{FunctionFlags, FunctionKind};
 use crate::compiler::parse::assigned_call;
 use smallvec::SmallVec;
-use swc_common::Span;
+use swc_common::{BytePos, Span};
 use swc_ecma_ast::*;
 
 /// Anything that is assembled as a function, however it was written.
@@ -21,6 +21,8 @@ pub struct Shape<'a> {
     /// For a constructor, its class.
     pub class: Option<&'a Class>,
     pub span: Span,
+    /// Where its body ends, if it is of a kind that can be deferred.
+    pub closing_brace: Option<BytePos>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +41,17 @@ pub enum Body<'a> {
 impl<'a> Shape<'a> {
     fn new(node: usize, kind: FunctionKind, body: Body<'a>, span: Span) -> Self {
         let (flags, parameters) = (FunctionFlags::empty(), SmallVec::new());
-        Self { node, kind, flags, own_name: None, parameters, body, class: None, span }
+        Self {
+            node,
+            kind,
+            flags,
+            own_name: None,
+            parameters,
+            body,
+            class: None,
+            span,
+            closing_brace: None,
+        }
     }
 
     pub fn program(program: &'a Program, kind: FunctionKind, span: Span) -> Self {
@@ -54,6 +66,7 @@ impl<'a> Shape<'a> {
         let body = Body::Statements(function.body.as_ref().map_or(&[], |body| &body.stmts));
         let mut shape = Self::new(address(function), kind, body, function.span);
         shape.parameters.extend(function.params.iter().map(|parameter| &parameter.pat));
+        shape.closing_brace = function.body.as_ref().map(|body| body.span.hi);
         shape.flags.set(FunctionFlags::ASYNC, function.is_async);
         shape.flags.set(FunctionFlags::GENERATOR, function.is_generator);
         shape
@@ -71,6 +84,9 @@ impl<'a> Shape<'a> {
         };
         let mut shape = Self::new(address(arrow), FunctionKind::Arrow, body, arrow.span);
         shape.parameters.extend(&arrow.params);
+        if let ArrowFunctionBody::FunctionBody(body) = &*arrow.body {
+            shape.closing_brace = Some(body.span.hi);
+        }
         shape.flags.set(FunctionFlags::ASYNC, arrow.is_async);
         shape
     }

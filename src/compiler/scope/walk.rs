@@ -3,9 +3,9 @@
 use super::shape::{Body, Shape, Target, bare, declaration_of, imported_names, is_named};
 use super::*;
 use crate::base::stack::StackLimit;
-use crate::bytecode::{Location, Protocol, Source};
+use crate::bytecode::{FunctionFlags, Location, Protocol, Source};
+use crate::compiler::outline::Outline;
 use crate::compiler::{SyntaxError, parse};
-use std::sync::Arc;
 use swc_ecma_ast::*;
 
 /// Each tick leaves room for the functions that a scope makes as it is entered.
@@ -31,7 +31,7 @@ pub(super) struct Use {
     pub access: Access,
 }
 
-pub(super) struct Walker {
+pub(super) struct Walker<'a> {
     pub scopes: Scopes,
     pub scope: ScopeId,
     pub is_strict: bool,
@@ -41,7 +41,8 @@ pub(super) struct Walker {
     pub evals: Vec<ScopeId>,
     /// The name, node and scope of each plain function in a sloppy block.
     block_functions: Vec<(Atom, usize, ScopeId)>,
-    source: Arc<Source>,
+    source: &'a Source,
+    outlines: Option<&'a Outlines>,
     /// How many `try` statements are around this place.
     open_tries: u32,
     now: Moment,
@@ -49,34 +50,47 @@ pub(super) struct Walker {
     overflowed: bool,
 }
 
-/// Analyses a whole script, module, `eval` or dynamic function.
+/// Analyses a script, module, `eval` or function, but not the bodies in it that have outlines.
 pub fn analyze(
     root: &Shape,
-    source: &Arc<Source>,
-    surroundings: Option<&Surroundings>,
+    source: &Source,
+    outside: Outside,
+    outlines: Option<Arc<Outlines>>,
     stack: StackLimit,
 ) -> Result<Scopes, SyntaxError> {
-    let mut scopes = Scopes::default();
-    let outer = surroundings.and_then(|surroundings| scopes.add_surroundings(surroundings));
+    let mut scopes = Scopes { is_module: root.kind == FunctionKind::Module, ..Scopes::default() };
+    let (outer, is_strict) = match outside {
+        Outside::Nothing => (None, scopes.is_module),
+        Outside::Eval(around) => (scopes.add_surroundings(around), around.is_strict),
+        Outside::Captures { function, captured, is_in_module } => {
+            scopes.is_module = is_in_module;
+            let is_strict = function.flags.contains(FunctionFlags::STRICT);
+            (scopes.add_captures(&function.captures, captured), is_strict)
+        }
+    };
     let mut walker = Walker {
         scopes,
         scope: ScopeId(0),
-        is_strict: root.kind == FunctionKind::Module || surroundings.is_some_and(|it| it.is_strict),
+        is_strict,
         uses: Vec::new(),
         evals: Vec::new(),
         block_functions: Vec::new(),
-        source: source.clone(),
+        source,
+        outlines: outlines.as_deref(),
         open_tries: 0,
         now: 0,
         stack,
         overflowed: false,
     };
-    let function = walker.function_in(root, outer);
+    let function = walker.function_in(root, outer, None);
     let Walker { mut scopes, uses, evals, block_functions, overflowed, .. } = walker;
     if overflowed {
         return Err(SyntaxError::too_deep(Location::default()));
     }
     if let Some(outer) = outer {
+        if root.kind == FunctionKind::Method {
+            scopes[function].home = scopes[outer].get(&hidden::HOME.into());
+        }
         let mut names = scopes.outward.variables.iter().chain(&scopes.outward.functions);
         if let Some((name, &span)) = names.find(|(name, _)| scopes.blocks_variable(name, outer)) {
             let message = format!("Identifier '{name}' has already been declared");
@@ -88,6 +102,7 @@ pub fn analyze(
     }
     let max_steps = BASE_STEPS.saturating_add(source.text.len().saturating_mul(STEPS_PER_BYTE));
     scopes.settle(function, &uses, &evals, max_steps)?;
+    scopes.outlines = outlines;
     Ok(scopes)
 }
 
@@ -106,11 +121,12 @@ impl FunctionScopes {
             can_suspend: false,
             home: None,
             fields: None,
+            deferred: None,
         }
     }
 }
 
-impl Walker {
+impl Walker<'_> {
     pub fn is_too_deep(&mut self) -> bool {
         self.overflowed |= self.stack.is_reached();
         self.overflowed
@@ -168,15 +184,22 @@ impl Walker {
 
     pub fn function(&mut self, shape: &Shape) -> FunctionId {
         let (scope, is_strict) = (self.scope, self.is_strict);
-        let function = self.function_in(shape, Some(scope));
+        let outlines = self.outlines.zip(shape.closing_brace);
+        let outline = outlines.and_then(|(outlines, end)| outlines.ending_at(parse::offset(end)));
+        let function = self.function_in(shape, Some(scope), outline);
         (self.scope, self.is_strict) = (scope, is_strict);
         function
     }
 
-    fn function_in(&mut self, shape: &Shape, outer: Option<ScopeId>) -> FunctionId {
+    fn function_in(
+        &mut self,
+        shape: &Shape,
+        outer: Option<ScopeId>,
+        outline: Option<&Outline>,
+    ) -> FunctionId {
         let id = FunctionId(self.scopes.functions.len() as u32);
         let created = self.now;
-        self.is_strict |= shape.has_use_strict();
+        self.is_strict |= outline.map_or_else(|| shape.has_use_strict(), |it| it.is_strict);
         let name_scope = shape.own_name.map(|name| {
             let scope = self.enter(ScopeKind::Name, outer, id);
             self.define(name.sym.clone(), BindingKind::FunctionName);
@@ -206,6 +229,10 @@ impl Walker {
             can_suspend: !shape.flags.is_empty(),
             ..FunctionScopes::new(shape.kind, parent, top)
         });
+        if let Some((outlines, outline)) = self.outlines.zip(outline) {
+            self.outlined_body(outlines, outline);
+            return id;
+        }
         if let Some(class) = shape.class {
             self.constructor_prologue(class, shape.body);
         }
