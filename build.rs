@@ -1,4 +1,7 @@
-//! Chooses how the VM dispatches, and whether the native tier is built.
+//! Chooses how the VM dispatches, and whether the native tier is built, and names the build.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 
 fn main() {
     let setting = |name| std::env::var(name).unwrap_or_default();
@@ -6,6 +9,14 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=JOKE_PORTABLE_DISPATCH");
     println!("cargo::rustc-check-cfg=cfg(tail_calls, native_tier)");
+
+    // Saved code is used only by a build of the same sources.
+    let mut digest = DefaultHasher::new();
+    for path in ["Cargo.toml", "src"] {
+        println!("cargo::rerun-if-changed={path}");
+        add_files(Path::new(path), &mut digest);
+    }
+    println!("cargo::rustc-env=JOKE_BUILD={:016x}", digest.finish());
 
     let is_x86_64_linux =
         setting("CARGO_CFG_TARGET_ARCH") == "x86_64" && setting("CARGO_CFG_TARGET_OS") == "linux";
@@ -39,4 +50,11 @@ fn list_host_files(package: &str, output: &str) {
     rows.sort();
     std::fs::write(format!("{output}/host_files.rs"), format!("&[\n{}]", rows.concat()))
         .expect("Cargo provides the folder");
+}
+
+fn add_files(path: &Path, digest: &mut DefaultHasher) {
+    let Ok(folder) = path.read_dir() else { return std::fs::read(path).ok().hash(digest) };
+    let mut paths: Vec<_> = folder.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths.iter().for_each(|path| add_files(path, digest));
 }

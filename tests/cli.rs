@@ -2,6 +2,10 @@
 
 #![cfg(feature = "cli")]
 
+#[cfg(unix)]
+#[path = "cli/cache.rs"]
+mod cache;
+
 use std::io::Write;
 use std::process::{Command, Stdio};
 

@@ -254,8 +254,8 @@ impl Function {
 #[derive(Debug, Default)]
 pub struct LocationTable {
     pub(super) bytes: Box<[u8]>,
-    /// Places to start reading from, so that a long function is not read from its beginning.
-    marks: Box<[Mark]>,
+    /// Places to start reading from, so that a long function is not read from its beginning each time.
+    marks: OnceLock<Box<[Mark]>>,
 }
 
 /// What reading a location table has come to, after some entry.
@@ -271,41 +271,52 @@ impl LocationTable {
 
     /// `entries` gives the offsets at which the location changes, in order.
     pub fn new(entries: &[(u32, Location)]) -> Self {
-        let (mut bytes, mut marks) = (Vec::with_capacity(entries.len() * 4), Vec::new());
-        let mut last = Mark::default();
-        for (count, &(offset, Location { start, end, point })) in (1usize..).zip(entries) {
-            write_number(&mut bytes, offset - last.offset);
-            for (to, from) in [(start, last.start), (end, start), (point, start)] {
+        let mut bytes = Vec::with_capacity(entries.len() * 5);
+        let (mut last_offset, mut last_start) = (0, 0);
+        for &(offset, Location { start, end, point }) in entries {
+            write_number(&mut bytes, offset - last_offset);
+            for (to, from) in [(start, last_start), (end, start), (point, start)] {
                 write_number(&mut bytes, (to.wrapping_sub(from) as i32).to_bits());
             }
-            last = Mark { position: bytes.len(), offset, start };
-            marks.extend(count.is_multiple_of(Self::ENTRIES_PER_MARK).then_some(last));
+            (last_offset, last_start) = (offset, start);
         }
-        Self { bytes: bytes.into(), marks: marks.into() }
+        Self::from_bytes(&bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self { bytes: bytes.into(), marks: OnceLock::new() }
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (u32, Location)> {
-        self.entries_after(Mark::default())
+        self.entries_after(Mark::default()).map(|(mark, location)| (mark.offset, location))
     }
 
-    fn entries_after(&self, mark: Mark) -> impl Iterator<Item = (u32, Location)> {
-        let Mark { position, mut offset, mut start } = mark;
-        let mut bytes = &self.bytes[position..];
+    fn entries_after(&self, mut mark: Mark) -> impl Iterator<Item = (Mark, Location)> {
+        let mut bytes = &self.bytes[mark.position..];
         std::iter::from_fn(move || {
-            offset += read_number(&mut bytes)?;
+            let offset = mark.offset.checked_add(read_number(&mut bytes)?)?;
             let mut difference = || i32::from_bits(read_number(&mut bytes)?);
-            start = start.wrapping_add_signed(difference()?);
+            let start = mark.start.wrapping_add_signed(difference()?);
             let end = start.wrapping_add_signed(difference()?);
             let point = start.wrapping_add_signed(difference()?);
-            Some((offset, Location { start, end, point }))
+            mark = Mark { position: self.bytes.len() - bytes.len(), offset, start };
+            Some((mark, Location { start, end, point }))
         })
     }
 
     pub fn at(&self, offset: u32) -> Location {
+        let marks = self.marks.get_or_init(|| {
+            let all = self.entries_after(Mark::default()).map(|(mark, _)| mark);
+            all.skip(Self::ENTRIES_PER_MARK).step_by(Self::ENTRIES_PER_MARK).collect()
+        });
         // The last mark that is passed may come just after the wanted entry, so take the one before.
-        let passed = self.marks.partition_point(|mark| mark.offset <= offset);
-        let mark = passed.checked_sub(2).map(|index| self.marks[index]).unwrap_or_default();
-        let reached = self.entries_after(mark).take_while(|&(from, _)| from <= offset);
+        let passed = marks.partition_point(|mark| mark.offset <= offset);
+        let mark = passed.checked_sub(2).map(|index| marks[index]).unwrap_or_default();
+        let reached = self.entries_after(mark).take_while(|(mark, _)| mark.offset <= offset);
         reached.last().map(|(_, location)| location).unwrap_or_default()
     }
 }

@@ -22,5 +22,5 @@ pub use instruction::Instruction;
 pub use operand::*;
 pub use origin::EvalOrigin;
 pub use source::{HOST_GLOBALS, HOST_METHOD_HOLDER, LineColumn, Location, Source};
-pub use table::{Description, Flow};
+pub use table::{Description, Flow, read_number, write_number};
 pub use unit::*;

@@ -42,6 +42,12 @@ impl PartialEq for EvalOrigin {
     }
 }
 
+impl std::hash::Hash for EvalOrigin {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (Arc::as_ptr(&self.source), self.offset).hash(state);
+    }
+}
+
 /// `eval at outer (main.js:1:2)`
 impl fmt::Display for EvalOrigin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,6 +4,7 @@ use super::EvalOrigin;
 use crate::base::text::{Text, TextBuffer};
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 
 /// No more of a line than this is read to find a column, since minified code is one long line.
 const BYTES_PER_MARK: usize = 256;
@@ -24,6 +25,8 @@ pub struct Source {
     /// Only for code that `eval` or `Function` made.
     pub origin: Option<EvalOrigin>,
     pub(super) url: OnceLock<Option<String>>,
+    /// How many bytes of the text have been parsed again, for the first calls of functions.
+    pub assembled_later: AtomicUsize,
     line_starts: OnceLock<Vec<u32>>,
     /// How many UTF-16 units come before each multiple of [`BYTES_PER_MARK`].
     unit_marks: OnceLock<Vec<u32>>,
@@ -71,6 +74,7 @@ impl Source {
             is_host: false,
             origin: None,
             url: OnceLock::new(),
+            assembled_later: AtomicUsize::new(0),
             line_starts: OnceLock::new(),
             unit_marks: OnceLock::new(),
             stand_ins: Vec::new(),

@@ -35,7 +35,7 @@ impl Description {
 
 /// Appends `number` as LEB128.
 #[inline]
-pub(super) fn write_number(bytes: &mut Vec<u8>, mut number: u32) {
+pub fn write_number(bytes: &mut Vec<u8>, mut number: u32) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
         number >>= 7;
@@ -44,7 +44,7 @@ pub(super) fn write_number(bytes: &mut Vec<u8>, mut number: u32) {
 }
 
 #[inline]
-pub(super) fn read_number(bytes: &mut &[u8]) -> Option<u32> {
+pub fn read_number(bytes: &mut &[u8]) -> Option<u32> {
     let mut number = 0;
     for shift in (0..32).step_by(7) {
         let byte = *bytes.split_off_first()?;

@@ -14,6 +14,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use swc_ecma_ast::{Decl, Expr, Ident, Stmt};
 
+pub const MISMATCH: &str = "Compiled code does not match its source";
+
 /// The recipe of a function that has been checked but not assembled.
 #[derive(Debug)]
 pub struct Unassembled {
@@ -86,7 +88,7 @@ impl Unassembled {
 }
 
 fn mismatch() -> SyntaxError {
-    SyntaxError::new("Compiled code does not match its source", Location::default())
+    SyntaxError::new(MISMATCH, Location::default())
 }
 
 /// The body of a function that is past one of the assembler's limits.

@@ -9,6 +9,7 @@ pub mod error;
 pub mod imports;
 mod outline;
 pub mod parse;
+pub mod saved;
 mod scope;
 pub mod timing;
 pub mod tree_dump;

@@ -127,6 +127,7 @@ fn module_source(engine: &mut Engine, key: &str, module: Module) -> Attempt<Modu
     Ok(match module {
         Module::JavaScript(text) => code(text),
         Module::TypeScript(text) => code(engine.without_types(Source::new(key, text))?),
+        Module::Compiled(module) => ModuleSource::Compiled(module.0),
         Module::Json(text) => {
             ModuleSource::Value(parse_json(engine, key, text.trim_start_matches('\u{FEFF}'))?)
         }

@@ -31,6 +31,7 @@ mod object;
 mod promise;
 #[cfg(feature = "host")]
 mod repl;
+mod saved;
 mod script;
 #[cfg(feature = "serde")]
 mod serde;
@@ -67,7 +68,7 @@ pub use object::Object;
 pub use promise::{Promise, Resolver};
 #[cfg(feature = "host")]
 pub use repl::Repl;
-pub use script::Script;
+pub use script::{CompiledModule, Script, SharedLoader};
 pub use symbol::Symbol;
 pub use value::{Type, Value};
 pub use weak::WeakHandle;

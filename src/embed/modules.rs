@@ -1,7 +1,7 @@
 //! Modules, and the loaders that say where they come from.
 
 use super::event_loop::block_on;
-use super::{Context, Engine, Error, FromJs, Object, Promise, Result};
+use super::{CompiledModule, Context, Engine, Error, FromJs, Object, Promise, Result};
 use crate::bytecode::Source;
 use crate::runtime::{self, ImportRequest, Local, ModuleRecord};
 use std::collections::HashMap;
@@ -42,6 +42,8 @@ pub enum Module {
     JavaScript(String),
     /// The same with types, which are ignored.
     TypeScript(String),
+    /// A module that is already compiled.
+    Compiled(CompiledModule),
     /// JSON text, whose value is the default export.
     Json(String),
     /// A module made in Rust, which exports the object's properties.
@@ -58,7 +60,7 @@ impl Module {
     }
 }
 
-fn is_typescript(name: &str) -> bool {
+pub(super) fn is_typescript(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     ["ts", "mts"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
@@ -75,7 +77,13 @@ fn is_typescript(name: &str) -> bool {
 /// # Ok::<(), joke::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct MemoryLoader(HashMap<String, String>);
+pub struct MemoryLoader(HashMap<String, Held>);
+
+#[derive(Clone, Debug)]
+enum Held {
+    Text(String),
+    Compiled(CompiledModule),
+}
 
 impl MemoryLoader {
     /// A loader with no modules.
@@ -86,15 +94,24 @@ impl MemoryLoader {
     /// Adds a module.
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, source: impl Into<String>) -> Self {
-        self.0.insert(name.into(), source.into());
+        self.0.insert(name.into(), Held::Text(source.into()));
+        self
+    }
+
+    /// Adds a compiled module, under its own name.
+    #[must_use]
+    pub fn with_compiled(mut self, module: CompiledModule) -> Self {
+        self.0.insert(module.name().into(), Held::Compiled(module));
         self
     }
 }
 
 impl ModuleLoader for MemoryLoader {
     fn load(&self, _: &mut Context, name: &str) -> Result<Module> {
-        let text = self.0.get(name).ok_or_else(|| Error::module_not_found(name))?;
-        Ok(Module::by_extension(name, text.clone()))
+        Ok(match self.0.get(name).ok_or_else(|| Error::module_not_found(name))? {
+            Held::Text(text) => Module::by_extension(name, text.clone()),
+            Held::Compiled(module) => Module::Compiled(module.clone()),
+        })
     }
 }
 
@@ -144,7 +161,7 @@ impl Context {
     /// Loads and runs a module, [waits](crate::Promise::wait) for any top-level `await`, and
     /// converts its namespace.
     pub fn import<T: FromJs>(&mut self, specifier: &str) -> Result<T> {
-        self.run_module(|engine| load(engine, specifier))
+        self.wait_for_module(|engine| load(engine, specifier))
     }
 
     /// [`import`](Self::import) as a future, for any executor.
@@ -156,12 +173,18 @@ impl Context {
     /// it is TypeScript if that ends in `.ts` or `.mts`. Nothing else can import it, so it is freed
     /// with the last of its exports.
     pub fn eval_module<T: FromJs>(&mut self, name: &str, source: &str) -> Result<T> {
-        self.run_module(|engine| parse(engine, name, source))
+        self.wait_for_module(|engine| parse(engine, name, source))
     }
 
     /// [`eval_module`](Self::eval_module) as a future, for any executor.
     pub async fn eval_module_async<T: FromJs>(&mut self, name: &str, source: &str) -> Result<T> {
         self.await_module(|engine| parse(engine, name, source)).await
+    }
+
+    /// [`eval_module`](Self::eval_module) for a module that is already compiled.
+    pub fn run_module<T: FromJs>(&mut self, module: &CompiledModule) -> Result<T> {
+        let (name, code) = (module.name().into(), module.0.clone());
+        self.wait_for_module(|engine| Ok(ModuleRecord::from_code(engine, name, code)))
     }
 
     /// Forgets the modules whose names are chosen, so that the next import loads each afresh. The old
@@ -178,7 +201,7 @@ impl Context {
         })
     }
 
-    fn run_module<T: FromJs>(&mut self, load: impl Load) -> Result<T> {
+    fn wait_for_module<T: FromJs>(&mut self, load: impl Load) -> Result<T> {
         self.require_outermost()?;
         self.execute(|engine| {
             let module = load(engine)?;

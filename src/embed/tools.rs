@@ -80,3 +80,19 @@ impl Tools<'_> {
         self.0.peek(statistics::so_far)
     }
 }
+
+/// Has every context of this process keep the code of the files that it loads in `folder`, and find it
+/// there in later runs. Whoever can write as this user is trusted. It does nothing but on Unix.
+pub fn use_code_cache(folder: impl Into<std::path::PathBuf>) {
+    crate::host::cache::open(folder.into());
+}
+
+/// Writes to the [code cache](use_code_cache), as the process is about to exit. Failures are silent.
+pub fn save_code_cache() {
+    crate::host::cache::save();
+}
+
+/// Lets the compiler start a thread to free the tree of a large source, while the script runs.
+pub fn allow_compiler_threads() {
+    crate::compiler::parse::allow_threads();
+}

@@ -2,6 +2,7 @@
 //!
 //! Each piece is opt-in, and is a static table until a script first touches it.
 
+pub mod cache;
 mod console;
 mod embedded;
 mod emitter;

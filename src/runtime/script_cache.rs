@@ -125,7 +125,12 @@ impl Context {
         let budget = MAX_KEPT_BYTES.min(self.heap().memory.limit.get() / LIMIT_DIVISOR);
         let cache = self.extension::<Cache>();
         let mut table = cache.0.borrow_mut();
-        let hash = table.entries.hasher().hash_one((&source.text, &source.name, origin.identity()));
+        let hash = table.entries.hasher().hash_one((
+            &source.text,
+            &source.name,
+            &source.origin,
+            origin.identity(),
+        ));
         if let Some(function) = table.find(hash, &source, &origin) {
             table.keep(hash, &function, budget);
             return Ok(function);

@@ -5,7 +5,7 @@ use crate::options::Options;
 use crate::{agents, host};
 use joke::builtins::binary;
 use joke::bytecode::{Function, Source};
-use joke::compiler;
+use joke::compiler::{self, saved::Unit};
 use joke::runtime::{Context, Local, ModuleRecord, Throw};
 use std::collections::HashMap;
 use std::fs;
@@ -70,7 +70,7 @@ impl<'a> Runner<'a> {
             binary::forbid_blocking(cx);
         }
         self.run_harness(cx, metadata)?;
-        let ending = run_to_end(cx, Arc::new(source), metadata);
+        let ending = run_to_end(cx, Arc::new(source), metadata, self.options);
         agents::finish(cx)?;
         judge(cx, ending, metadata)
     }
@@ -109,20 +109,32 @@ fn uncaught(cx: &Context, phase: Phase, thrown: Throw) -> Uncaught {
     Uncaught { phase, exception: cx.take_exception(thrown) }
 }
 
-fn run_to_end(cx: &mut Context, source: Arc<Source>, metadata: &Metadata) -> Result<(), Uncaught> {
-    if metadata.has_flag("module") { run_module(cx, source) } else { run_script(cx, source) }
+fn run_to_end(
+    cx: &mut Context,
+    source: Arc<Source>,
+    metadata: &Metadata,
+    options: &Options,
+) -> Result<(), Uncaught> {
+    let unit = match metadata.has_flag("module") {
+        true => compiler::compile_module(source.clone()).map(|code| Unit::Module(code.into())),
+        false => compiler::compile_script(source.clone()).map(Unit::Function),
+    };
+    let unit =
+        unit.map_err(|error| uncaught(cx, Phase::Parse, cx.throw_syntax_error(&source, error)))?;
+    match options.prepare(unit) {
+        Unit::Function(script) => run_script(cx, script),
+        Unit::Module(code) => {
+            run_module(cx, ModuleRecord::from_code(cx, source.name.clone(), code))
+        }
+    }
 }
 
-fn run_script(cx: &mut Context, source: Arc<Source>) -> Result<(), Uncaught> {
-    let script = compiler::compile_script(source.clone())
-        .map_err(|error| uncaught(cx, Phase::Parse, cx.throw_syntax_error(&source, error)))?;
+fn run_script(cx: &mut Context, script: Arc<Function>) -> Result<(), Uncaught> {
     let result = cx.run_script(script).and_then(|_| host::run_event_loop(cx));
     result.map_err(|thrown| uncaught(cx, Phase::Runtime, thrown))
 }
 
-fn run_module(cx: &mut Context, source: Arc<Source>) -> Result<(), Uncaught> {
-    let module =
-        ModuleRecord::parse(cx, source).map_err(|thrown| uncaught(cx, Phase::Parse, thrown))?;
+fn run_module(cx: &mut Context, module: ModuleRecord) -> Result<(), Uncaught> {
     module.register(cx);
     module.link(cx).map_err(|thrown| uncaught(cx, Phase::Resolution, thrown))?;
     let result = module.evaluate(cx).and_then(|promise| {

@@ -3,6 +3,7 @@
 use crate::suite::Suite;
 use clap::{Parser, ValueEnum};
 use joke::compiler::Deferral;
+use joke::compiler::saved::{self, Unit, Unused};
 use joke::runtime::{Settings, TierMode};
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -58,6 +59,8 @@ enum Mode {
     FailingGuards,
     /// Assemble every function on its first call, however small it is
     DeferAll,
+    /// Save each test's code as bytes, and run what they decode to
+    SavedBytes,
 }
 
 impl Options {
@@ -73,6 +76,16 @@ impl Options {
 
     pub fn deferral(&self) -> Deferral {
         if self.modes.contains(&Mode::DeferAll) { Deferral::Always } else { Deferral::default() }
+    }
+
+    /// The code itself, or what is left of it after being saved.
+    pub fn prepare(&self, unit: Unit) -> Unit {
+        if !self.modes.contains(&Mode::SavedBytes) {
+            return unit;
+        }
+        let mut bytes = Vec::new();
+        saved::encode(&unit, Unused::LeaveAsText, &mut bytes);
+        saved::decode(bytes.into(), unit.source()).expect("what was saved can be read")
     }
 
     pub fn settings(&self) -> Settings {

@@ -15,6 +15,7 @@ mod modules;
 mod packages;
 mod policy;
 mod reflection;
+mod saved;
 #[cfg(feature = "serde")]
 mod serde_data;
 mod values;

@@ -19,6 +19,10 @@ const FAILURE_STATUS: i32 = 1;
 
 fn main() {
     let options = Options::from_command_line();
+    joke::tools::allow_compiler_threads();
+    if let Some(folder) = options.cache_folder() {
+        joke::tools::use_code_cache(folder);
+    }
     let mut cx = new_context(&options);
     options.debug.start(&mut cx);
     let mut status = run(&mut cx, &options).unwrap_or_else(|error| match error.kind() {
@@ -31,6 +35,7 @@ fn main() {
     if !options.debug.finish(&mut cx) && status == 0 {
         status = FAILURE_STATUS;
     }
+    joke::tools::save_code_cache();
     // The system takes the heap back far sooner than dropping the context would.
     allocator::exit(status);
 }

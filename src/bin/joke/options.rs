@@ -4,7 +4,7 @@ use clap::Parser;
 use joke::Program;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const USAGE_STATUS: i32 = 2;
@@ -56,6 +56,10 @@ pub struct Options {
     #[arg(long)]
     pub no_jit: bool,
 
+    /// Neither read nor write the cache of compiled code
+    #[arg(long)]
+    no_cache: bool,
+
     #[command(flatten)]
     pub debug: crate::debug::Flags,
 
@@ -87,6 +91,17 @@ impl Options {
     /// The program's file, if it has one.
     pub fn file(&self) -> Option<&Path> {
         self.operands.first().filter(|file| self.code().is_none() && *file != "-").map(Path::new)
+    }
+
+    /// Where compiled code is kept, if this run may use it.
+    pub fn cache_folder(&self) -> Option<PathBuf> {
+        if self.no_cache || self.sandbox || self.check {
+            return None;
+        }
+        let folder = |name| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
+        let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+        let caches = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(in_home)))?;
+        Some(caches.join("joke"))
     }
 
     /// The program to run, unless there is only the REPL.

@@ -60,6 +60,7 @@ pub fn with_fragment<T>(
     fragment: &Fragment,
     then: impl Fn(&Stmt, StackLimit) -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
+    source.assembled_later.fetch_add(fragment.length, Ordering::Relaxed);
     let input = Input { source: &source.text, fragment: Some(fragment) };
     let attempt = |nesting_stack| {
         let stack = StackLimit::current();

@@ -267,7 +267,8 @@ fn dynamic_text(
     is_async: bool,
     is_generator: bool,
 ) -> Result<String, SyntaxError> {
-    with_dynamic_function(parameters, body, is_async, is_generator, None, |source, _, _| {
-        Ok(source.text.clone())
-    })
+    let (source, brace) =
+        crate::compiler::dynamic_function_source(parameters, body, is_async, is_generator);
+    let function = crate::compiler::compile_dynamic_function(source.into(), brace);
+    function.map(|function| function.source.text.clone())
 }
