@@ -19,8 +19,15 @@ const FOLDERS: [&str; 13] = [
     "inspect",
     "embed",
 ];
-const MAY_BE_UNSAFE: [&str; 6] =
-    ["machine_code", "heap", "vm", "native", "runtime/driver.rs", "bin/joke/allocator.rs"];
+const MAY_BE_UNSAFE: [&str; 7] = [
+    "machine_code",
+    "regexp/native/activation.rs",
+    "heap",
+    "vm",
+    "native",
+    "runtime/driver.rs",
+    "bin/joke/allocator.rs",
+];
 
 /// Each Rust file under `src`, by its path from there, with its lines that are not comments.
 fn sources() -> Vec<(PathBuf, String)> {

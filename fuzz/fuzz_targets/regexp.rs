@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
 
 /// The groups, which are none if there is no match. A search that takes long is given up.
 fn find(regex: &Regex, text: Text<'_>, start: usize) -> Option<Vec<Option<Range<usize>>>> {
-    let mut matcher = Matcher::new();
+    let mut matcher = Matcher::new(joke::regexp::Native::AtFirstUse);
     let captures = matcher.find(regex, text, start, false, &mut || true).ok()?;
     Some(captures.into_iter().flat_map(Captures::iter).collect())
 }

@@ -6,6 +6,29 @@ use super::text::Text;
 
 /// Below this many units, preparing a searcher costs more than trying each candidate.
 const SHORT: usize = 16;
+/// Wide text is tested this many units at once, in a form that compiles to vector instructions.
+const BLOCK: usize = 16;
+
+/// Whether a text starts with another. A short one is compared without a call.
+#[inline(always)]
+pub fn has_prefix(text: Text<'_>, prefix: Text<'_>) -> bool {
+    match (text, prefix) {
+        _ if text.len() < prefix.len() => false,
+        (Text::Latin1(text), Text::Latin1(prefix)) if prefix.len() <= SHORT => {
+            text.iter().zip(prefix).all(|(unit, wanted)| unit == wanted)
+        }
+        _ => text.slice(0..prefix.len()) == prefix,
+    }
+}
+
+/// The first position of any of a few units.
+#[inline]
+pub fn find_any_of<const COUNT: usize>(units: &[u16], sought: [u16; COUNT]) -> Option<usize> {
+    let is_sought = |unit: u16| sought.iter().fold(false, |any, &one| any | (one == unit));
+    let lacks = |block: &&[u16; BLOCK]| !block.iter().fold(false, |any, &it| any | is_sought(it));
+    let passed = BLOCK * units.as_chunks().0.iter().take_while(lacks).count();
+    Some(passed + units[passed..].iter().position(|&unit| is_sought(unit))?)
+}
 
 /// The first position at or after `from` where the needle occurs.
 #[inline]
@@ -17,8 +40,8 @@ pub fn find(haystack: Text<'_>, needle: Text<'_>, from: usize) -> Option<usize> 
         (Text::Latin1(rest), Text::Latin1(&[byte])) => memchr::memchr(byte, rest),
         (Text::Latin1(rest), Text::Latin1(needle)) => find_bytes(rest, needle),
         (Text::Latin1(rest), Text::Utf16(needle)) => find_units(rest, needle),
-        (Text::Utf16(rest), Text::Latin1(needle)) => find_units(rest, needle),
-        (Text::Utf16(rest), Text::Utf16(needle)) => find_units(rest, needle),
+        (Text::Utf16(rest), Text::Latin1(needle)) => find_in_wide(rest, needle),
+        (Text::Utf16(rest), Text::Utf16(needle)) => find_in_wide(rest, needle),
     };
     Some(from + found?)
 }
@@ -68,6 +91,29 @@ fn find_distant_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
         }
     }
     None
+}
+
+/// Passes over the blocks of positions where a short needle's two ends do not both fit.
+#[inline(never)]
+fn find_in_wide(haystack: &[u16], needle: &[impl Copy + Into<u16>]) -> Option<usize> {
+    if !(1..=SHORT).contains(&needle.len()) {
+        return find_units(haystack, needle);
+    }
+    let reach = needle.len() - 1;
+    let (first, last): (u16, u16) = (needle[0].into(), needle[reach].into());
+    let starts = haystack.as_chunks::<BLOCK>().0.iter();
+    let mut passed = 0;
+    for (starts, ends) in starts.zip(haystack[reach..].as_chunks::<BLOCK>().0) {
+        let fits = |index: usize| (starts[index] == first) & (ends[index] == last);
+        if (0..BLOCK).fold(false, |any, index| any | fits(index))
+            && let Some(found) = find_units(&haystack[passed..passed + BLOCK + reach], needle)
+        {
+            return Some(passed + found);
+        }
+        passed += BLOCK;
+    }
+    let rest = Some(&haystack[passed..]).filter(|rest| rest.len() > reach)?;
+    Some(passed + find_units(rest, needle)?)
 }
 
 #[inline(never)]

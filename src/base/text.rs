@@ -8,6 +8,7 @@ use std::ops::Range;
 pub const MAX_LENGTH: usize = (1 << 29) - 24;
 
 const SHORT: usize = 16;
+const BLOCK: usize = 128;
 /// In UTF-8, only characters past Latin-1 have a byte this high.
 const FIRST_WIDE_LEAD_BYTE: u8 = 0xC4;
 
@@ -91,7 +92,10 @@ impl<'a> Text<'a> {
     pub fn fits_latin1(self) -> bool {
         match self {
             Self::Latin1(_) => true,
-            Self::Utf16(units) => units.iter().all(|&unit| unit <= 0xFF),
+            // A whole block is tested at once, with vector instructions.
+            Self::Utf16(units) => units
+                .chunks(BLOCK)
+                .all(|block| block.iter().fold(0, |bits, unit| bits | unit) <= 0xFF),
         }
     }
 
@@ -116,7 +120,11 @@ impl PartialEq for Text<'_> {
         match (*self, *other) {
             (Text::Latin1(left), Text::Latin1(right)) => left == right,
             (Text::Utf16(left), Text::Utf16(right)) => left == right,
-            (left, right) => left.len() == right.len() && left.units().eq(right.units()),
+            (Text::Latin1(narrow), Text::Utf16(wide))
+            | (Text::Utf16(wide), Text::Latin1(narrow)) => {
+                narrow.len() == wide.len()
+                    && narrow.iter().zip(wide).all(|(&byte, &unit)| u16::from(byte) == unit)
+            }
         }
     }
 }
@@ -167,6 +175,18 @@ impl fmt::Display for Text<'_> {
     }
 }
 
+/// Gives `push` the one or two units of a code point. A lone surrogate stands for itself.
+#[inline]
+pub fn encode_code_point(code_point: u32, mut push: impl FnMut(u16)) {
+    match code_point.checked_sub(0x10000) {
+        None => push(code_point as u16),
+        Some(rest) => {
+            push(0xD800 + (rest >> 10) as u16);
+            push(0xDC00 + (rest & 0x3FF) as u16);
+        }
+    }
+}
+
 /// Owned, growable text. It stays Latin-1 until a unit needs more, so equal texts are stored alike.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TextBuffer {
@@ -213,13 +233,7 @@ impl TextBuffer {
 
     /// Appends a code point, or a lone surrogate as it is.
     pub fn push_code_point(&mut self, code_point: u32) {
-        match code_point.checked_sub(0x10000) {
-            None => self.push_unit(code_point as u16),
-            Some(rest) => {
-                self.push_unit(0xD800 + (rest >> 10) as u16);
-                self.push_unit(0xDC00 + (rest & 0x3FF) as u16);
-            }
-        }
+        encode_code_point(code_point, |unit| self.push_unit(unit));
     }
 
     #[inline]

@@ -15,24 +15,35 @@ pub fn is_whitespace(unit: u16) -> bool {
 }
 
 /// What remains without the white space at both ends.
+#[inline]
 pub fn trim(text: Text<'_>) -> Range<usize> {
     let end = trim_end(text).end;
     trim_start(text.slice(0..end))
 }
 
+#[inline]
 pub fn trim_start(text: Text<'_>) -> Range<usize> {
-    text.units().take_while(|&unit| is_whitespace(unit)).count()..text.len()
+    let first = match text {
+        Text::Latin1(units) => units.iter().position(|&unit| !is_whitespace(unit.into())),
+        Text::Utf16(units) => units.iter().position(|&unit| !is_whitespace(unit)),
+    };
+    first.unwrap_or(text.len())..text.len()
 }
 
+#[inline]
 pub fn trim_end(text: Text<'_>) -> Range<usize> {
-    0..text.units().rposition(|unit| !is_whitespace(unit)).map_or(0, |last| last + 1)
+    let last = match text {
+        Text::Latin1(units) => units.iter().rposition(|&unit| !is_whitespace(unit.into())),
+        Text::Utf16(units) => units.iter().rposition(|&unit| !is_whitespace(unit)),
+    };
+    0..last.map_or(0, |last| last + 1)
 }
 
 /// The result may be up to three times as long.
 pub fn to_upper(text: Text<'_>) -> TextBuffer {
     match text {
         Text::Latin1(units) if units.is_ascii() => TextBuffer::Latin1(units.to_ascii_uppercase()),
-        _ => map_runs(text, |run| run.to_uppercase().into()),
+        _ => map_characters(text, u8::to_ascii_uppercase, char::to_uppercase),
     }
 }
 
@@ -40,8 +51,30 @@ pub fn to_upper(text: Text<'_>) -> TextBuffer {
 pub fn to_lower(text: Text<'_>) -> TextBuffer {
     match text {
         Text::Latin1(units) if units.is_ascii() => TextBuffer::Latin1(units.to_ascii_lowercase()),
-        _ => map_runs(text, |run| run.to_lowercase().into()),
+        // No other character depends on its neighbours.
+        Text::Utf16(units) if units.contains(&('Σ' as u16)) => {
+            map_runs(text, |run| run.to_lowercase().into())
+        }
+        _ => map_characters(text, u8::to_ascii_lowercase, char::to_lowercase),
     }
+}
+
+/// Maps each character by itself, and keeps lone surrogates.
+fn map_characters<Mapped: Iterator<Item = char>>(
+    text: Text<'_>,
+    map_ascii: impl Fn(&u8) -> u8,
+    map: impl Fn(char) -> Mapped,
+) -> TextBuffer {
+    let (mut output, mut position) = (TextBuffer::with_capacity(text.len()), 0);
+    while let Some((code_point, length)) = text.code_point_at(position) {
+        match char::from_u32(code_point) {
+            Some(ascii @ ..='\x7F') => output.push_unit(map_ascii(&(ascii as u8)).into()),
+            Some(character) => map(character).for_each(|part| output.push_code_point(part.into())),
+            None => output.push_unit(code_point as u16),
+        }
+        position += length;
+    }
+    output
 }
 
 /// A Unicode normalisation form.

@@ -108,7 +108,8 @@ impl Builder {
         self
     }
 
-    /// Whether hot functions may be compiled to machine code, where joke was built to. On by default.
+    /// Whether hot functions and regexps may be compiled to machine code, where joke was built to.
+    /// On by default.
     pub fn jit(mut self, is_on: bool) -> Self {
         self.settings.jit = is_on.then(Default::default);
         self

@@ -1,6 +1,6 @@
 //! Quick tests of the next code unit, which rule out paths that are bound to fail.
 
-use std::ops::{BitAnd, BitOr};
+use std::ops::{BitAnd, BitOr, Sub};
 
 use super::set::{CharSet, MAX_CODE_POINT};
 
@@ -12,7 +12,7 @@ pub const WIDE: Next = 256;
 pub const END: Next = 257;
 
 /// A set of [`Next`] values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Guard([u64; 5]);
 
 impl Guard {
@@ -46,6 +46,13 @@ impl Guard {
         self.0[next / 64] >> (next % 64) & 1 != 0
     }
 
+    /// The least and the greatest of the allowed values.
+    #[cfg(native_tier)]
+    pub fn bounds(self) -> Option<(Next, Next)> {
+        let word = self.0.iter().rposition(|&bits| bits != 0)?;
+        Some((self.iter().next()?, word * 64 + self.0[word].ilog2() as usize))
+    }
+
     /// The allowed values, in order.
     pub fn iter(self) -> impl Iterator<Item = Next> {
         self.0.into_iter().enumerate().flat_map(|(word, mut bits)| {
@@ -61,6 +68,21 @@ impl Guard {
     pub fn characters(self) -> CharSet {
         let range = |next| next as u32..=if next == WIDE { MAX_CODE_POINT } else { next as u32 };
         self.iter().filter(|&next| next != END).map(range).collect()
+    }
+}
+
+/// Rules nothing out.
+impl Default for Guard {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+impl Sub for Guard {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 }
 

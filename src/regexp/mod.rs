@@ -1,7 +1,7 @@
 //! The regular expression parser and matcher. Nothing here touches the heap.
 //!
 //! `parse` reads a pattern into a `tree`, `compile` turns that into a `program`, and `matcher` runs
-//! the program, backtracking on a stack of its own.
+//! the program, backtracking on a stack of its own. `native` turns a hot program into machine code.
 
 mod case;
 mod class;
@@ -10,6 +10,8 @@ mod error;
 mod flags;
 mod guard;
 mod matcher;
+#[cfg(native_tier)]
+mod native;
 mod parse;
 mod program;
 mod property;
@@ -20,7 +22,7 @@ mod tree;
 
 pub use error::SyntaxError;
 pub use flags::Flags;
-pub use matcher::{Captures, MAX_BACKTRACK_BYTES, Matcher, STEPS_PER_POLL, Stop};
+pub use matcher::{Captures, MAX_BACKTRACK_BYTES, Matcher, Native, STEPS_PER_POLL, Stop};
 pub use parse::validate;
 pub use tree::GroupName;
 
@@ -32,6 +34,8 @@ pub struct Regex {
     program: program::Program,
     flags: Flags,
     names: Vec<GroupName>,
+    #[cfg(native_tier)]
+    codes: native::Codes,
 }
 
 impl Regex {
@@ -49,7 +53,32 @@ impl Regex {
         let program = compile::compile(&tree, flags, stack, mode)?;
         let mut names = tree.names;
         names.sort_by_key(|name| name.groups.first().copied());
-        Ok(Self { program, flags, names })
+        Ok(Self {
+            program,
+            flags,
+            names,
+            #[cfg(native_tier)]
+            codes: native::Codes::default(),
+        })
+    }
+
+    /// Whether the unit at `start` is enough to show that a search would fail, as it is for most
+    /// of the patterns that a tokeniser tries.
+    #[inline(always)]
+    pub fn fails_at_once(&self, text: Text<'_>, start: usize, sticky: bool) -> bool {
+        let next = || text.get(start).map_or(guard::END, |unit| guard::WIDE.min(unit.into()));
+        (sticky || self.program.start.anchored) && !self.program.start.first.allows(next())
+    }
+
+    /// How many bytes of machine code it has so far.
+    #[cfg(native_tier)]
+    pub fn code_size(&self) -> usize {
+        self.codes.size()
+    }
+
+    #[cfg(not(native_tier))]
+    pub fn code_size(&self) -> usize {
+        0
     }
 
     #[inline]
@@ -69,7 +98,7 @@ impl Regex {
         &self.names
     }
 
-    /// Roughly how many bytes the regex occupies.
+    /// Roughly how many bytes the regex occupies, without its machine code.
     pub fn memory_size(&self) -> usize {
         let size =
             |name: &GroupName| size_of_val(name) + name.name.len() + size_of_val(&*name.groups);

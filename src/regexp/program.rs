@@ -12,6 +12,9 @@ pub type Address = u32;
 /// Group `n` keeps its start and end in registers `2n` and `2n + 1`. Working registers follow.
 pub type Register = u32;
 
+/// In the registers of a group that has not matched.
+pub const UNSET: u32 = u32::MAX;
+
 #[derive(Default)]
 pub struct Program {
     pub code: Vec<Instruction>,
@@ -25,9 +28,26 @@ pub struct Program {
     pub group_count: usize,
     pub register_count: usize,
     pub unicode: bool,
+    /// The work that an attempt, a round of a loop or a backtrack counts as. It pays for the
+    /// instructions up to the next of those.
+    pub step_cost: usize,
 }
 
 impl Program {
+    /// Where the instruction at `address` may go on, now or on backtracking, other than to the next.
+    pub fn jumps(&self, address: usize) -> impl Iterator<Item = usize> {
+        // A switch only takes a short cut along the forks that follow it.
+        let targets = match self.code[address] {
+            Instruction::Jump(target) | Instruction::Iterate { head: target, .. } => {
+                [Some(target), None]
+            }
+            Instruction::Fork { preferred, fallback, .. } => [Some(preferred), Some(fallback)],
+            Instruction::Count { exit, .. } => [Some(address as Address + 2), Some(exit)],
+            _ => [None, None],
+        };
+        targets.into_iter().flatten().map(|target| target as usize)
+    }
+
     pub fn memory_size(&self) -> usize {
         size_of_val(&*self.code)
             + size_of_val(&*self.literals)
@@ -80,11 +100,15 @@ pub enum Instruction {
     Switch(u32),
     /// Stores the position.
     Save(Register),
+    /// A `Save` that backtracking need not undo, since every other way to a match comes here again.
+    Mark(Register),
     /// Unsets a range of registers.
     Clear {
         start: Register,
         end: Register,
     },
+    /// Starts an iteration, which is where work is counted and the backtrack stack is measured.
+    Round,
     /// Fails an iteration that is still at the saved position.
     RequireProgress(Register),
     ResetCounter(Register),
@@ -109,10 +133,19 @@ pub enum Instruction {
     /// Stores the height of the backtrack stack, and the position in the register after that.
     EnterLook(Register),
     /// Forgets the choices made since `EnterLook` and returns to its position.
-    AcceptLook(Register),
+    AcceptLook(Look),
     /// Undoes everything since `EnterLook`, and fails.
-    RejectLook(Register),
+    RejectLook(Look),
     Match,
+}
+
+/// How a lookaround ends.
+#[derive(Clone, Copy, Debug)]
+pub struct Look {
+    /// Those of its `EnterLook`.
+    pub registers: Register,
+    /// Without groups inside it, it has assigned nothing that backtracking must undo.
+    pub has_groups: bool,
 }
 
 /// A forward repetition of one class, which needs one backtrack entry however long it is.
@@ -135,11 +168,13 @@ pub struct Landmark {
 #[derive(Default)]
 pub struct Start {
     pub min_length: usize,
-    /// What a match at position 0 can begin with, if that is not everything.
-    pub at_text_start: Option<Guard>,
+    /// What a match can begin with.
+    pub first: Guard,
+    /// What it can begin with anywhere but at position 0.
+    pub later: Guard,
     /// Whether a match can start only at position 0.
     pub anchored: bool,
-    /// The units at which no match starts, except perhaps at position 0.
+    /// The units that `later` rules out, if they can be passed over many at a time.
     pub skip: Option<Box<Class>>,
     pub landmark: Option<Box<Landmark>>,
     /// The class of an unbounded run that opens the pattern. When an attempt fails, so would those

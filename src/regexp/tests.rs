@@ -17,8 +17,10 @@ fn compile(pattern: &str, letters: &str, mode: Mode) -> Result<Regex, SyntaxErro
     Regex::with_mode(pattern.as_text(), flags(letters), StackLimit::current(), mode)
 }
 
-fn find(regex: &Regex, text: Text<'_>, start: usize, sticky: bool) -> Vec<Option<Range<usize>>> {
-    let mut matcher = Matcher::new();
+type Groups = Vec<Option<Range<usize>>>;
+
+fn find(regex: &Regex, text: Text<'_>, start: usize, sticky: bool) -> Groups {
+    let mut matcher = Matcher::new(Native::Never);
     let captures = matcher.find(regex, text, start, sticky, &mut || false).unwrap();
     captures.into_iter().flat_map(Captures::iter).collect()
 }
@@ -106,21 +108,31 @@ fn refuses_bad_patterns() {
     }
 }
 
+const ENGINES: [Native; 2] = [Native::Never, Native::AtFirstUse];
+
 #[test]
 fn long_searches_can_be_interrupted() {
     let text = vec![b'x'; 1 << 20];
-    for pattern in ["(x+x+)+y", "y", "yz", "^x*", "^.*?y"] {
-        let regex = compile(pattern, "", Mode::Optimized).unwrap();
-        let stop = Matcher::new().find(&regex, Text::Latin1(&text), 0, false, &mut || true).err();
-        assert_eq!(stop, Some(Stop::Interrupted), "{pattern}");
+    let choices = "(?:x|x)".repeat(40) + "y";
+    for pattern in ["(x+x+)+y", "y", "yz", "^x*", "^.*?y", "[a-m]", r"^(x{9})\1*$", &choices] {
+        for native in ENGINES {
+            let regex = compile(pattern, "", Mode::Optimized).unwrap();
+            let mut matcher = Matcher::new(native);
+            let stop = matcher.find(&regex, Text::Latin1(&text), 0, false, &mut || true).err();
+            assert_eq!(stop, Some(Stop::Interrupted), "{pattern}");
+        }
     }
 }
 
 #[test]
 fn the_backtrack_stack_is_bounded() {
-    let regex = compile("(x|){1000000000}", "", Mode::Optimized).unwrap();
-    let stop = Matcher::new().find(&regex, Text::Latin1(b""), 0, false, &mut || false).err();
-    assert_eq!(stop, Some(Stop::TooComplex));
+    for native in ENGINES {
+        let regex = compile("(x|){1000000000}", "", Mode::Optimized).unwrap();
+        let mut matcher = Matcher::new(native);
+        matcher.byte_limit = (native != Native::Never).then_some(8 << 20);
+        let stop = matcher.find(&regex, Text::Latin1(b""), 0, false, &mut || false).err();
+        assert_eq!(stop, Some(Stop::TooComplex));
+    }
 }
 
 #[test]
@@ -149,9 +161,16 @@ fn random_term(rng: &mut Rng, depth: u32) -> String {
             return format!("({}{})", pick(rng, "?= ?! ?<= ?<!"), random_pattern(rng, depth - 1));
         }
         2 | 3 if depth > 0 => format!("({}{})", pick(rng, " ?:"), random_pattern(rng, depth - 1)),
+        4 => {
+            pick(rng, r"abca aab [ac] [^] [^\n] \S \p{L} \P{Ll} [😀-😎σ] [^Σ] é k \ude00 \2").into()
+        }
         _ => pick(rng, r"a a b ab c . [ab] [^a] \w \W \s \n σ 😀 \ud83d \1").into(),
     };
-    if rng.bool() { atom } else { atom + pick(rng, "* + ? {2} {0,2} {2,} {0}") + pick(rng, "  ?") }
+    if rng.bool() {
+        atom
+    } else {
+        atom + pick(rng, "* + ? {2} {0,2} {2,} {0} {1,50}") + pick(rng, "  ?")
+    }
 }
 
 #[test]
@@ -174,4 +193,102 @@ fn optimisations_change_no_result() {
         }
     }
     assert!(matches > 5000);
+}
+
+/// Stretches of one character, which are long now and then, in text of either width.
+#[cfg(native_tier)]
+fn random_text(rng: &mut Rng) -> Vec<u16> {
+    let narrow = [0x61, 0x61, 0x61, 0x62, 0x62, 0x63, 0x41, 0x20, 0x0A, 0xE9];
+    let wide = [0x3C3, 0x3A3, 0x2028, 0x212A, 0x4E00, 0xD83D, 0xDE00];
+    let is_wide = rng.bool();
+    let mut units = Vec::new();
+    for _ in 0..rng.usize(..10) {
+        let character: &[u16] = match rng.u32(..8) {
+            0 if is_wide => &[0xD83D, 0xDE00],
+            1 | 2 if is_wide => &[rng.choice(wide).unwrap()],
+            _ => &[rng.choice(narrow).unwrap()],
+        };
+        units.extend(character.repeat(if rng.u32(..16) == 0 { rng.usize(..70) } else { 1 }));
+    }
+    units
+}
+
+/// All that can be seen of a search: its result, how often it polled, and the work since then.
+#[cfg(native_tier)]
+fn observe(
+    matcher: &mut Matcher,
+    regex: &Regex,
+    text: Text<'_>,
+    (start, sticky): (usize, bool),
+) -> Result<(Groups, u32, isize), Stop> {
+    let mut polls = 0;
+    let mut poll = || {
+        polls += 1;
+        polls > 2
+    };
+    let captures = matcher.find(regex, text, start, sticky, &mut poll)?;
+    let groups = captures.into_iter().flat_map(Captures::iter).collect();
+    Ok((groups, polls, matcher.work_left()))
+}
+
+#[cfg(native_tier)]
+#[test]
+fn machine_code_agrees_with_the_interpreter_on_results_and_work() {
+    let rounds = std::env::var("JOKE_REGEXP_ROUNDS").map_or(2500, |text| text.parse().unwrap());
+    let mut rng = Rng::with_seed(11);
+    let mut matchers = ENGINES.map(Matcher::new);
+    let mut matches = 0;
+    for _ in 0..rounds {
+        let (pattern, letters) = (random_pattern(&mut rng, 2), pick(&mut rng, "  i m s u iu v"));
+        let mode = if rng.u32(..8) == 0 { Mode::Plain } else { Mode::Optimized };
+        let [Ok(interpreted), Ok(compiled)] = [(); 2].map(|()| compile(&pattern, letters, mode))
+        else {
+            continue;
+        };
+        for _ in 0..12 {
+            let units = random_text(&mut rng);
+            let buffer = TextBuffer::from(Text::Utf16(&units));
+            let text = if rng.u32(..4) == 0 { Text::Utf16(&units) } else { buffer.as_text() };
+            let from = (rng.usize(..3), rng.u32(..4) == 0);
+            let expected = observe(&mut matchers[0], &interpreted, text, from);
+            let actual = observe(&mut matchers[1], &compiled, text, from);
+            assert_eq!(actual, expected, "/{pattern}/{letters} on {text:x?} from {from:?}");
+            matches += usize::from(actual.is_ok_and(|(groups, ..)| !groups.is_empty()));
+        }
+        assert_eq!(interpreted.code_size(), 0);
+        assert!(compiled.code_size() > 0 || !matches!(pattern.as_str(), "" | "." | "a*"));
+    }
+    assert!(matches > 4 * rounds);
+}
+
+#[cfg(native_tier)]
+#[test]
+fn machine_code_agrees_on_long_texts_and_on_the_bound_of_the_stack() {
+    let text = "ab".repeat(20_000) + "c";
+    for pattern in [r"^(?:(a)|b|ab)*c", r"\w+c", r"(?=(\w)+)\w*?c", r"^(\w{300,})\1c", r"[^d]*b"] {
+        for byte_limit in [None, Some(1 << 10), Some(640_000), Some(1 << 20)] {
+            let [expected, actual] = ENGINES.map(|native| {
+                let regex = compile(pattern, "", Mode::Optimized).unwrap();
+                let mut matcher = Matcher::new(native);
+                matcher.byte_limit = byte_limit;
+                let seen = observe(&mut matcher, &regex, Text::Latin1(text.as_bytes()), (0, false));
+                assert_eq!(regex.code_size() > 0, native != Native::Never);
+                seen
+            });
+            assert_eq!(actual, expected, "/{pattern}/ within {byte_limit:?}");
+        }
+    }
+}
+
+#[cfg(native_tier)]
+#[test]
+fn only_a_hot_pattern_is_compiled() {
+    let regex = compile(r"\d+", "", Mode::Optimized).unwrap();
+    let mut matcher = Matcher::new(Native::WhenHot);
+    for (searches, is_compiled) in [(10, false), (1000, true)] {
+        for _ in 0..searches {
+            observe(&mut matcher, &regex, Text::Latin1(b"a 42"), (0, false)).unwrap();
+        }
+        assert_eq!(regex.code_size() > 0, is_compiled);
+    }
 }

@@ -33,6 +33,7 @@ pub struct Context {
     pub(super) jobs: Jobs,
     pub(super) limits: Limits,
     pub(super) watchers: Watchers,
+    pub(super) matcher: RefCell<crate::regexp::Matcher>,
     pub(super) arena: Arena,
 }
 
@@ -45,6 +46,7 @@ impl Context {
             jobs: Jobs::default(),
             limits: Limits::default(),
             watchers: Watchers::default(),
+            matcher: super::regexp::new_matcher(&settings).into(),
             arena,
         };
         context.set_stack_limit(crate::base::stack::StackLimit::current());

@@ -86,7 +86,16 @@ impl Local {
 
     #[inline]
     pub fn to_length(self, cx: &mut Context) -> Result<u64> {
-        Ok((self.to_integer_or_infinity(cx)? as u64).min(MAX_SAFE_INTEGER))
+        Ok((self.to_clamped_integer(cx)?.max(0) as u64).min(MAX_SAFE_INTEGER))
+    }
+
+    /// `to_integer_or_infinity`, where the infinities become the ends of the range.
+    #[inline(always)]
+    pub fn to_clamped_integer(self, cx: &mut Context) -> Result<i64> {
+        match self.as_int() {
+            Some(integer) => Ok(integer.into()),
+            None => self.to_number(cx).map(|number| number as i64),
+        }
     }
 
     /// `what` names the quantity in the RangeError, as in "Invalid array buffer length".
@@ -108,7 +117,7 @@ impl Local {
         if self.is_undefined() {
             return Ok(if_undefined);
         }
-        Ok(match self.to_integer_or_infinity(cx)? as i64 {
+        Ok(match self.to_clamped_integer(cx)? {
             offset @ ..0 => length.saturating_sub(offset.unsigned_abs()),
             offset => length.min(offset as u64),
         })
@@ -117,7 +126,7 @@ impl Local {
     /// An index in `0..length`, where a negative number counts from the end, as `at` takes.
     #[inline]
     pub fn to_relative_index(self, cx: &mut Context, length: u64) -> Result<Option<u64>> {
-        Ok(match self.to_integer_or_infinity(cx)? as i64 {
+        Ok(match self.to_clamped_integer(cx)? {
             offset @ ..0 => length.checked_sub(offset.unsigned_abs()),
             offset => Some(offset as u64).filter(|&index| index < length),
         })

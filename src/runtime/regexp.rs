@@ -1,11 +1,14 @@
 //! RegExp objects, and the compiled patterns that they share.
 
-use super::{Attributes, Context, Core, JsString, Local, Object, Result, State, Throw, name};
+use super::{
+    Attributes, Context, Core, JsString, Local, Object, Result, Settings, State, Throw, name,
+};
 use crate::base::text::{Text, TextBuffer};
 use crate::heap::{Class, Heap, ObjectRef, Position, Shape, Value};
-use crate::regexp::{self, Flags, Regex, SyntaxError};
+use crate::regexp::{self, Flags, Matcher, Native, Regex, SyntaxError};
+use crate::vm::TierMode;
 use hashbrown::HashTable;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 
 const MAX_CACHED_PATTERNS: usize = 512;
@@ -13,6 +16,15 @@ const MAX_CACHED_PATTERNS: usize = 512;
 const MAX_CACHED_PATTERN_BYTES: usize = 128 << 10;
 /// An error message quotes this much of a pattern.
 const MAX_QUOTED_LENGTH: usize = 1000;
+
+/// A matcher that compiles patterns to machine code whenever functions are.
+pub(super) fn new_matcher(settings: &Settings) -> Matcher {
+    Matcher::new(match settings.jit.filter(|_| settings.fast_paths) {
+        None => Native::Never,
+        Some(TierMode::Normal) => Native::WhenHot,
+        Some(_) => Native::AtFirstUse,
+    })
+}
 
 /// A valid pattern with its flags. It is compiled when it is first matched.
 pub struct Pattern {
@@ -23,7 +35,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    #[inline]
+    #[inline(always)]
     pub fn regex(&self, cx: &Context) -> Result<&Regex> {
         self.regex.get().map_or_else(|| self.compile(cx), |regex| Ok(regex))
     }
@@ -49,19 +61,25 @@ impl Pattern {
 #[derive(Default)]
 struct PatternCache(RefCell<HashTable<(u64, Rc<Pattern>)>>);
 
-/// The state of a RegExp object.
-pub struct RegExp {
-    pattern: RefCell<Rc<Pattern>>,
+/// A pattern's place on the heap, which all the copies of a literal share. They own nothing
+/// themselves, and so cost nothing to drop. No script ever sees this object.
+struct PatternOwner(Rc<Pattern>);
+
+impl State for PatternOwner {
+    const NAME: &'static str = "Pattern";
+
+    /// The owners of a pattern each count their share of it.
+    fn owned_bytes(&self) -> usize {
+        let code = self.0.regex.get().map_or(0, |regex| regex.code_size());
+        (self.0.bytes.get() + code) / Rc::strong_count(&self.0)
+    }
 }
+
+/// The state of a RegExp object, all of which is in its fields.
+pub struct RegExp;
 
 impl State for RegExp {
     const NAME: &'static str = "RegExp";
-
-    /// The objects that share a pattern each count their share of it.
-    fn owned_bytes(&self) -> usize {
-        let pattern = self.pattern.borrow();
-        pattern.bytes.get() / Rc::strong_count(&pattern)
-    }
 }
 
 impl RegExp {
@@ -69,17 +87,20 @@ impl RegExp {
     pub const SOURCE: usize = 0;
     /// The field that holds the realm's `RegExp` if that, and not a subclass, made the object.
     pub const MAKER: usize = 1;
+    const OWNER: usize = 2;
     /// `lastIndex` is the first property and cannot be deleted, so it never moves.
     pub const LAST_INDEX_SLOT: u32 = 0;
 
-    #[inline]
-    pub fn pattern(&self) -> Rc<Pattern> {
-        self.pattern.borrow().clone()
+    /// The pattern of a RegExp. A script could give it another.
+    #[inline(always)]
+    pub fn pattern(cx: &Context, regexp: Object) -> &Rc<Pattern> {
+        let owner = regexp.inside(cx).fields()[Self::OWNER].get().as_object();
+        &owner.and_then(ObjectRef::state::<PatternOwner>).expect("a regexp has a pattern").0
     }
 
     #[inline]
-    pub fn flags(&self) -> Flags {
-        self.pattern.borrow().flags
+    pub fn flags(cx: &Context, regexp: Object) -> Flags {
+        Self::pattern(cx, regexp).flags
     }
 
     /// The shape that a literal starts with in the current realm.
@@ -102,20 +123,27 @@ impl RegExp {
     fn allocate<'gc>(
         heap: &Heap<'gc>,
         shape: Shape<'gc>,
-        pattern: Rc<Pattern>,
-        fields: [Value<'gc>; 2],
+        fields: [Value<'gc>; 3],
     ) -> ObjectRef<'gc> {
-        heap.new_stateful(shape, Self { pattern: RefCell::new(pattern) }, fields, [Value::int(0)])
+        heap.new_stateful(shape, Self, fields, [Value::int(0)])
     }
 }
 
 impl Context {
+    /// The working memory of every search. No script may run while it is borrowed.
+    #[inline(always)]
+    pub fn matcher(&self) -> RefMut<'_, Matcher> {
+        let mut matcher = self.matcher.borrow_mut();
+        matcher.byte_limit = Some(self.heap().memory.leeway());
+        matcher
+    }
+
     /// A RegExp of the current realm, as a literal makes.
     pub fn new_regexp(&self, pattern: JsString, flags: JsString) -> Result<Object> {
-        let heap = self.heap();
-        let fields = [pattern.inside(self).into(), heap.realm().core(heap, Core::RegExp).into()];
-        let pattern = self.pattern(pattern, flags)?;
-        Ok(self.root(RegExp::allocate(heap, RegExp::initial_shape(heap), pattern, fields)))
+        let (heap, owner) = (self.heap(), self.pattern_owner(pattern, flags)?);
+        let maker = heap.realm().core(heap, Core::RegExp);
+        let fields = [pattern.inside(self).into(), maker.into(), owner];
+        Ok(self.root(RegExp::allocate(heap, RegExp::initial_shape(heap), fields)))
     }
 
     /// A RegExp that a subclass, or another realm's `RegExp`, is constructing.
@@ -126,16 +154,18 @@ impl Context {
         flags: JsString,
     ) -> Result<Object> {
         let shape = RegExp::shape(self.heap(), Some(prototype.inside(self)));
-        let fields = [pattern.inside(self).into(), Value::UNDEFINED];
-        Ok(self.root(RegExp::allocate(self.heap(), shape, self.pattern(pattern, flags)?, fields)))
+        let owner = self.pattern_owner(pattern, flags)?;
+        let fields = [pattern.inside(self).into(), Value::UNDEFINED, owner];
+        Ok(self.root(RegExp::allocate(self.heap(), shape, fields)))
     }
 
     /// A new RegExp like one whose shape no script has changed, with a `lastIndex` of zero.
     #[inline]
     pub fn copy_regexp(&self, boilerplate: Object) -> Object {
-        let (original, pattern) = (boilerplate.inside(self), boilerplate.state::<RegExp>(self));
-        let fields = [RegExp::SOURCE, RegExp::MAKER].map(|field| original.fields()[field].get());
-        self.root(RegExp::allocate(self.heap(), original.shape(), pattern.pattern(), fields))
+        let original = boilerplate.inside(self);
+        let fields = original.fields();
+        let fields = std::array::from_fn(|index| fields[index].get());
+        self.root(RegExp::allocate(self.heap(), original.shape(), fields))
     }
 
     /// Gives a RegExp another pattern, and leaves its `lastIndex` alone.
@@ -145,9 +175,14 @@ impl Context {
         source: JsString,
         flags: JsString,
     ) -> Result<()> {
-        regexp.state::<RegExp>(self).pattern.replace(self.pattern(source, flags)?);
+        regexp.set_field(self, RegExp::OWNER, self.root(self.pattern_owner(source, flags)?));
         regexp.set_field(self, RegExp::SOURCE, source);
         Ok(())
+    }
+
+    fn pattern_owner(&self, source: JsString, letters: JsString) -> Result<Value<'_>> {
+        let (heap, owner) = (self.heap(), PatternOwner(self.pattern(source, letters)?));
+        Ok(heap.new_stateful(heap.root_shape(None, Class::Stateful), owner, [], []).into())
     }
 
     fn pattern(&self, source: JsString, letters: JsString) -> Result<Rc<Pattern>> {

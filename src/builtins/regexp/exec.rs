@@ -7,7 +7,6 @@ use crate::heap::{Heap, ObjectRef, Position, StringRef, Value};
 use crate::regexp::{Flags, GroupName};
 use crate::runtime::*;
 use std::ops::Range;
-use std::rc::Rc;
 
 pub(super) static EXEC: Intrinsic = Intrinsic::function("exec", 1, exec);
 
@@ -24,7 +23,7 @@ pub(super) fn test(cx: &mut Context, args: Args) -> Result<Local> {
     let input = args.get(cx, 0).to_string(cx)?;
     Ok(match replaced_exec(cx, regexp)? {
         Some(exec) => call_exec(cx, exec, regexp, input)?.is_some(),
-        None => next_match(cx, regexp, input)?.is_some(),
+        None => next_match(cx, regexp, input)?,
     }
     .into())
 }
@@ -42,8 +41,12 @@ pub(super) fn regexp_exec(
 }
 
 /// The object's `exec`, unless it is a RegExp for which the builtin one will do.
-#[inline]
+#[inline(always)]
 fn replaced_exec(cx: &mut Context, regexp: Object) -> Result<Option<Object>> {
+    if realm::has_original_exec(cx, regexp) { Ok(None) } else { look_up_exec(cx, regexp) }
+}
+
+fn look_up_exec(cx: &mut Context, regexp: Object) -> Result<Option<Object>> {
     let exec = regexp.get(cx, name!("exec"))?;
     let is_regexp = regexp.inside(cx).state::<RegExp>().is_some();
     if is_regexp && cx.is_intrinsic(exec, &EXEC) {
@@ -72,7 +75,10 @@ pub(super) fn builtin_exec(
     regexp: Object,
     input: JsString,
 ) -> Result<Option<Object>> {
-    let Some(pattern) = next_match(cx, regexp, input)? else { return Ok(None) };
+    if !next_match(cx, regexp, input)? {
+        return Ok(None);
+    }
+    let pattern = RegExp::pattern(cx, regexp);
     let (heap, names) = (cx.heap(), pattern.regex(cx)?.group_names());
     let groups = Shared::current(heap).last_groups();
     let array = match_array(heap, input.inside(cx), &groups, names);
@@ -83,24 +89,20 @@ pub(super) fn builtin_exec(
     Ok(Some(cx.root(array)))
 }
 
-/// Matches a RegExp as its flags and `lastIndex` direct. If that succeeds, this gives the pattern
-/// that it then had, and leaves the groups in the realm's last match.
-#[inline]
-pub(super) fn next_match(
-    cx: &mut Context,
-    regexp: Object,
-    input: JsString,
-) -> Result<Option<Rc<Pattern>>> {
+/// Matches a RegExp as its flags and `lastIndex` direct. If that succeeds, the groups are left in
+/// the realm's last match.
+#[inline(always)]
+pub(super) fn next_match(cx: &mut Context, regexp: Object, input: JsString) -> Result<bool> {
     // This comes first, since a `valueOf` could compile another pattern into the regexp.
     let last_index = cx.root(regexp.inside(cx).slot(RegExp::LAST_INDEX_SLOT)).to_length(cx)?;
-    let pattern = regexp.state::<RegExp>(cx).pattern();
+    let pattern = RegExp::pattern(cx, regexp);
     let resumes = pattern.flags.intersects(Flags::GLOBAL | Flags::STICKY);
     let start = if resumes { usize::try_from(last_index).unwrap_or(usize::MAX) } else { 0 };
-    let found = realm::find(cx, &pattern, input, start)?;
+    let found = realm::find(cx, pattern, input, start)?;
     if resumes {
         set_last_index(cx, regexp, found.as_ref().map_or(0, |found| found.end))?;
     }
-    Ok(found.map(|_| pattern))
+    Ok(found.is_some())
 }
 
 #[inline]
@@ -121,7 +123,9 @@ fn match_array<'gc>(
     let slots = [Value::from(Span::whole(groups).start as u32), input.into(), Value::UNDEFINED];
     let array = heap.new_array_with_slots(shape, slots, groups.len());
     array.extend_dense(heap, groups.iter().map(|group| group.capture(heap, input)));
-    array.set_slot(GROUPS_SLOT, named_elements(heap, array, groups, names));
+    if !names.is_empty() {
+        array.set_slot(GROUPS_SLOT, named_elements(heap, array, groups, names));
+    }
     array
 }
 
@@ -154,7 +158,7 @@ pub(super) fn last_index(cx: &mut Context, regexp: Object) -> Result<Local> {
     regexp.get(cx, name!("lastIndex"))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn set_last_index(
     cx: &mut Context,
     regexp: Object,

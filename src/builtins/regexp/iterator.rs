@@ -29,7 +29,7 @@ pub(super) fn match_all(cx: &mut Context, args: Args) -> Result<Local> {
     let species = regexp.species_constructor(cx, &CONSTRUCTOR)?;
     let (copy, flags) = if cx.is_intrinsic(species, &CONSTRUCTOR) && realm::is_untouched(cx, regexp)
     {
-        (cx.copy_regexp(regexp), regexp.state::<RegExp>(cx).flags())
+        (cx.copy_regexp(regexp), RegExp::flags(cx, regexp))
     } else {
         let (letters, flags) = read_letters(cx, regexp)?;
         (cx.construct(species, &[regexp.into(), letters.into()])?, flags)

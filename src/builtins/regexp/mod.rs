@@ -12,6 +12,10 @@ mod realm;
 mod replace;
 mod split;
 
+pub(super) use matching::{match_directly, search_directly};
+pub(super) use realm::is_untouched;
+pub(super) use replace::replace_directly;
+
 use crate::regexp::Flags;
 use crate::runtime::*;
 
@@ -117,7 +121,7 @@ fn own_source(cx: &Context, regexp: Object) -> JsString {
 }
 
 fn own_letters(cx: &Context, regexp: Object) -> Result<JsString> {
-    cx.new_string(regexp.state::<RegExp>(cx).flags().to_string())
+    cx.new_string(RegExp::flags(cx, regexp).to_string())
 }
 
 /// A RegExp object as a literal would spell it. This never runs a script.
@@ -149,7 +153,7 @@ fn this_unless_prototype(cx: &Context, args: Args) -> Result<Option<Object>> {
 
 /// <https://tc39.es/ecma262/#sec-regexphasflag>
 fn flag(cx: &Context, args: Args, flag: Flags) -> Result<Local> {
-    let flags = this_unless_prototype(cx, args)?.map(|regexp| regexp.state::<RegExp>(cx).flags());
+    let flags = this_unless_prototype(cx, args)?.map(|regexp| RegExp::flags(cx, regexp));
     Ok(flags.map_or(Local::UNDEFINED, |flags| flags.contains(flag).into()))
 }
 
@@ -169,7 +173,7 @@ fn flags(cx: &mut Context, args: Args) -> Result<Local> {
 /// The flags whose letters are in an object's `flags` property.
 pub(super) fn read_flags(cx: &mut Context, regexp: Object) -> Result<Flags> {
     if realm::is_untouched(cx, regexp) {
-        return Ok(regexp.state::<RegExp>(cx).flags());
+        return Ok(RegExp::flags(cx, regexp));
     }
     read_letters(cx, regexp).map(|(_, flags)| flags)
 }

@@ -1,16 +1,19 @@
-//! What the regexps of a realm share: a matcher, the last match, and a watch on their prototype.
+//! What the regexps of a realm share: the last match, and a watch on their prototype.
 
 use super::{FLAG_PROPERTIES, PROTOTYPE};
 use crate::builtins::string::substitution::Span;
 use crate::heap::{Class, Heap, ObjectRef, PropertyKey, Realm, StringRef, Validity, Value};
-use crate::regexp::{Flags, Matcher, STEPS_PER_POLL, Stop};
+use crate::regexp::{Flags, Regex, STEPS_PER_POLL};
 use crate::runtime::*;
 use std::cell::{Cell, Ref, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-/// How many of the prototype's properties the direct forms of the methods take for granted.
-const WATCHED: usize = 3 + FLAG_PROPERTIES.len();
+/// How many of the prototype's properties the direct forms of the methods take for granted: `exec`,
+/// three methods that strings hand their work to, `flags` and each flag.
+const WATCHED: usize = 5 + FLAG_PROPERTIES.len();
+/// A global search lets garbage be collected after this many groups have matched.
+const GROUPS_PER_BATCH: usize = 2048;
 
 /// The field with the string that last matched.
 const SUBJECT: usize = 0;
@@ -33,7 +36,6 @@ static SHARED: Intrinsic = Intrinsic::custom(
 
 #[derive(Default)]
 struct SharedState {
-    matcher: RefCell<Matcher>,
     last_groups: RefCell<Vec<Span>>,
     /// The slot of each watched property, for as long as `layout` is valid.
     slots: [Cell<u32>; WATCHED],
@@ -51,12 +53,12 @@ pub(super) struct Shared<'gc> {
 }
 
 impl<'gc> Shared<'gc> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn current(heap: &Heap<'gc>) -> Self {
         Self::of(heap, heap.realm())
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(heap: &Heap<'gc>, realm: Realm<'gc>) -> Self {
         let object = realm.intrinsic(heap, &SHARED);
         Self {
@@ -93,8 +95,10 @@ impl<'gc> Shared<'gc> {
 
 fn watched_keys<'gc>(heap: &Heap<'gc>) -> impl Iterator<Item = PropertyKey<'gc>> {
     let names = FLAG_PROPERTIES.iter().map(|&(name, _, _)| name);
-    let names = names.chain([name!("exec"), name!("flags")]);
-    names.map(|name| heap.static_key(name)).chain([heap.symbol_key(WellKnown::Match)])
+    let getters = names.chain([name!("flags")]).map(|name| heap.static_key(name));
+    let symbols = [WellKnown::Match, WellKnown::Replace, WellKnown::Search];
+    let symbols = symbols.map(|symbol| heap.symbol_key(symbol));
+    [heap.static_key(name!("exec"))].into_iter().chain(symbols).chain(getters)
 }
 
 pub(super) fn remember_originals<'gc>(
@@ -107,10 +111,10 @@ pub(super) fn remember_originals<'gc>(
     }
 }
 
-/// Whether an object is a RegExp of this realm whose `exec` and flags are the original ones, and
-/// whose `lastIndex` is writable.
-#[inline]
-pub(super) fn is_untouched(cx: &Context, regexp: Object) -> bool {
+/// Whether an object is a RegExp of this realm, whose `lastIndex` is writable and which inherits
+/// the original of each of the first `count` watched properties.
+#[inline(always)]
+fn inherits_originals(cx: &Context, regexp: Object, count: usize) -> bool {
     let (heap, regexp) = (cx.heap(), regexp.inside(cx));
     let has_initial_shape = heap.fast_paths
         && regexp.state::<RegExp>().is_some()
@@ -120,48 +124,89 @@ pub(super) fn is_untouched(cx: &Context, regexp: Object) -> bool {
     }
     let (shared, prototype) = (Shared::current(heap), heap.realm().intrinsic(heap, &PROTOTYPE));
     let is_located = shared.state.layout.borrow().as_ref().is_some_and(|layout| layout.is_valid());
-    let mut watched = shared.state.slots.iter().zip(&shared.fields[ORIGINALS..]);
+    let (slots, originals) = (&shared.state.slots, &shared.fields[ORIGINALS..][..WATCHED]);
     (is_located || shared.locate_watched(heap, prototype))
-        && watched.all(|(slot, original)| prototype.slot(slot.get()) == original.get())
+        && (0..count).all(|index| prototype.slot(slots[index].get()) == originals[index].get())
 }
 
-/// The first match from `start` on, or only there if the pattern is sticky.
-#[inline]
+#[inline(always)]
+pub(super) fn has_original_exec(cx: &Context, regexp: Object) -> bool {
+    inherits_originals(cx, regexp, 1)
+}
+
+/// Whether no script could tell if `match`, `replace` or `search` left out their look-ups.
+pub fn is_untouched(cx: &Context, regexp: Object) -> bool {
+    inherits_originals(cx, regexp, WATCHED)
+}
+
+/// The first match from `start` on, or only there if the pattern is sticky. It becomes the realm's
+/// last match.
+#[inline(always)]
 pub(super) fn find(
     cx: &Context,
     pattern: &Pattern,
     input: JsString,
     start: usize,
 ) -> Result<Option<Range<usize>>> {
-    search(cx, pattern, input, start, pattern.flags.contains(Flags::STICKY))
+    let (regex, input) = (pattern.regex(cx)?, input.inside(cx));
+    let (text, is_sticky) = (input.text(cx.heap()), pattern.flags.contains(Flags::STICKY));
+    if regex.fails_at_once(text, start, is_sticky) {
+        return Ok(None);
+    }
+    search(cx, Shared::current(cx.heap()), regex, input, start, is_sticky)
 }
 
-/// Runs the matcher. What it finds becomes the realm's last match.
-pub(super) fn search(
-    cx: &Context,
-    pattern: &Pattern,
+/// Visits the groups of one match after another. `visit` says where to search on from, if at all.
+/// `between` runs now and then, and may collect.
+#[inline]
+pub(super) fn find_each<T>(
+    cx: &mut Context,
+    regexp: Object,
     input: JsString,
+    is_sticky: bool,
+    results: &mut T,
+    mut visit: impl FnMut(&Context, &mut T, &[Span]) -> Result<Option<usize>>,
+    mut between: impl FnMut(&mut Context, &mut T) -> Result<()>,
+) -> Result<()> {
+    let mut start = 0;
+    loop {
+        let (shared, input) = (Shared::current(cx.heap()), input.inside(cx));
+        let regex = RegExp::pattern(cx, regexp).regex(cx)?;
+        let mut group_count = 0;
+        while group_count < GROUPS_PER_BATCH {
+            if search(cx, shared, regex, input, start, is_sticky)?.is_none() {
+                return Ok(());
+            }
+            let Some(next) = visit(cx, results, &shared.last_groups())? else { return Ok(()) };
+            (start, group_count) = (next, group_count + regex.group_count());
+        }
+        between(cx, results)?;
+        cx.safepoint()?;
+    }
+}
+
+#[inline(always)]
+fn search<'a>(
+    cx: &'a Context,
+    shared: Shared<'a>,
+    regex: &Regex,
+    input: StringRef<'a>,
     start: usize,
     is_sticky: bool,
 ) -> Result<Option<Range<usize>>> {
-    let (heap, input) = (cx.heap(), input.inside(cx));
     if start > input.len() {
         return Ok(None);
     }
-    let (regex, shared) = (pattern.regex(cx)?, Shared::current(heap));
     let mut stop = None;
     let mut poll = || {
         stop = cx.work(STEPS_PER_POLL).err();
         stop.is_some()
     };
-    let mut matcher = shared.state.matcher.borrow_mut();
-    matcher.byte_limit = Some(heap.memory.leeway());
+    let (heap, mut matcher) = (cx.heap(), cx.matcher());
     let captures = match matcher.find(regex, input.text(heap), start, is_sticky, &mut poll) {
         Ok(Some(captures)) => captures,
         Ok(None) => return Ok(None),
-        Err(Stop::Interrupted | Stop::TooComplex) => {
-            return Err(stop.unwrap_or_else(|| cx.stack_overflow()));
-        }
+        Err(_) => return Err(stop.unwrap_or_else(|| cx.stack_overflow())),
     };
     let mut groups = shared.state.last_groups.borrow_mut();
     groups.clear();

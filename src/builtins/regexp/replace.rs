@@ -21,31 +21,35 @@ pub(super) fn replace(cx: &mut Context, args: Args) -> Result<Local> {
     .map(Local::from)
 }
 
-fn replace_directly(
+/// For a regexp that is untouched.
+pub fn replace_directly(
     cx: &mut Context,
     regexp: Object,
     input: JsString,
     replacement: Replacement,
 ) -> Result<JsString> {
-    let is_global = regexp.state::<RegExp>(cx).flags().contains(Flags::GLOBAL);
-    let first = if is_global {
+    let (flags, mut matches) = (RegExp::flags(cx, regexp), Matches::default());
+    if flags.contains(Flags::GLOBAL) {
         set_last_index(cx, regexp, 0)?;
-        let pattern = regexp.state::<RegExp>(cx).pattern();
-        realm::find(cx, &pattern, input, 0)?.map(|_| pattern)
-    } else {
-        next_match(cx, regexp, input)?
-    };
-    let Some(pattern) = first else { return Ok(input) };
-    let regex = pattern.regex(cx)?;
-    let mut matches = Matches::new(regex.group_count());
-    loop {
-        matches.make_room(cx)?;
-        let found = matches.push(&Shared::current(cx.heap()).last_groups());
-        let start = after(cx, input, &found, pattern.flags);
-        if !is_global || realm::find(cx, &pattern, input, start)?.is_none() {
-            return matches.replace(cx, input, regex.group_names(), replacement);
-        }
+        realm::find_each(
+            cx,
+            regexp,
+            input,
+            flags.contains(Flags::STICKY),
+            &mut matches,
+            |cx, matches, groups| Ok(Some(after(cx, input, &matches.push(groups), flags))),
+            |cx, matches| matches.make_room(cx),
+        )?;
+    } else if next_match(cx, regexp, input)? {
+        matches.push(&Shared::current(cx.heap()).last_groups());
     }
+    if matches.is_empty() {
+        return Ok(input);
+    }
+    // A replacer could give the regexp another pattern.
+    let pattern = RegExp::pattern(cx, regexp).clone();
+    let names = pattern.regex(cx)?.group_names();
+    matches.replace(cx, input, names, replacement)
 }
 
 fn replace_by_exec(

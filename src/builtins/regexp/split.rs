@@ -1,9 +1,9 @@
 //! `Symbol.split`.
 
 use super::exec::{last_index, regexp_exec, set_last_index, step_at};
-use super::realm::{self, Shared};
-use super::{CONSTRUCTOR, read_letters, this_object};
+use super::{CONSTRUCTOR, read_letters, realm, this_object};
 use crate::builtins::string::Pieces;
+use crate::builtins::string::substitution::Span;
 use crate::regexp::Flags;
 use crate::runtime::*;
 
@@ -18,7 +18,7 @@ pub(super) fn split(cx: &mut Context, args: Args) -> Result<Local> {
         && realm::is_untouched(cx, regexp)
     {
         let mut pieces = Pieces::new(cx, input, limit)?;
-        split_directly(cx, &regexp.state::<RegExp>(cx).pattern(), input, &mut pieces)?;
+        split_directly(cx, regexp, input, &mut pieces)?;
         return Ok(pieces.finish());
     }
     let (mut letters, flags) = read_letters(cx, regexp)?;
@@ -34,29 +34,33 @@ pub(super) fn split(cx: &mut Context, args: Args) -> Result<Local> {
 /// One search finds the first position at which a sticky copy of the pattern would match.
 fn split_directly(
     cx: &mut Context,
-    pattern: &Pattern,
+    regexp: Object,
     input: JsString,
     pieces: &mut Pieces,
 ) -> Result<()> {
-    let length = input.length(cx);
-    if length == 0 && pieces.room() > 0 && realm::find(cx, pattern, input, 0)?.is_some() {
+    let (length, flags) = (input.length(cx), RegExp::flags(cx, regexp));
+    if pieces.room() == 0 {
         return Ok(());
+    } else if length == 0 {
+        let found = realm::find(cx, RegExp::pattern(cx, regexp), input, 0)?;
+        return if found.is_some() { Ok(()) } else { pieces.push(cx, Some(0..0)) };
     }
-    let (mut start, mut position) = (0, 0);
-    while position < length && pieces.room() > 0 {
-        let found = realm::search(cx, pattern, input, position, false)?;
-        let Some(found) = found.filter(|found| found.start < length) else { break };
-        if found.end == start {
-            position += step_at(cx, input, position, pattern.flags);
-            continue;
-        }
-        pieces.push(cx, Some(start..found.start))?;
-        for group in 1..pattern.regex(cx)?.group_count() {
-            let range = Shared::current(cx.heap()).last_groups()[group].range();
-            pieces.push(cx, range)?;
-        }
-        (start, position) = (found.end, found.end);
-    }
+    let mut start = 0;
+    let visit = |cx: &Context, pieces: &mut Pieces, groups: &[Span]| {
+        let found = Span::whole(groups);
+        let next = if found.start == length {
+            length
+        } else if found.end == start {
+            start + step_at(cx, input, start, flags)
+        } else {
+            pieces.push(cx, Some(start..found.start))?;
+            groups[1..].iter().try_for_each(|group| pieces.push(cx, group.range()))?;
+            start = found.end;
+            start
+        };
+        Ok((next < length && pieces.room() > 0).then_some(next))
+    };
+    realm::find_each(cx, regexp, input, false, pieces, visit, |_, _| Ok(()))?;
     pieces.push(cx, Some(start..length))
 }
 

@@ -13,9 +13,10 @@ mod transform;
 pub use builder::Builder;
 pub(super) use pieces::Pieces;
 
-use crate::base::text::TextBuffer;
+use crate::base::text::{Text, encode_code_point};
 use crate::heap::{Class, WrapperData};
 use crate::runtime::*;
+use smallvec::SmallVec;
 
 /// How many units a scan or a copy gets through in one unit of work.
 const UNITS_PER_WORK: usize = 32;
@@ -63,17 +64,17 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
 
 /// <https://tc39.es/ecma262/#sec-string.fromcharcode>
 fn from_char_code(cx: &mut Context, args: Args) -> Result<Local> {
-    let mut text = TextBuffer::with_capacity(args.len());
+    let mut units = SmallVec::<[u16; 32]>::with_capacity(args.len());
     for index in 0..args.len() {
-        text.push_unit(args.get(cx, index).to_uint32(cx)? as u16);
+        units.push(args.get(cx, index).to_uint32(cx)? as u16);
     }
     cx.work(args.len())?;
-    Ok(cx.new_string(text)?.into())
+    Ok(cx.new_string(Text::Utf16(&units))?.into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.fromcodepoint>
 fn from_code_point(cx: &mut Context, args: Args) -> Result<Local> {
-    let mut text = TextBuffer::with_capacity(args.len());
+    let mut units = SmallVec::<[u16; 32]>::with_capacity(args.len());
     for index in 0..args.len() {
         let argument = args.get(cx, index);
         let number = argument.to_number(cx)?;
@@ -81,10 +82,10 @@ fn from_code_point(cx: &mut Context, args: Args) -> Result<Local> {
         if f64::from(code_point) != number || code_point > u32::from(char::MAX) {
             return Err(cx.range_error(format!("Invalid code point {}", cx.describe(argument))));
         }
-        text.push_code_point(code_point);
+        encode_code_point(code_point, |unit| units.push(unit));
     }
     cx.work(args.len())?;
-    Ok(cx.new_string(text)?.into())
+    Ok(cx.new_string(Text::Utf16(&units))?.into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.raw>
@@ -134,7 +135,7 @@ fn method_name(cx: &Context, args: Args) -> String {
 }
 
 /// An argument as a position in `0..=length`, where a negative number means the start.
-#[inline]
+#[inline(always)]
 fn clamped_position(
     cx: &mut Context,
     argument: Local,

@@ -31,11 +31,11 @@ fn at(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// The text of `this`, and the index that the argument gives. A negative one is out of bounds.
-#[inline]
+#[inline(always)]
 fn text_and_index(cx: &mut Context, args: Args) -> Result<(Text<'_>, usize)> {
     let string = this_string(cx, args)?;
-    let index = args.get(cx, 0).to_integer_or_infinity(cx)?;
-    Ok((string.text(cx), if index < 0.0 { usize::MAX } else { index as usize }))
+    let index = args.get(cx, 0).to_clamped_integer(cx)?;
+    Ok((string.text(cx), usize::try_from(index).unwrap_or(usize::MAX)))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.charat>
@@ -85,7 +85,8 @@ fn substring(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// <https://tc39.es/ecma262/#sec-trimstring>
-fn trim(cx: &mut Context, args: Args, keep: fn(Text<'_>) -> Range<usize>) -> Result<Local> {
+#[inline]
+fn trim(cx: &mut Context, args: Args, keep: impl Fn(Text<'_>) -> Range<usize>) -> Result<Local> {
     let string = this_string(cx, args)?;
     let kept = keep(string.text(cx));
     cx.work((string.length(cx) - kept.len()) / UNITS_PER_WORK)?;

@@ -1,6 +1,6 @@
 //! The methods that take a pattern, which is either a string or an object that does the work.
 
-use super::search::{find, find_until};
+use super::search::find_until;
 use super::substitution::{Matches, Replacement};
 use super::{Pieces, method_name, this_coercible};
 use crate::builtins::regexp;
@@ -8,13 +8,40 @@ use crate::regexp::Flags;
 use crate::runtime::*;
 
 pub(super) const METHODS: &[Member] = &[
-    method("match", 1, |cx, args| use_regexp(cx, args, WellKnown::Match, Flags::empty())),
+    method("match", 1, find_matches),
     method("matchAll", 1, match_all),
     method("replace", 2, |cx, args| replace(cx, args, Flags::empty())),
     method("replaceAll", 2, replace_all),
-    method("search", 1, |cx, args| use_regexp(cx, args, WellKnown::Search, Flags::empty())),
+    method("search", 1, search),
     method("split", 2, split),
 ];
+
+/// Searches for a string let garbage be collected after this many matches.
+const MATCHES_PER_BATCH: usize = 2048;
+
+/// The pattern and `this`, if they are an untouched regexp and a string.
+#[inline(always)]
+fn plain_operands(cx: &Context, args: Args) -> Option<(Object, JsString)> {
+    let (regexp, input) = (args.inside(cx, 0).as_object()?, args.this_inside(cx).as_string()?);
+    let regexp = cx.root(regexp);
+    regexp::is_untouched(cx, regexp).then(|| (regexp, cx.root(input)))
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.match>
+fn find_matches(cx: &mut Context, args: Args) -> Result<Local> {
+    match plain_operands(cx, args) {
+        Some((regexp, input)) => regexp::match_directly(cx, regexp, input),
+        None => use_regexp(cx, args, WellKnown::Match, Flags::empty()),
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.search>
+fn search(cx: &mut Context, args: Args) -> Result<Local> {
+    match plain_operands(cx, args) {
+        Some((regexp, input)) => regexp::search_directly(cx, regexp, input),
+        None => use_regexp(cx, args, WellKnown::Search, Flags::empty()),
+    }
+}
 
 /// Hands the call to the pattern's own method, if it is an object that has one.
 #[inline]
@@ -30,7 +57,7 @@ fn delegate(
     pattern.get_method(cx, symbol)?.map(|method| cx.call(method, pattern, arguments)).transpose()
 }
 
-/// <https://tc39.es/ecma262/#sec-string.prototype.match>, and the same for `matchAll` and `search`.
+/// The general form of `match`, `matchAll` and `search`.
 fn use_regexp(cx: &mut Context, args: Args, symbol: WellKnown, flags: Flags) -> Result<Local> {
     let (this, pattern) = (this_coercible(cx, args)?, args.get(cx, 0));
     if let Some(result) = delegate(cx, pattern, symbol, &[this])? {
@@ -68,24 +95,33 @@ fn require_global(cx: &mut Context, args: Args) -> Result<()> {
 fn replace(cx: &mut Context, args: Args, flags: Flags) -> Result<Local> {
     let (this, pattern) = (this_coercible(cx, args)?, args.get(cx, 0));
     let replacement = args.get(cx, 1);
+    // Converting an object could run a script, and so touch the regexp after the check.
+    if (!replacement.is_object() || replacement.as_callable(cx).is_some())
+        && let Some((regexp, input)) = plain_operands(cx, args)
+    {
+        let replacement = Replacement::new(cx, replacement)?;
+        return Ok(regexp::replace_directly(cx, regexp, input, replacement)?.into());
+    }
     if let Some(result) = delegate(cx, pattern, WellKnown::Replace, &[this, replacement])? {
         return Ok(result);
     }
     let string = this.to_string(cx)?;
     let needle = pattern.to_string(cx)?;
     let replacement = Replacement::new(cx, replacement)?;
-    let (mut matches, mut from) = (Matches::new(1), 0);
+    let (mut matches, mut from) = (Matches::default(), 0);
     let (length, is_global) = (needle.length(cx), flags.contains(Flags::GLOBAL));
     loop {
-        matches.make_room(cx)?;
+        let mut count = 0;
         let last = find_until(cx, string, needle, from, |start| {
             matches.push(&[Some(start..start + length).into()]);
-            !is_global || matches.is_full()
+            count += 1;
+            Ok(!is_global || count == MATCHES_PER_BATCH)
         })?;
         match last {
             Some(start) if is_global => from = start + length.max(1),
             _ => break,
         }
+        matches.make_room(cx)?;
     }
     Ok(matches.replace(cx, string, &[], replacement)?.into())
 }
@@ -105,14 +141,22 @@ fn split(cx: &mut Context, args: Args) -> Result<Local> {
     } else if gap == 0 {
         for index in 0..length.min(pieces.room()) {
             pieces.push(cx, Some(index..index + 1))?;
+            cx.safepoint()?;
         }
     } else {
         let mut start = 0;
-        while pieces.room() > 0 && start <= length {
-            let end = find(cx, string, separator, start)?.unwrap_or(length);
-            pieces.push(cx, Some(start..end))?;
-            start = end + gap;
+        while pieces.room() > 0 {
+            let last = find_until(cx, string, separator, start, |end| {
+                pieces.push(cx, Some(start..end))?;
+                start = end + gap;
+                Ok(pieces.room().is_multiple_of(MATCHES_PER_BATCH))
+            })?;
+            if last.is_none() {
+                break;
+            }
+            cx.safepoint()?;
         }
+        pieces.push(cx, Some(start..length))?;
     }
     Ok(pieces.finish())
 }

@@ -1,5 +1,7 @@
 //! Collects parts of a string in an array, as `split` and a global `match` do.
 
+use super::UNITS_PER_WORK;
+use crate::heap::{MAX_DENSE_LENGTH, Value};
 use crate::runtime::*;
 use std::ops::Range;
 
@@ -22,13 +24,19 @@ impl Pieces {
         self.room
     }
 
-    /// Adds a part of the string, or `undefined` for none.
-    #[inline]
-    pub fn push(&mut self, cx: &mut Context, range: Option<Range<usize>>) -> Result<()> {
-        cx.scope(|cx| {
-            let piece = range.map(|range| self.string.substring(cx, range));
-            self.push_value(cx, piece.map_or(Local::UNDEFINED, Local::from))
-        })
+    /// Adds a part of the string, or `undefined` for none. This never collects.
+    #[inline(always)]
+    pub fn push(&mut self, cx: &Context, range: Option<Range<usize>>) -> Result<()> {
+        let (heap, list) = (cx.heap(), self.list.into_array().inside(cx));
+        let Some(room) = self.room.checked_sub(1) else { return Ok(()) };
+        self.room = room;
+        cx.work(1 + range.as_ref().map_or(0, Range::len) / UNITS_PER_WORK)?;
+        if list.dense_len() == MAX_DENSE_LENGTH {
+            return Err(cx.range_error("Invalid array length"));
+        }
+        let piece = range.map(|range| heap.substring(self.string.inside(cx), range));
+        list.push_dense(heap, piece.map_or(Value::UNDEFINED, Value::from));
+        Ok(())
     }
 
     #[inline]

@@ -18,13 +18,8 @@ pub(super) const METHODS: &[Member] = &[
 
 /// <https://tc39.es/ecma262/#sec-stringindexof>
 #[inline]
-pub(super) fn find(
-    cx: &Context,
-    string: JsString,
-    needle: JsString,
-    from: usize,
-) -> Result<Option<usize>> {
-    find_until(cx, string, needle, from, |_| true)
+fn find(cx: &Context, string: JsString, needle: JsString, from: usize) -> Result<Option<usize>> {
+    find_until(cx, string, needle, from, |_| Ok(true))
 }
 
 /// Visits the occurrences that do not overlap, and gives the first for which `is_last` says so.
@@ -34,7 +29,7 @@ pub(super) fn find_until(
     string: JsString,
     needle: JsString,
     mut from: usize,
-    mut is_last: impl FnMut(usize) -> bool,
+    mut is_last: impl FnMut(usize) -> Result<bool>,
 ) -> Result<Option<usize>> {
     let (text, needle) = (string.text(cx), needle.text(cx));
     let stride = STARTS_PER_CHECK.max(needle.len());
@@ -43,7 +38,7 @@ pub(super) fn find_until(
         let window = text.slice(0..text.len().min(floor.saturating_add(stride + needle.len())));
         while let Some(start) = search::find(window, needle, from) {
             from = start + needle.len().max(1);
-            if is_last(start) {
+            if is_last(start)? {
                 return cx.work(count + (from - floor) / UNITS_PER_WORK).map(|()| Some(start));
             }
             count += 1;
@@ -113,7 +108,7 @@ fn ends_with(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// `this`, the needle and the position, for a method that refuses regexps.
-#[inline]
+#[inline(always)]
 fn plain_search(
     cx: &mut Context,
     args: Args,
@@ -121,7 +116,7 @@ fn plain_search(
 ) -> Result<(JsString, JsString, usize)> {
     let string = this_string(cx, args)?;
     let needle = args.get(cx, 0);
-    if needle.is_regexp(cx)? {
+    if needle.is_object() && needle.is_regexp(cx)? {
         let method = method_name(cx, args);
         return Err(
             cx.type_error(format!("First argument to {method} must not be a regular expression"))
@@ -132,9 +127,10 @@ fn plain_search(
     Ok((string, needle, position))
 }
 
+#[inline(always)]
 fn occurs_at(cx: &Context, string: JsString, needle: JsString, start: usize) -> Result<Local> {
     let (text, needle) = (string.text(cx), needle.text(cx));
     let end = start + needle.len();
     cx.work(needle.len() / UNITS_PER_WORK)?;
-    Ok((end <= text.len() && text.slice(start..end) == needle).into())
+    Ok((end <= text.len() && search::has_prefix(text.slice(start..end), needle)).into())
 }

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// Plain text replaces this many matches between looks at the limits.
 const MATCHES_PER_BATCH: usize = 1024;
+/// One replacement in a longer string shares the text on either side of it.
+const MAX_COPIED_INPUT: usize = 256;
 
 /// Where a group matched, if it did.
 #[derive(Clone, Copy)]
@@ -208,6 +210,15 @@ impl Substitutes for Match<'_> {
 }
 
 impl Match<'_> {
+    /// The input with this match replaced. A tokeniser that cuts off its front copies nothing.
+    fn splice(&self, cx: &mut Context, replacement: Replacement) -> Result<JsString> {
+        let mut middle = Builder::default();
+        self.push_replacement(cx, &mut middle, replacement)?;
+        let (Range { start, end }, input) = (self.range(), self.input);
+        let head = cx.concatenate(input.substring(cx, 0..start), middle.finish(cx)?)?;
+        cx.concatenate(head, input.substring(cx, end..input.length(cx)))
+    }
+
     fn push_replacement(
         &self,
         cx: &mut Context,
@@ -223,6 +234,7 @@ impl Match<'_> {
         }
     }
 
+    #[inline]
     fn call(&self, cx: &mut Context, replacer: Object) -> Result<JsString> {
         let (heap, input) = (cx.heap(), self.input.inside(cx));
         let capture = |group: usize| self.groups[group].capture(heap, input);
@@ -233,11 +245,12 @@ impl Match<'_> {
         if self.has_names() {
             arguments.push(cx.root(named_groups(heap, self.names, self.groups, capture)));
         }
-        cx.call(replacer, Local::UNDEFINED, &arguments)?.to_string(cx)
+        cx.call_back(replacer, Local::UNDEFINED, &arguments)?.to_string(cx)
     }
 }
 
 /// Every match to be replaced. They are all found first, since a replacer could disturb the search.
+#[derive(Default)]
 pub struct Matches {
     spans: SmallVec<[Span; 32]>,
     group_count: usize,
@@ -245,32 +258,23 @@ pub struct Matches {
 
 impl Matches {
     #[inline]
-    pub fn new(group_count: usize) -> Self {
-        Self { spans: SmallVec::new(), group_count }
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
     }
 
-    #[inline]
-    pub fn is_full(&self) -> bool {
-        self.spans.len() + self.group_count > self.spans.capacity()
-    }
-
-    /// Makes room for another match, within the limits.
-    #[inline]
+    /// Checks that the list may double, which it does not do more than once between two calls
+    /// unless it is short.
     pub fn make_room(&mut self, cx: &mut Context) -> Result<()> {
-        let wanted = self.spans.len() + self.group_count;
-        if !self.is_full() {
-            return Ok(());
-        } else if wanted > MAX_DENSE_LENGTH {
+        if self.spans.len() > MAX_DENSE_LENGTH {
             return Err(cx.range_error("Too many matches to replace"));
         }
-        cx.reserve(wanted.next_power_of_two() * size_of::<Span>())?;
-        self.spans.reserve(self.group_count);
-        Ok(())
+        cx.reserve((self.spans.len() + 1).next_power_of_two() * size_of::<Span>())
     }
 
     /// Adds a match, and gives where it lies.
     #[inline(always)]
     pub fn push(&mut self, groups: &[Span]) -> Range<usize> {
+        self.group_count = groups.len();
         groups.iter().for_each(|&span| self.spans.push(span));
         Span::whole(groups)
     }
@@ -286,6 +290,9 @@ impl Matches {
             return Ok(input);
         }
         let (mut position, length) = (0, input.length(cx));
+        if self.spans.len() == self.group_count && length > MAX_COPIED_INPUT {
+            return Match { input, groups: &self.spans, names }.splice(cx, replacement);
+        }
         let mut output = Builder::expecting(length + length / 8 + 16);
         match replacement {
             Replacement::Template(text) if next_dollar(text.text(cx), 0).is_none() => {

@@ -26,8 +26,10 @@ pub(super) const METHODS: &[Member] = &[
 
 /// Long text is mapped in pieces of about this length, with a look at the limits between them.
 const PIECE_LENGTH: usize = 1 << 14;
-/// ASCII up to this length is recased on the stack.
+/// ASCII up to this length is recased or padded on the stack.
 const SHORT_LENGTH: usize = 128;
+/// ASCII up to this length is recased without a look at the limits on the way.
+const MAX_RECASED_AT_ONCE: usize = 1 << 22;
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.concat>
 fn concat(cx: &mut Context, args: Args) -> Result<Local> {
@@ -71,6 +73,9 @@ fn cycle(cx: &mut Context, string: JsString, length: usize) -> Result<JsString> 
     }
     if length <= string.length(cx) {
         return Ok(string.substring(cx, 0..length));
+    }
+    if let (Text::Latin1(&[unit]), ..=SHORT_LENGTH) = (string.text(cx), length) {
+        return cx.new_string(Text::Latin1(&[unit; SHORT_LENGTH][..length]));
     }
     cx.check_string_length(length)?;
     cx.reserve(length * unit_size(string.text(cx)))?;
@@ -147,6 +152,12 @@ fn recase(
             let mut mapped = SmallVec::<[u8; SHORT_LENGTH]>::from_slice(units);
             map_ascii(&mut mapped);
             if *mapped == *units { Ok(string) } else { cx.new_string(Text::Latin1(&mapped)) }
+        }
+        Text::Latin1(units) if units.len() <= MAX_RECASED_AT_ONCE && units.is_ascii() => {
+            cx.work(units.len() / UNITS_PER_WORK)?;
+            let mut mapped = units.to_vec();
+            map_ascii(&mut mapped);
+            cx.new_string(TextBuffer::Latin1(mapped))
         }
         _ => map_in_pieces(cx, string, 3, map),
     }

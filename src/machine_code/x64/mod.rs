@@ -77,6 +77,11 @@ impl Assembler {
         self.labels.alias(label, other);
     }
 
+    /// Writes bytes for the code to read.
+    pub fn data(&mut self, bytes: &[u8]) {
+        self.code.extend_from_slice(bytes);
+    }
+
     /// How many bytes have been written.
     pub fn offset(&self) -> usize {
         self.code.len()

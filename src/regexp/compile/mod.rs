@@ -3,6 +3,7 @@
 //! Every node is compiled knowing its `follow`: what the rest of the pattern can begin with.
 
 mod facts;
+mod paths;
 mod repeat;
 mod start;
 
@@ -14,7 +15,7 @@ use super::class::Class;
 use super::error::{Result, SyntaxError};
 use super::flags::Flags;
 use super::guard::{END, Guard};
-use super::program::{Address, Instruction, Program, Register};
+use super::program::{Address, Instruction, Look, Program, Register};
 use super::set::CharSet;
 use super::tree::{Direction, Node, NodeId, Reference, Tree};
 use crate::base::stack::StackLimit;
@@ -47,6 +48,7 @@ pub fn compile(tree: &Tree, flags: Flags, stack: StackLimit, mode: Mode) -> Resu
             ..Program::default()
         },
         class_indices: HashMap::default(),
+        groups_seen: 0,
         direction: Direction::Forward,
         mode,
         stack,
@@ -56,7 +58,9 @@ pub fn compile(tree: &Tree, flags: Flags, stack: StackLimit, mode: Mode) -> Resu
     let mut program = compiler.program;
     if mode == Mode::Optimized {
         program.start = start::analyze(tree, &compiler.facts, &program);
+        paths::mark_certain_groups(&mut program);
     }
+    program.step_cost = paths::step_cost(&program);
     program.classes.shrink_to_fit();
     program.switches.shrink_to_fit();
     Ok(program)
@@ -67,6 +71,7 @@ struct Compiler<'a> {
     facts: Vec<Facts>,
     program: Program,
     class_indices: HashMap<CharSet, u32, foldhash::fast::FixedState>,
+    groups_seen: usize,
     direction: Direction,
     mode: Mode,
     stack: StackLimit,
@@ -89,6 +94,7 @@ impl Compiler<'_> {
             Node::Sequence(ref terms) => self.plain_sequence(terms)?,
             Node::Alternation(ref branches) => self.alternation(branches, follow)?,
             Node::Capture { group, body } => {
+                self.groups_seen += 1;
                 self.emit(Instruction::Save(2 * group + u32::from(!forward)));
                 self.node(body, follow)?;
                 self.emit(Instruction::Save(2 * group + u32::from(forward)));
@@ -195,13 +201,15 @@ impl Compiler<'_> {
         self.emit(Instruction::EnterLook(registers));
         let fork = negated.then(|| self.reserve());
         let outer = std::mem::replace(&mut self.direction, direction);
+        let groups_before = self.groups_seen;
         self.node(body, Guard::ALL)?;
+        let look = Look { registers, has_groups: self.groups_seen > groups_before };
         if let Some(fork) = fork {
-            self.emit(Instruction::RejectLook(registers));
+            self.emit(Instruction::RejectLook(look));
             let guards = [self.facts(body).before(Guard::ALL), Guard::ALL];
             self.patch_fork(fork, [fork + 1, self.here()], guards);
         } else {
-            self.emit(Instruction::AcceptLook(registers));
+            self.emit(Instruction::AcceptLook(look));
         }
         self.direction = outer;
         Ok(())

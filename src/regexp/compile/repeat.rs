@@ -73,6 +73,9 @@ impl Compiler<'_> {
     /// Emits the body. If that may be empty, returns the register that holds where it began.
     fn iteration(&mut self, repeat: &Repeat, mut follow: Guard) -> Result<Option<Register>> {
         let body = self.facts(repeat.body);
+        if repeat.max > 1 {
+            self.emit(Instruction::Round);
+        }
         let saved = (body.min_length == 0).then(|| self.new_registers(1));
         if let Some(saved) = saved {
             self.emit(Instruction::Save(saved));

@@ -10,6 +10,8 @@ use crate::regexp::tree::{Assertion, Node, NodeId, Tree, UNBOUNDED};
 
 /// A longer landmark would be found no sooner, and searching wide text for it would allocate.
 const MAX_LANDMARK: usize = 16;
+/// No class scans quickly for more than this.
+const MAX_SOUGHT: usize = 4;
 
 pub fn analyze(tree: &Tree, known: &[Facts], program: &Program) -> Start {
     let root = known[tree.root];
@@ -18,10 +20,11 @@ pub fn analyze(tree: &Tree, known: &[Facts], program: &Program) -> Start {
     let later = if has_anchor { facts::analyze(tree, Guard::NONE)[tree.root] } else { root };
     let later = later.before(Guard::ALL);
     let anchored = later == Guard::NONE;
-    let can_skip = !anchored && later != Guard::ALL;
+    let can_skip = !anchored && later.iter().nth(MAX_SOUGHT).is_none();
     Start {
         min_length: root.min_length as usize,
-        at_text_start: Some(root.before(Guard::ALL)).filter(|&guard| guard != Guard::ALL),
+        first: root.before(Guard::ALL),
+        later,
         anchored,
         skip: can_skip.then(|| Box::new(Class::new(later.characters().complement(), false))),
         landmark: if anchored { None } else { landmark(tree, known) },

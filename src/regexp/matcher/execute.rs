@@ -1,32 +1,54 @@
-//! Runs the instructions of a program from one starting position.
+//! Interprets the instructions of a program.
 
 use std::ops::Range;
 
 use super::input::Unit;
-use super::scan::UNITS_PER_STEP;
-use super::{Entry, Result, Search, UNSET, span};
+use super::{Entry, Outcome, Result, Search, Stop, Window, span};
 use crate::regexp::case::Folding;
-use crate::regexp::program::{Address, Instruction, Register, Run};
+use crate::regexp::program::{Address, Instruction, Look, Register, Run, UNSET};
 use crate::regexp::tree::Direction::{self, Backward, Forward};
+use crate::regexp::tree::UNBOUNDED;
 
-/// Instructions are counted in a local, and charged this many at a time.
-const BATCH: usize = 256;
+/// The work of comparing two characters without regard to case.
+const FOLDING_COST: usize = 4;
 
 impl<'a, U: Unit> Search<'a, U> {
+    /// Makes an attempt at each position that could start a match.
+    #[inline(always)]
+    pub(super) fn attempt_each(&mut self, window: Window) -> Result<Outcome> {
+        let (program, input) = (self.program, self.input);
+        // A failed attempt restores every group that the next may not set, so once is enough.
+        self.state.registers[..program.register_count].fill(UNSET);
+        let (mut position, mut guard) = (window.first, &program.start.first);
+        while position <= window.last {
+            if guard.allows(input.next(position))
+                && !(program.unicode && input.splits_pair(position))
+            {
+                if let Some(end) = self.attempt(position)? {
+                    self.state.registers[..2].copy_from_slice(&[position as u32, end as u32]);
+                    return Ok(Outcome::Matched);
+                }
+                if let Some(class) = program.start.leading_run
+                    && position < window.last
+                {
+                    position = self.span(&program.classes[class as usize], position, UNBOUNDED)?.0;
+                }
+            }
+            (position, guard) = (position + 1, &program.start.later);
+        }
+        Ok(Outcome::NoneBefore(position))
+    }
+
     /// Where the match that begins at `position` ends, if there is one.
     #[inline(always)]
-    pub(super) fn attempt(&mut self, mut position: usize) -> Result<Option<usize>> {
+    fn attempt(&mut self, mut position: usize) -> Result<Option<usize>> {
         let code = &self.program.code[..];
         let mut next: Address = 0;
-        let mut steps = 0;
-        let end = loop {
-            steps += 1;
-            if steps == BATCH {
-                self.charge(std::mem::take(&mut steps))?;
-            }
+        self.charge(self.program.step_cost)?;
+        loop {
             let instruction = &code[next as usize];
             if let Instruction::Match = instruction {
-                break Some(position);
+                return Ok(Some(position));
             }
             next += 1;
             if let Some(reached) = self.execute(instruction, &mut next, position)? {
@@ -34,11 +56,9 @@ impl<'a, U: Unit> Search<'a, U> {
             } else if let Some(choice) = self.backtrack()? {
                 (next, position) = choice;
             } else {
-                break None;
+                return Ok(None);
             }
-        };
-        self.charge(steps)?;
-        Ok(end)
+        }
     }
 
     /// The position after the instruction, or `None` if it fails.
@@ -59,7 +79,6 @@ impl<'a, U: Unit> Search<'a, U> {
             }
             Instruction::Literal { start, end } => {
                 let literal = &program.literals[start as usize..end as usize];
-                self.charge(literal.len() / UNITS_PER_STEP)?;
                 return Ok(input
                     .has_literal(position, literal)
                     .then_some(position + literal.len()));
@@ -82,21 +101,25 @@ impl<'a, U: Unit> Search<'a, U> {
             Instruction::Fork { preferred, fallback, guards } => {
                 let upcoming = input.next(position);
                 let [first, second] = &program.fork_guards[guards as usize];
-                if !first.allows(upcoming) {
-                    *next = fallback;
-                    return require(second.allows(upcoming));
-                }
-                if second.allows(upcoming) {
+                let is_preferred = first.allows(upcoming);
+                if is_preferred && second.allows(upcoming) {
                     let position = position as u32;
                     self.state.stack.push(Entry::Resume { address: fallback, position });
                 }
-                *next = preferred;
+                *next = if is_preferred { preferred } else { fallback };
             }
             Instruction::Switch(table) => {
                 *next = program.switches[table as usize][input.next(position)];
             }
             Instruction::Save(register) => self.assign(register, position as u32),
-            Instruction::Clear { start, end } => self.clear(start..end)?,
+            Instruction::Mark(register) => {
+                self.state.registers[register as usize] = position as u32;
+            }
+            Instruction::Clear { start, end } => self.clear(start..end),
+            Instruction::Round if self.state.stack.len() > self.state.max_entries() => {
+                return Err(Stop::TooComplex);
+            }
+            Instruction::Round => self.charge(program.step_cost)?,
             Instruction::RequireProgress(saved) => {
                 return require(self.register(saved) != position as u32);
             }
@@ -120,13 +143,13 @@ impl<'a, U: Unit> Search<'a, U> {
                 self.state.registers[registers as usize] = self.state.stack.len() as u32;
                 self.state.registers[registers as usize + 1] = position as u32;
             }
-            Instruction::AcceptLook(registers) => {
-                self.forget_choices(self.register(registers) as usize)?;
-                return Ok(Some(self.register(registers + 1) as usize));
+            Instruction::AcceptLook(look) => {
+                self.forget_choices(look)?;
+                return Ok(Some(self.register(look.registers + 1) as usize));
             }
-            Instruction::RejectLook(registers) => {
+            Instruction::RejectLook(look) => {
                 // Backtracking then undoes the assignments, as only they are left.
-                self.forget_choices(self.register(registers) as usize)?;
+                self.forget_choices(look)?;
                 return Ok(None);
             }
             Instruction::Match => {}
@@ -152,9 +175,9 @@ impl<'a, U: Unit> Search<'a, U> {
                     (next, self.lengthen(self.run_before(next), next, position as usize, spare)?)
                 }
             };
-            match reached {
-                Some(position) => return Ok(Some((next, position))),
-                None => self.charge(1)?,
+            self.charge(self.program.step_cost)?;
+            if let Some(position) = reached {
+                return Ok(Some((next, position)));
             }
         }
         Ok(None)
@@ -182,20 +205,20 @@ impl<'a, U: Unit> Search<'a, U> {
         self.state.stack.push(Entry::Restore { register, value });
     }
 
-    fn clear(&mut self, registers: Range<Register>) -> Result<()> {
-        self.charge(registers.len())?;
+    fn clear(&mut self, registers: Range<Register>) {
         for register in registers {
             if self.register(register) != UNSET {
                 self.assign(register, UNSET);
             }
         }
-        Ok(())
     }
 
-    /// Drops the choices above `height`, but keeps the entries that restore registers.
-    fn forget_choices(&mut self, height: usize) -> Result<()> {
+    /// Drops the choices that a lookaround has made, but keeps the entries that restore its groups.
+    fn forget_choices(&mut self, look: Look) -> Result<()> {
+        let height = self.register(look.registers) as usize;
         let stack = &mut self.state.stack;
-        let (length, mut kept) = (stack.len(), height);
+        let length = if look.has_groups { stack.len() } else { height };
+        let mut kept = height;
         for index in height..length {
             if let Entry::Restore { .. } = stack[index] {
                 stack[kept] = stack[index];
@@ -207,7 +230,7 @@ impl<'a, U: Unit> Search<'a, U> {
     }
 
     /// <https://tc39.es/ecma262/#sec-backreference-matcher>
-    fn backreference(
+    pub(super) fn backreference(
         &mut self,
         group: u32,
         position: usize,
@@ -227,20 +250,20 @@ impl<'a, U: Unit> Search<'a, U> {
         if past > input.len() || (unicode && input.splits_pair(past)) {
             return Ok(None);
         }
-        let mut behind = captured.start;
+        let (mut behind, pairs) = (captured.start, unicode && folding.is_some());
         while behind < captured.end
-            && let Some((expected, after)) = input.read(behind, Forward, unicode)
+            && let Some((expected, after)) = input.read(behind, Forward, pairs)
         {
             let is_same = |actual: u32| {
                 actual == expected
                     || folding
                         .is_some_and(|by| by.canonicalize(actual) == by.canonicalize(expected))
             };
-            match input.read(ahead, Forward, unicode) {
+            match input.read(ahead, Forward, pairs) {
                 Some((actual, beyond)) if is_same(actual) => (behind, ahead) = (after, beyond),
                 _ => return Ok(None),
             }
-            self.charge(1)?;
+            self.charge(if folding.is_some() { FOLDING_COST } else { 1 })?;
         }
         Ok(Some(past))
     }

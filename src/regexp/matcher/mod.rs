@@ -2,27 +2,27 @@
 
 mod execute;
 mod input;
+#[cfg(native_tier)]
+mod native;
 mod scan;
 
 use std::ops::Range;
 
 use self::input::{Input, Unit};
 use super::Regex;
-use super::program::{Address, Program, Register};
+use super::program::{Address, Program, Register, UNSET};
 use crate::base::text::Text;
 
-/// How much work is done between two polls, which is in the order of 100 µs. A step is one
-/// instruction, one backtrack or a few units of a scan. The count carries over between searches.
+/// The fuel that the work between two polls is worth, which takes in the order of 100 µs.
 pub const STEPS_PER_POLL: usize = 1 << 15;
 /// The size of backtrack stack at which a search gives up.
 pub const MAX_BACKTRACK_BYTES: usize = 256 << 20;
 
-/// The stack is measured at each poll, and this many entries may be pushed until the next.
-const UNMEASURED_ENTRIES: usize = 4 * STEPS_PER_POLL;
+/// Work is counted in units of text passed over. The count carries over between searches, and
+/// comes to the same whether or not a pattern runs as machine code.
+const WORK_PER_POLL: usize = 4 * STEPS_PER_POLL;
 /// A stack that has grown past this is freed after the search.
 const RETAINED_ENTRIES: usize = 1 << 16;
-/// In the registers of a group that has not matched.
-const UNSET: u32 = u32::MAX;
 
 /// Why a search ended without an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,25 +78,45 @@ enum Entry {
     Lengthen { next: Address, position: u32, spare: u32 },
 }
 
+/// When a pattern is compiled to machine code, in a build that can.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Native {
+    #[default]
+    Never,
+    WhenHot,
+    /// For testing.
+    AtFirstUse,
+}
+
 /// The working memory of a search. Reusing one saves searches from allocating.
 #[derive(Default)]
 pub struct Matcher {
     stack: Vec<Entry>,
     registers: Vec<u32>,
-    steps_since_poll: usize,
+    /// The next poll is due once this is negative.
+    work_left: isize,
     /// Lowers [`MAX_BACKTRACK_BYTES`].
     pub byte_limit: Option<usize>,
+    #[cfg(native_tier)]
+    native: native::Workspace,
 }
 
 impl Matcher {
-    pub fn new() -> Self {
-        Self::default()
+    #[cfg_attr(not(native_tier), expect(unused_variables))]
+    pub fn new(native: Native) -> Self {
+        Self {
+            work_left: WORK_PER_POLL as isize,
+            #[cfg(native_tier)]
+            native: native::Workspace::new(native),
+            ..Self::default()
+        }
     }
 
     /// The first match at or after `start`, or with `sticky` only at it. The regex's own `g` and
     /// `y` flags play no part. Under `u` or `v`, a start inside a surrogate pair means that pair.
     ///
     /// `poll` is called every [`STEPS_PER_POLL`] steps, and returns `true` to interrupt the search.
+    #[inline]
     pub fn find(
         &mut self,
         regex: &Regex,
@@ -105,28 +125,67 @@ impl Matcher {
         sticky: bool,
         poll: &mut dyn FnMut() -> bool,
     ) -> Result<Option<Captures<'_>>> {
-        if text.len() >= UNSET as usize {
-            return Err(Stop::TooComplex);
-        }
-        let program = &regex.program;
         let found = match text {
-            Text::Latin1(units) => {
-                Search { program, input: Input(units), state: self, poll, landmark_at: None }
-                    .find(start, sticky)
-            }
-            Text::Utf16(units) => {
-                Search { program, input: Input(units), state: self, poll, landmark_at: None }
-                    .find(start, sticky)
-            }
+            Text::Latin1(units) => self.find_in_bytes(regex, units, start, sticky, poll),
+            Text::Utf16(units) => self.find_in_wide(regex, units, start, sticky, poll),
         };
-        self.stack.clear();
-        self.stack.shrink_to(RETAINED_ENTRIES);
-        Ok(found?.then(|| Captures(&self.registers.as_chunks().0[..program.group_count])))
+        Ok(found?.then(|| Captures(&self.registers.as_chunks().0[..regex.program.group_count])))
     }
+
+    fn find_in_bytes(
+        &mut self,
+        regex: &Regex,
+        units: &[u8],
+        start: usize,
+        sticky: bool,
+        poll: &mut dyn FnMut() -> bool,
+    ) -> Result<bool> {
+        Search::new(regex, units, self, poll).find(start, sticky)
+    }
+
+    fn find_in_wide(
+        &mut self,
+        regex: &Regex,
+        units: &[u16],
+        start: usize,
+        sticky: bool,
+        poll: &mut dyn FnMut() -> bool,
+    ) -> Result<bool> {
+        Search::new(regex, units, self, poll).find(start, sticky)
+    }
+
+    #[cfg(test)]
+    pub(super) fn work_left(&self) -> isize {
+        self.work_left
+    }
+
+    /// The most entries that the stack may hold at the start of a round.
+    #[inline(always)]
+    fn max_entries(&self) -> usize {
+        self.byte_limit.unwrap_or(usize::MAX).min(MAX_BACKTRACK_BYTES) / size_of::<Entry>()
+    }
+}
+
+/// The positions to try in one go, both included.
+#[derive(Clone, Copy)]
+struct Window {
+    first: usize,
+    last: usize,
+}
+
+/// How the attempts in a window went.
+#[derive(Clone, Copy)]
+enum Outcome {
+    /// The registers have the match.
+    Matched,
+    /// None starts before this position, which is past the window.
+    NoneBefore(usize),
 }
 
 /// One search in progress.
 struct Search<'a, U> {
+    #[cfg(native_tier)]
+    codes: &'a super::native::Codes,
     program: &'a Program,
     input: Input<'a, U>,
     state: &'a mut Matcher,
@@ -135,9 +194,31 @@ struct Search<'a, U> {
     landmark_at: Option<usize>,
 }
 
-impl<U: Unit> Search<'_, U> {
+impl<'a, U: Unit> Search<'a, U> {
+    #[inline(always)]
+    fn new(
+        regex: &'a Regex,
+        units: &'a [U],
+        state: &'a mut Matcher,
+        poll: &'a mut dyn FnMut() -> bool,
+    ) -> Self {
+        Self {
+            #[cfg(native_tier)]
+            codes: &regex.codes,
+            program: &regex.program,
+            input: Input(units),
+            state,
+            poll,
+            landmark_at: None,
+        }
+    }
+
+    #[inline(always)]
     fn find(&mut self, mut start: usize, sticky: bool) -> Result<bool> {
         let (program, input) = (self.program, self.input);
+        if input.len() >= UNSET as usize {
+            return Err(Stop::TooComplex);
+        }
         let Some(mut last) = input.len().checked_sub(program.start.min_length) else {
             return Ok(false);
         };
@@ -149,42 +230,49 @@ impl<U: Unit> Search<'_, U> {
         } else if sticky {
             last = last.min(start);
         }
-        // A failed attempt restores every group, so once is enough.
-        self.state.registers.clear();
-        self.state.registers.resize(program.register_count, UNSET);
-        self.charge(1 + program.register_count / 16)?;
-        while let Some(candidate) = self.next_candidate(start, last)? {
-            start = candidate + 1;
-            if program.unicode && input.splits_pair(candidate) {
-                continue;
-            }
-            if let Some(end) = self.attempt(candidate)? {
-                self.state.registers[..2].copy_from_slice(&[candidate as u32, end as u32]);
+        if self.state.registers.len() < program.register_count {
+            self.state.registers.resize(program.register_count, UNSET);
+        }
+        while let Some(window) = self.next_window(start, last)? {
+            #[cfg(native_tier)]
+            let outcome = self.run_or_interpret(window)?;
+            #[cfg(not(native_tier))]
+            let outcome = self.interpret(window)?;
+            start = match outcome {
+                Outcome::Matched => self.state.registers[0] as usize,
+                Outcome::NoneBefore(next) => next,
+            };
+            self.charge(program.register_count + start - window.first)?;
+            if let Outcome::Matched = outcome {
                 return Ok(true);
-            }
-            if let Some(class) = program.start.leading_run
-                && start <= last
-            {
-                start = self.span(&program.classes[class as usize], candidate, u32::MAX)?.0 + 1;
             }
         }
         Ok(false)
     }
 
+    #[inline(never)]
+    fn interpret(&mut self, window: Window) -> Result<Outcome> {
+        let outcome = self.attempt_each(window);
+        self.state.stack.clear();
+        self.state.stack.shrink_to(RETAINED_ENTRIES);
+        outcome
+    }
+
     #[inline(always)]
-    fn charge(&mut self, steps: usize) -> Result<()> {
-        self.state.steps_since_poll += steps;
-        if self.state.steps_since_poll < STEPS_PER_POLL { Ok(()) } else { self.check_limits() }
+    fn charge(&mut self, work: usize) -> Result<()> {
+        self.state.work_left -= work as isize;
+        if self.state.work_left >= 0 { Ok(()) } else { self.poll_as_due() }
     }
 
     #[cold]
-    fn check_limits(&mut self) -> Result<()> {
-        self.state.steps_since_poll = 0;
-        if (self.poll)() {
-            return Err(Stop::Interrupted);
+    fn poll_as_due(&mut self) -> Result<()> {
+        while self.state.work_left < 0 {
+            self.state.work_left += WORK_PER_POLL as isize;
+            if (self.poll)() {
+                self.state.work_left = WORK_PER_POLL as isize;
+                return Err(Stop::Interrupted);
+            }
         }
-        let ceiling = MAX_BACKTRACK_BYTES - UNMEASURED_ENTRIES * size_of::<Entry>();
-        let allowed = self.state.byte_limit.map_or(ceiling, |limit| limit.min(ceiling));
-        if size_of_val(&*self.state.stack) > allowed { Err(Stop::TooComplex) } else { Ok(()) }
+        Ok(())
     }
 }

@@ -3,16 +3,19 @@
 use std::ops::Range;
 
 use super::input::Unit;
-use super::{Entry, Result, STEPS_PER_POLL, Search};
+use super::{Entry, Result, Search, WORK_PER_POLL, Window};
 use crate::base::search;
 use crate::base::text::Text;
 use crate::regexp::class::Class;
-use crate::regexp::program::{Address, Run};
+use crate::regexp::program::{Address, Landmark, Run};
 use crate::regexp::tree::Direction::Forward;
 
-pub const UNITS_PER_STEP: usize = 4;
 /// The most that is scanned without a chance to poll.
-const CHUNK: usize = STEPS_PER_POLL * UNITS_PER_STEP;
+const CHUNK: usize = WORK_PER_POLL;
+/// Between two windows there is a chance to poll, and to go on in machine code.
+const LONG_WINDOW: usize = 4096;
+/// Where one candidate fails, others this near are found sooner than by another quick scan.
+const SHORT_WINDOW: usize = 24;
 
 impl<U: Unit> Search<'_, U> {
     /// The first position in the range that `find` picks, or else its end. `find` is given the
@@ -26,7 +29,7 @@ impl<U: Unit> Search<'_, U> {
         loop {
             let stop = end.min(start + CHUNK);
             let length = find(start..stop).unwrap_or(stop - start);
-            self.charge(length / UNITS_PER_STEP)?;
+            self.charge(length)?;
             start += length;
             if start < stop || start == end {
                 return Ok(start);
@@ -37,16 +40,11 @@ impl<U: Unit> Search<'_, U> {
     #[inline(always)]
     fn skip_class(&mut self, class: &Class, range: Range<usize>) -> Result<usize> {
         let units = self.input.0;
-        self.scan(range, |chunk| match U::text(&units[chunk]) {
-            Text::Latin1(bytes) => class.find_outsider(bytes),
-            Text::Utf16(units) => units.iter().position(|&unit| !class.contains(unit.into())),
-        })
+        self.scan(range, |chunk| class.find_outsider(U::text(&units[chunk])))
     }
 
-    /// The first position from `from` on that is near enough to a landmark, if one is left.
-    #[inline(always)]
-    fn approach_landmark(&mut self, from: usize) -> Result<Option<usize>> {
-        let Some(landmark) = &self.program.start.landmark else { return Ok(Some(from)) };
+    /// The positions from `from` on that are near enough to the next landmark, if one is left.
+    fn approach(&mut self, landmark: &Landmark, from: usize) -> Result<Option<Window>> {
         let (units, needle) = (self.input.0, landmark.finder.needle());
         let found = match self.landmark_at {
             Some(found) if found >= from => found,
@@ -62,28 +60,29 @@ impl<U: Unit> Search<'_, U> {
         // In wide text, each character may be a pair.
         let max_offset = (landmark.max_offset as usize).saturating_mul(size_of::<U>());
         let earliest = found.saturating_sub(max_offset);
-        Ok((found < units.len()).then_some(from.max(earliest)))
+        Ok((found < units.len()).then_some(Window { first: from.max(earliest), last: found }))
     }
 
-    /// The first position in `from..=last` that is worth an attempt.
+    /// The first stretch of `first..=last` that is worth attempts.
     #[inline(always)]
-    pub(super) fn next_candidate(&mut self, mut from: usize, last: usize) -> Result<Option<usize>> {
+    pub(super) fn next_window(&mut self, mut first: usize, last: usize) -> Result<Option<Window>> {
         let (start, input) = (&self.program.start, self.input);
-        if from == 0 && start.at_text_start.is_some_and(|guard| !guard.allows(input.next(0))) {
-            from = 1;
-        }
         // With one position to try, as in a sticky search, looking far ahead would be wasted.
-        if from < last {
-            let Some(nearer) = self.approach_landmark(from)? else { return Ok(None) };
-            from = nearer;
+        if first >= last {
+            return Ok((first == last).then_some(Window { first, last }));
         }
-        let candidate = match &start.skip {
-            Some(skip) if (1..=last).contains(&from) => {
-                self.skip_class(skip, from..input.len().min(last + 1))?
+        let mut length = LONG_WINDOW;
+        if let Some(landmark) = &start.landmark {
+            let Some(near) = self.approach(landmark, first)? else { return Ok(None) };
+            (first, length) = (near.first, length.min(near.last - near.first));
+        }
+        if let Some(skip) = start.skip.as_deref().filter(|skip| skip.scans_quickly(U::IS_WIDE)) {
+            if first <= last && !start.first.allows(input.next(first)) {
+                first = self.skip_class(skip, first..input.len().min(last + 1))?;
             }
-            _ => from,
-        };
-        Ok((candidate <= last).then_some(candidate))
+            length = length.min(SHORT_WINDOW);
+        }
+        Ok((first <= last).then_some(Window { first, last: last.min(first + length) }))
     }
 
     /// Passes over at most `max` members of a class. Returns where it stopped and how many it saw.
@@ -123,13 +122,11 @@ impl<U: Unit> Search<'_, U> {
         from: usize,
     ) -> Result<Option<usize>> {
         let class = &self.program.classes[run.class as usize];
-        let (end, count) = self.span(class, from, run.max)?;
+        let (floor, count) = self.span(class, from, run.min)?;
         if count < run.min as usize {
             return Ok(None);
         }
-        let has_pairs = end - from != count;
-        let floor =
-            if has_pairs { self.span(class, from, run.min)?.0 } else { from + run.min as usize };
+        let (end, _) = self.span(class, floor, run.max - run.min)?;
         self.shorten(run, next, floor, end)
     }
 
@@ -148,10 +145,7 @@ impl<U: Unit> Search<'_, U> {
                 return Ok(None);
             }
             end -= 1;
-            // The way out has been charged for, so the way back only needs chances to poll.
-            if end.is_multiple_of(CHUNK) && end > 0 {
-                self.charge(STEPS_PER_POLL)?;
-            }
+            self.charge(1)?;
         }
         if end > floor {
             let (position, floor) = (end as u32 - 1, floor as u32);
@@ -182,15 +176,11 @@ impl<U: Unit> Search<'_, U> {
         mut spare: u32,
     ) -> Result<Option<usize>> {
         let (input, class) = (self.input, &self.program.classes[run.class as usize]);
-        if !(U::IS_WIDE && class.reads_pairs) {
-            let from = end;
-            end =
-                self.scan(from..input.len().min(from.saturating_add(spare as usize)), |chunk| {
-                    input.0[chunk].iter().position(|&unit| {
-                        run.follow.allows(unit.as_next()) || !class.contains(unit.into())
-                    })
-                })?;
-            spare -= (end - from) as u32;
+        while !run.follow.allows(input.next(end)) {
+            let past = input.step(end, Forward, class).filter(|_| spare > 0);
+            let Some(past) = past else { return Ok(None) };
+            (end, spare) = (past, spare - 1);
+            self.charge(1)?;
         }
         if spare > 0
             && let Some(past) = input.step(end, Forward, class)
@@ -201,6 +191,6 @@ impl<U: Unit> Search<'_, U> {
                 spare: spare - 1,
             });
         }
-        Ok(run.follow.allows(input.next(end)).then_some(end))
+        Ok(Some(end))
     }
 }
