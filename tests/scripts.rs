@@ -17,6 +17,8 @@ use std::{env, fs, thread};
 /// Collecting at every safepoint takes quadratic time, so in that mode a long script is checked
 /// only as far as this much fuel takes it.
 const FUEL_WHEN_COLLECTING: u64 = 2_000;
+/// A slice is much quicker than a whole cycle.
+const FUEL_WHEN_SLICING: u64 = 10_000;
 /// A traced instruction spends a unit too.
 const FUEL_WHEN_TRACING: u64 = 30_000;
 /// Turns a hang into a failure. No script comes near it.
@@ -42,6 +44,17 @@ fn scripts_do_the_same_without_fast_paths() {
 #[test]
 fn scripts_do_the_same_when_collecting_at_every_safepoint() {
     check_all(Settings { collect_at_every_safepoint: true, ..NORMAL });
+}
+
+#[test]
+fn scripts_do_the_same_when_collecting_in_the_smallest_slices() {
+    let slice = |cx: &Context| {
+        cx.heap().memory.collect_at_every_safepoint(joke::runtime::Stress::Slices);
+        cx.set_fuel(Some(FUEL_WHEN_SLICING));
+    };
+    for jit in [None, Some(joke::runtime::TierMode::Eager)] {
+        check_all_after(slice, Settings { jit, ..NORMAL });
+    }
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn revocable(cx: &mut Context, args: Args) -> Result<Local> {
 fn revoke(cx: &mut Context, args: Args) -> Result<Local> {
     let proxy = args.captured(cx, 0).inside(cx).as_object();
     if let Some(data) = proxy.and_then(|proxy| proxy.payload::<ProxyData<'_>>()) {
-        data.parts.set(None);
+        data.revoke();
     }
     args.set_captured(cx, 0, Local::NULL);
     Ok(Local::UNDEFINED)

@@ -96,7 +96,7 @@ impl Context {
             let value = value.into_local(engine)?;
             match lexical(engine, name)? {
                 Some((_, true)) => Err(engine.type_error("Assignment to constant variable."))?,
-                Some((cell, false)) => cell.set(value.inside(engine)),
+                Some((cell, false)) => cell.set(engine.heap(), value.inside(engine)),
                 None => engine.global().set(engine, name, value)?,
             }
             Ok(())

@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
     fn require_data(&self, object: Object) -> Attempt<()> {
         let inside = object.inside(self.engine);
         let targets = std::iter::successors(Some(inside), |object| {
-            Some(object.payload::<ProxyData<'_>>()?.parts.get()?.0)
+            Some(object.payload::<ProxyData<'_>>()?.parts()?.0)
         });
         let is_data = match targets.last().unwrap_or(inside).class() {
             Class::Ordinary | Class::Array | Class::Arguments | Class::TypedArray => true,

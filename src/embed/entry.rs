@@ -155,7 +155,7 @@ fn fail(engine: &mut Engine, failure: Failure, height: usize) -> Error {
     engine.heap().handles.truncate(height);
     // Entries that only ever fail make garbage too.
     if engine.stopped().is_none() && engine.heap().memory.is_collection_due() {
-        engine.collect();
+        engine.empty_nursery();
     }
     error
 }

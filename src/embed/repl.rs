@@ -221,7 +221,7 @@ fn declare(engine: &mut Engine, namespace: Local, name: &str) -> Attempt<()> {
     let value = namespace.get(engine, name)?;
     let (heap, key) = (engine.heap(), name.inside(engine));
     heap.realm().declare_lexical(heap, key, true);
-    heap.realm().lexical(key).inspect(|variable| variable.cell.set(value.inside(engine)));
+    heap.realm().lexical(key).inspect(|variable| variable.cell.set(heap, value.inside(engine)));
     Ok(())
 }
 

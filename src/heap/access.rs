@@ -135,7 +135,7 @@ impl<'gc> ObjectRef<'gc> {
     #[inline]
     pub fn write(self, heap: &Heap<'gc>, key: PropertyKey<'gc>, value: Value<'gc>) -> Write<'gc> {
         match key.as_index() {
-            Some(index) if self.replace_element(index as usize, value) => Write::Done,
+            Some(index) if self.replace_element(heap, index as usize, value) => Write::Done,
             Some(index) => self.write_missing_element(heap, index, value),
             None => self.write_found(heap, key, value, self.lookup(heap, key), true),
         }
@@ -163,8 +163,8 @@ impl<'gc> ObjectRef<'gc> {
             }
             Lookup::Found(found) if found.holder == self => {
                 match self.slot(found.slot).as_cell() {
-                    Some(cell) => cell.set(value),
-                    None => self.set_slot(found.slot, value),
+                    Some(cell) => cell.set(heap, value),
+                    None => self.set_slot(heap, found.slot, value),
                 }
                 return Write::Done;
             }

@@ -1,11 +1,11 @@
 //! Interned strings, which let property names be compared by address.
 
-use super::{Heap, PropertyKey, StringData, StringRef};
+use super::object::Age;
+use super::{Heap, PropertyKey, StringData, StringRef, Traced, Tracer, Value};
 use crate::base::number;
 use crate::base::text::{Text, TextBuffer};
 use foldhash::fast::RandomState;
-use gc_arena::collect::Trace;
-use gc_arena::{Finalization, Gc};
+use gc_arena::Finalization;
 use hashbrown::HashTable;
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hasher};
@@ -84,7 +84,7 @@ pub(super) struct Atoms<'gc> {
     seed: RandomState,
     names: RefCell<Vec<Option<StringRef<'gc>>>>,
     single_units: [Cell<Option<StringRef<'gc>>>; 256],
-    /// The text of small whole numbers, at their own positions. A collection empties it.
+    /// The text of small whole numbers, at their own positions. Each is old, and a cycle empties it.
     small_numbers: RefCell<Vec<Option<StringRef<'gc>>>>,
 }
 
@@ -101,14 +101,14 @@ impl Default for Atoms<'_> {
 }
 
 impl<'gc> Atoms<'gc> {
-    pub(super) fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&*self.names.borrow());
-        self.single_units.iter().for_each(|string| tracer.trace(&string.get()));
+    pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
+        self.names.borrow_mut().trace(tracer);
+        self.single_units.iter().for_each(|string| tracer.cell(string));
     }
 
     pub(super) fn forget_dead(&self, finalization: &Finalization<'gc>) {
         self.small_numbers.borrow_mut().clear();
-        self.table.borrow_mut().retain(|atom| !Gc::is_dead(finalization, atom.0));
+        self.table.borrow_mut().retain(|&mut atom| !Value::from(atom).is_dead(finalization));
     }
 
     /// A hash that is never zero, fits above a string's flags, and ignores how text is stored.
@@ -175,11 +175,12 @@ impl<'gc> StringRef<'gc> {
         let hash = self.hash(heap);
         let atom = heap.atoms.find(hash, text).unwrap_or_else(|| {
             // A slice is copied, or a short name could keep a whole file alive.
-            heap.atoms.insert(hash, if owns_exactly { backing } else { heap.copy_string(text) })
+            let is_fit = owns_exactly && !backing.is_young();
+            heap.atoms.insert(hash, if is_fit { backing } else { heap.copy_string(Age::Old, text) })
         });
         if atom != self {
             // The next use of this string as a key then needs no search.
-            self.share(atom, atom.text(heap));
+            self.share(heap, atom, atom.text(heap));
         }
         PropertyKey::atom(atom)
     }
@@ -187,15 +188,13 @@ impl<'gc> StringRef<'gc> {
 
 impl<'gc> Heap<'gc> {
     pub fn number_to_string(&self, value: f64) -> StringRef<'gc> {
-        let format = || {
-            self.new_string(Text::Latin1(
-                number::format(value, &mut number::Buffer::new()).as_bytes(),
-            ))
-        };
+        let mut buffer = number::Buffer::new();
         let index = value as usize;
         if index >= SMALL_NUMBERS || index as f64 != value {
-            return format();
+            return self.new_string(Text::Latin1(number::format(value, &mut buffer).as_bytes()));
         }
+        let format =
+            || self.literal_string(Text::Latin1(number::format(value, &mut buffer).as_bytes()));
         let mut known = self.atoms.small_numbers.borrow_mut();
         if known.len() <= index {
             known.resize(index + 1, None);
@@ -218,14 +217,15 @@ impl<'gc> Heap<'gc> {
     }
 
     /// A string that will be compared or used as a key often: interned, unless it spells an index.
+    /// It never moves.
     pub fn literal_string(&self, text: Text<'_>) -> StringRef<'gc> {
         if text.to_array_index().is_some() {
-            return self.copy_string(text);
+            return self.copy_string(Age::Old, text);
         }
         let hash = self.atoms.hash(text);
         self.atoms
             .find(hash, text)
-            .unwrap_or_else(|| self.atoms.insert(hash, self.copy_string(text)))
+            .unwrap_or_else(|| self.atoms.insert(hash, self.copy_string(Age::Old, text)))
     }
 
     #[inline]
@@ -262,7 +262,7 @@ impl<'gc> Heap<'gc> {
     #[inline(never)]
     fn new_unit_string(&self, unit: u16) -> StringRef<'gc> {
         let Ok(byte) = u8::try_from(unit) else {
-            return self.copy_string(Text::Utf16(&[unit]));
+            return self.copy_string(Age::Young, Text::Utf16(&[unit]));
         };
         let string = self.literal_string(Text::Latin1(&[byte]));
         self.atoms.single_units[usize::from(byte)].set(Some(string));

@@ -1,9 +1,8 @@
-//! Bytecode linked into a realm, and suspended frames.
+//! Bytecode linked into a realm.
 
-use super::{Claim, Class, Core, Heap, ObjectRef, Payload, Realm, Shape, Traced, Value, pointer};
+use super::{Claim, Class, Core, Heap, Realm, Shape, Traced, Tracer, Value, pointer};
 use crate::bytecode::{Function, FunctionFlags, FunctionKind, LazyBody};
 use gc_arena::Gc;
-use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -35,7 +34,7 @@ pub struct CodeData<'gc> {
     pub warm_up: Cell<i32>,
     pub capture_count: u32,
     pub construction: Construction,
-    pub(super) closure_shape: Shape<'gc>,
+    pub closure_shape: Shape<'gc>,
     pub realm: Realm<'gc>,
     pub function: Arc<Function>,
     /// The runtime's record of the module that this code is in, or `undefined`.
@@ -52,11 +51,11 @@ pointer!(Code => CodeData<'gc>);
 
 // SAFETY: every pointer is traced; the entries point into `lowered`.
 unsafe impl<'gc> Traced<'gc> for CodeData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.closure_shape);
-        tracer.trace(&self.realm);
-        tracer.trace(&self.module);
-        tracer.trace(&self.lowered.get());
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.closure_shape.trace(tracer);
+        self.realm.trace(tracer);
+        self.module.trace(tracer);
+        self.lowered.trace(tracer);
     }
 }
 
@@ -134,6 +133,11 @@ impl<'gc> Code<'gc> {
         code
     }
 
+    /// The barrier for when this has gained a pointer.
+    pub fn note_change(self, heap: &Heap<'gc>) {
+        heap.note_change(self.0);
+    }
+
     /// Has the next call lower the function afresh. Frames that are running carry on as they are.
     pub fn forget_entry(self) {
         self.entry.set(std::ptr::null());
@@ -167,84 +171,18 @@ impl<'gc> LinkedCode<'gc> {
         }
     }
 
-    pub(super) fn trace(&self, tracer: &mut impl Trace<'gc>) {
+    pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
         let list = self.list.borrow();
-        list.iter().flatten().take(self.pinned.get()).for_each(|code| tracer.trace(code));
+        list.iter()
+            .flatten()
+            .take(self.pinned.get())
+            .copied()
+            .for_each(|mut code| code.trace(tracer));
     }
 
     pub(super) fn forget_dead(&self, finalization: &gc_arena::Finalization<'gc>) {
         if let Some(list) = &mut *self.list.borrow_mut() {
             list.retain(|code| !Gc::is_dead(finalization, code.0));
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CoroutineState {
-    /// A generator that has not been resumed yet.
-    Fresh,
-    Yielded,
-    /// Suspended in a `yield*`, so that what it gave is already a result object.
-    Delegating,
-    Awaiting,
-    Running,
-    Finished,
-}
-
-/// A generator, or the hidden object behind a call of an async function.
-pub struct Coroutine<'gc> {
-    pub state: Cell<CoroutineState>,
-    pub is_async: bool,
-    /// The operation at which the frame was suspended, which its callee keeps alive.
-    pub(crate) resume_at: Cell<*const ()>,
-    /// The suspended frame, callee first.
-    pub(crate) frame: RefCell<Vec<Value<'gc>>>,
-    /// The runtime's own: an async function's promise, or an async generator's queue.
-    pub companion: Cell<Value<'gc>>,
-}
-
-impl<'gc> Coroutine<'gc> {
-    /// Ends the coroutine without running any more of it.
-    pub fn finish(&self) {
-        self.state.set(CoroutineState::Finished);
-        self.frame.take();
-    }
-}
-
-// SAFETY: the frame and the companion are the only pointers into the heap.
-unsafe impl<'gc> Traced<'gc> for Coroutine<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&*self.frame.borrow());
-        tracer.trace(&self.companion.get());
-    }
-
-    fn owned_bytes(&self) -> usize {
-        self.frame.borrow().capacity() * size_of::<Value<'gc>>()
-    }
-}
-
-// SAFETY: no other payload claims this class.
-unsafe impl<'gc> Payload<'gc> for Coroutine<'gc> {
-    #[inline(always)]
-    fn belongs_to(class: Class) -> bool {
-        class == Class::Coroutine
-    }
-}
-
-impl<'gc> Heap<'gc> {
-    /// A coroutine for a frame that is running now.
-    pub fn new_coroutine(
-        &self,
-        prototype: Option<ObjectRef<'gc>>,
-        is_async: bool,
-    ) -> ObjectRef<'gc> {
-        let coroutine = Coroutine {
-            state: Cell::new(CoroutineState::Running),
-            is_async,
-            resume_at: Cell::new(std::ptr::null()),
-            frame: RefCell::default(),
-            companion: Cell::new(Value::UNDEFINED),
-        };
-        self.new_object_with(prototype, Class::Coroutine, coroutine)
     }
 }

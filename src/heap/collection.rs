@@ -2,11 +2,13 @@
 //!
 //! Deleting leaves a tombstone, and the table is compacted once it is half dead. Entries are
 //! numbered as they are added, so a cursor can find its place again after they have moved.
+//!
+//! An object is hashed by its address, so a young key is hashed again when it moves.
 
-use super::{Class, Heap, ObjectRef, Payload, StringData, Traced, Value};
+use super::{Class, Heap, ObjectRef, Payload, Purpose, StringData, Traced, Tracer, Value};
 use foldhash::fast::RandomState;
-use gc_arena::collect::Trace;
 use indexmap::IndexMap;
+use indexmap::map::MutableKeys;
 use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 
@@ -99,6 +101,11 @@ pub struct Collection<'gc> {
     tombstones: Cell<u32>,
     /// How many tombstones come before the first live entry.
     dead_prefix: Cell<u32>,
+    /// The object that this is the payload of, once it is one.
+    holder: Option<ObjectRef<'gc>>,
+    /// How many of the first entries a collection has seen, and which of those have changed since.
+    seen: Cell<u32>,
+    changed: RefCell<Vec<u32>>,
 }
 
 impl<'gc> Collection<'gc> {
@@ -109,6 +116,9 @@ impl<'gc> Collection<'gc> {
             next_serial: Cell::new(0),
             tombstones: Cell::new(0),
             dead_prefix: Cell::new(0),
+            holder: None,
+            seen: Cell::new(0),
+            changed: RefCell::default(),
         }
     }
 
@@ -139,7 +149,12 @@ impl<'gc> Collection<'gc> {
         let mut entries = self.entries.borrow_mut();
         let old_capacity = entries.capacity();
         match entries.entry(Key::new(heap, key)) {
-            indexmap::map::Entry::Occupied(mut found) => found.get_mut().value = value,
+            indexmap::map::Entry::Occupied(mut found) => {
+                found.get_mut().value = value;
+                if value.is_pointer() && found.index() < self.seen.get() as usize {
+                    self.note_changed(found.index() as u32);
+                }
+            }
             indexmap::map::Entry::Vacant(_) if is_full => return false,
             indexmap::map::Entry::Vacant(vacancy) => {
                 let serial = self.next_serial.replace(self.next_serial.get() + 1);
@@ -149,7 +164,34 @@ impl<'gc> Collection<'gc> {
         if entries.capacity() > old_capacity + 1 {
             heap.memory.charge((entries.capacity() - old_capacity) * ENTRY_BYTES);
         }
+        if let Some(holder) = self.holder.filter(|_| key.is_pointer() || value.is_pointer()) {
+            holder.note_change(heap);
+        }
         true
+    }
+
+    fn note_changed(&self, position: u32) {
+        let (mut changed, seen) = (self.changed.borrow_mut(), self.seen.get() as usize);
+        if seen <= SMALL_TABLE || changed.len() > seen / 4 {
+            self.seen.set(0);
+        } else {
+            changed.push(position);
+        }
+    }
+
+    /// Traces one entry, if it is still there, and updates it for whatever has moved.
+    fn follow_moves(&mut self, position: usize, tracer: &mut impl Tracer<'gc>) {
+        let entries = self.entries.get_mut();
+        let Some((key, entry)) = entries.get_index_mut2(position) else { return };
+        entry.value.trace(tracer);
+        let mut moved = key.0;
+        moved.trace(tracer);
+        if moved != key.0 && moved.is_object() {
+            let replaced = entries.replace_index(position, Key(moved));
+            debug_assert!(replaced.is_ok());
+        } else {
+            key.0 = moved;
+        }
     }
 
     /// Deletes an entry, and says whether there was one.
@@ -158,6 +200,7 @@ impl<'gc> Collection<'gc> {
         let Some(position) = entries.get_index_of(&Key::new(heap, key)) else { return false };
         if position + 1 == entries.len() {
             entries.pop();
+            self.seen.update(|seen| seen.min(position as u32));
         } else {
             // Tombstones differ from each other, or they would pile up in one bucket.
             let buried = entries.replace_index(position, Key(Value::marker(position as u32)));
@@ -172,6 +215,7 @@ impl<'gc> Collection<'gc> {
                 entries.shrink_to(room);
             }
             entries.retain(|key, _| !key.0.is_marker());
+            self.seen.set(0);
             self.tombstones.set(0);
             self.dead_prefix.set(0);
         } else if position == self.dead_prefix.get() as usize {
@@ -185,6 +229,7 @@ impl<'gc> Collection<'gc> {
         let mut entries = self.entries.borrow_mut();
         entries.clear();
         entries.shrink_to(SMALL_TABLE);
+        self.seen.set(0);
         self.tombstones.set(0);
         self.dead_prefix.set(0);
     }
@@ -219,10 +264,18 @@ impl<'gc> Collection<'gc> {
 
 // SAFETY: every key and value is traced.
 unsafe impl<'gc> Traced<'gc> for Collection<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        for (key, entry) in &*self.entries.borrow() {
-            tracer.trace(&key.0);
-            tracer.trace(&entry.value);
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        if tracer.purpose() != Purpose::Moving {
+            for (key, entry) in self.entries.get_mut().iter_mut2() {
+                key.0.trace(tracer);
+                entry.value.trace(tracer);
+            }
+            return;
+        }
+        self.holder.trace(tracer);
+        let length = self.entries.get_mut().len() as u32;
+        for position in self.changed.take().into_iter().chain(self.seen.replace(length)..length) {
+            self.follow_moves(position as usize, tracer);
         }
     }
 
@@ -231,7 +284,7 @@ unsafe impl<'gc> Traced<'gc> for Collection<'gc> {
     }
 }
 
-// SAFETY: no other payload claims this class.
+// SAFETY: the table gives it for this class.
 unsafe impl<'gc> Payload<'gc> for Collection<'gc> {
     #[inline(always)]
     fn belongs_to(class: Class) -> bool {
@@ -246,6 +299,10 @@ impl<'gc> Heap<'gc> {
         collection: Collection<'gc>,
     ) -> ObjectRef<'gc> {
         self.memory.charge(collection.owned_bytes());
-        self.new_object_with(prototype, Class::Collection, collection)
+        collection.seen.set(0);
+        let object = self.new_object_with(prototype, Class::Collection, collection);
+        // SAFETY: the payload follows the header, and nothing has borrowed it yet.
+        unsafe { object.0.add(1).cast::<Collection<'gc>>().as_mut().holder = Some(object) };
+        object
     }
 }

@@ -3,9 +3,10 @@
 //! The elements follow a header that moves with them, so that taking from the front or adding to it
 //! moves nothing else.
 
-use super::object::{allocate_values, free_values, reallocate_values};
-use super::{Class, Heap, ObjectData, ObjectFlags, ObjectRef, Payload, Shape, Traced, Value};
-use gc_arena::collect::Trace;
+use super::object::{Age, allocate_values, free_values, reallocate_values};
+use super::{
+    Class, Heap, ObjectData, ObjectFlags, ObjectRef, Payload, Shape, Traced, Tracer, Value,
+};
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -14,6 +15,9 @@ use std::ptr::NonNull;
 pub const MAX_DENSE_LENGTH: usize = 1 << 28;
 /// An allocator can often resize storage this large without holding two copies of it.
 const MIN_REALLOCATED_WORDS: usize = 1 << 16;
+
+/// An array that is made with room for more than this keeps its elements apart.
+const MAX_INLINE_CAPACITY: usize = 32;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
@@ -24,13 +28,18 @@ pub struct ElementsHeader {
     head: u32,
 }
 
-pub(super) static NO_ELEMENTS: ElementsHeader = ElementsHeader { capacity: 0, head: 0 };
+static NO_ELEMENTS: ElementsHeader = ElementsHeader::new(0);
 
 impl ElementsHeader {
+    pub(super) const fn new(capacity: usize) -> Self {
+        Self { capacity: capacity as u32, head: 0 }
+    }
+
+    /// The elements of an object that has none.
     #[inline(always)]
-    pub(super) fn elements<'gc>(header: NonNull<Self>) -> NonNull<Value<'gc>> {
-        // SAFETY: one past a header is in its allocation or just at the end of it.
-        unsafe { header.add(1).cast() }
+    pub(super) fn none<'gc>() -> NonNull<Value<'gc>> {
+        // SAFETY: one past the header is just at the end of it.
+        unsafe { NonNull::from(&NO_ELEMENTS).add(1).cast() }
     }
 }
 
@@ -58,10 +67,10 @@ impl ArrayData {
 
 // SAFETY: there are no pointers.
 unsafe impl<'gc> Traced<'gc> for ArrayData {
-    fn trace(&self, _: &mut impl Trace<'gc>) {}
+    fn trace(&mut self, _: &mut impl Tracer<'gc>) {}
 }
 
-// SAFETY: no other payload claims this class.
+// SAFETY: the table gives it for this class.
 unsafe impl Payload<'_> for ArrayData {
     #[inline(always)]
     fn belongs_to(class: Class) -> bool {
@@ -76,10 +85,21 @@ impl<'gc> ObjectData<'gc> {
         unsafe { self.elements.get().cast::<ElementsHeader>().sub(1).read() }
     }
 
+    #[inline(always)]
+    pub(super) fn element_capacity(&self) -> usize {
+        self.header().capacity as usize
+    }
+
+    /// How far the first element is from the start of its storage.
+    #[inline(always)]
+    pub(super) fn element_head(&self) -> usize {
+        self.header().head as usize
+    }
+
     /// # Safety
     /// `first` must lie in this object's element storage, as `header` describes.
     #[inline(always)]
-    unsafe fn place_elements(&self, first: NonNull<Value<'gc>>, header: ElementsHeader) {
+    pub(super) unsafe fn place_elements(&self, first: NonNull<Value<'gc>>, header: ElementsHeader) {
         // SAFETY: the caller's promise.
         unsafe { first.cast::<ElementsHeader>().sub(1).write(header) };
         self.elements.set(first);
@@ -108,25 +128,26 @@ impl<'gc> ObjectData<'gc> {
     pub(super) unsafe fn free_elements(&self) {
         if self.has_flag(ObjectFlags::OWNS_ELEMENTS) {
             let before = self.header().head as usize + 1;
-            // SAFETY: `resize_elements` allocated them, and the header tracks where that was.
+            // SAFETY: `own_elements` allocated them, and the header tracks where that was.
             unsafe { free_values(self.elements.get().sub(before), self.owned_element_words()) }
         }
     }
 
-    /// Moves the elements to storage of their own, with `head` unused words in front.
-    #[inline(never)]
-    fn resize_elements(&self, heap: &Heap<'gc>, head: usize, capacity: usize) {
+    /// Moves the elements to storage of their own, with `head` unused words in front. Gives the
+    /// bytes that this adds.
+    pub(super) fn own_elements(&self, head: usize, capacity: usize) -> usize {
         assert!(self.dense_len() <= capacity && head + capacity <= 4 * MAX_DENSE_LENGTH);
         let (old_words, words) = (self.owned_element_words(), head + 1 + capacity);
         let header = ElementsHeader { capacity: capacity as u32, head: head as u32 };
-        heap.memory.charge(words.saturating_sub(old_words) * size_of::<Value<'gc>>());
+        let added = words.saturating_sub(old_words) * size_of::<Value<'gc>>();
         if old_words >= MIN_REALLOCATED_WORDS && self.header().head == header.head {
             // SAFETY: the storage is this object's, and keeps its head, header and elements.
-            return unsafe {
+            unsafe {
                 let storage = self.elements.get().sub(head + 1);
                 let storage = reallocate_values(storage, old_words, words);
                 self.place_elements(storage.add(head + 1), header);
-            };
+            }
+            return added;
         }
         let storage = allocate_values(words);
         // SAFETY: the new storage has the head, a header, and room for the elements.
@@ -137,16 +158,7 @@ impl<'gc> ObjectData<'gc> {
             self.place_elements(first, header);
         }
         self.insert_flags(ObjectFlags::OWNS_ELEMENTS);
-    }
-
-    /// Makes room for `length` elements in all, which must be at most `MAX_DENSE_LENGTH`.
-    #[inline(always)]
-    pub fn reserve_dense(&self, heap: &Heap<'gc>, length: usize) {
-        if length > self.header().capacity as usize {
-            let used = self.dense_len();
-            let roomy = if used < 4096 { used * 2 + 3 } else { used + used / 2 };
-            self.resize_elements(heap, 0, length.max(roomy.min(MAX_DENSE_LENGTH)));
-        }
+        added
     }
 
     #[inline(always)]
@@ -158,18 +170,6 @@ impl<'gc> ObjectData<'gc> {
     #[inline(always)]
     pub fn dense_element(&self, index: usize) -> Option<Value<'gc>> {
         self.dense_cells().get(index)?.get().present()
-    }
-
-    /// Overwrites a dense element if there is one and it is writable.
-    #[inline(always)]
-    pub fn replace_element(&self, index: usize, value: Value<'gc>) -> bool {
-        match self.dense_cells().get(index) {
-            Some(cell) if !cell.get().is_hole() && !self.has_flag(ObjectFlags::FROZEN) => {
-                cell.set(value);
-                true
-            }
-            _ => false,
-        }
     }
 
     /// The dense elements, with `Value::HOLE` for holes.
@@ -186,6 +186,53 @@ impl<'gc> ObjectData<'gc> {
 
 /// These change storage without asking whether the language allows it: see `is_plain_array`.
 impl<'gc> ObjectRef<'gc> {
+    /// Moves the elements to where there is room for `capacity`, with `head` unused words in front.
+    #[inline(never)]
+    fn resize_elements(self, heap: &Heap<'gc>, head: usize, capacity: usize) {
+        let may_be_young = !self.has_flag(ObjectFlags::OWNS_ELEMENTS);
+        match may_be_young.then(|| self.young_storage(heap, head + 1 + capacity)).flatten() {
+            // SAFETY: the new storage has the head, a header, and room for the elements.
+            Some(storage) => unsafe {
+                assert!(self.dense_len() <= capacity);
+                let first = storage.add(head + 1);
+                first.copy_from_nonoverlapping(self.elements.get(), self.dense_len());
+                let header = ElementsHeader { head: head as u32, ..ElementsHeader::new(capacity) };
+                self.place_elements(first, header);
+            },
+            None => {
+                if head != self.element_head() {
+                    // The places that have been logged are about to be others.
+                    self.note_change(heap);
+                }
+                self.note_ownership(heap);
+                heap.memory.charge(self.own_elements(head, capacity));
+            }
+        }
+    }
+
+    /// Makes room for `length` elements in all, which must be at most `MAX_DENSE_LENGTH`.
+    #[inline(always)]
+    pub fn reserve_dense(self, heap: &Heap<'gc>, length: usize) {
+        if length > self.element_capacity() {
+            let used = self.dense_len();
+            let roomy = if used < 4096 { used * 2 + 3 } else { used + used / 2 };
+            self.resize_elements(heap, 0, length.max(roomy.min(MAX_DENSE_LENGTH)));
+        }
+    }
+
+    /// Overwrites a dense element if there is one and it is writable.
+    #[inline(always)]
+    pub fn replace_element(self, heap: &Heap<'gc>, index: usize, value: Value<'gc>) -> bool {
+        match self.dense_cells().get(index) {
+            Some(cell) if !cell.get().is_hole() && !self.has_flag(ObjectFlags::FROZEN) => {
+                // SAFETY: it is one of the elements.
+                unsafe { self.store(heap, cell.as_ptr(), value) };
+                true
+            }
+            _ => false,
+        }
+    }
+
     #[inline(always)]
     pub fn array_length(self) -> Option<u32> {
         self.payload::<ArrayData>().map(ArrayData::length)
@@ -214,12 +261,12 @@ impl<'gc> ObjectRef<'gc> {
 
     /// Appends after the last dense element, if there is room already.
     #[inline(always)]
-    pub fn try_push_dense(self, value: Value<'gc>) -> bool {
+    pub fn try_push_dense(self, heap: &Heap<'gc>, value: Value<'gc>) -> bool {
         let (length, has_room) = (self.dense_len(), self.has_spare_element());
         if has_room {
-            // SAFETY: there is room for one more.
-            unsafe { self.elements.get().add(length).write(value) };
             self.set_dense_length(length + 1);
+            // SAFETY: there was room for one more.
+            unsafe { self.store(heap, self.elements.get().add(length).as_ptr(), value) };
         }
         has_room
     }
@@ -242,7 +289,7 @@ impl<'gc> ObjectRef<'gc> {
     #[inline(always)]
     pub fn push_dense(self, heap: &Heap<'gc>, value: Value<'gc>) {
         self.reserve_dense(heap, self.dense_len() + 1);
-        self.try_push_dense(value);
+        self.try_push_dense(heap, value);
     }
 
     /// Appends after the last dense element. The total must be at most `MAX_DENSE_LENGTH`.
@@ -263,6 +310,19 @@ impl<'gc> ObjectRef<'gc> {
             end.copy_from_nonoverlapping(values.as_ptr().cast(), values.len());
         }
         self.set_dense_length(length + values.len());
+        self.note_elements(heap, length..length + values.len());
+    }
+
+    /// Replaces all of the dense elements.
+    #[inline]
+    pub(super) fn fill_dense(self, heap: &Heap<'gc>, values: &[Value<'gc>]) {
+        self.reserve_dense(heap, values.len());
+        // SAFETY: there is room for them, and no slice of the elements is ever lent out.
+        unsafe {
+            self.elements.get().as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len())
+        };
+        self.set_dense_length(values.len());
+        self.note_change(heap);
     }
 
     /// Stores a value or a hole, padding with holes up to it.
@@ -271,7 +331,8 @@ impl<'gc> ObjectRef<'gc> {
         if index >= self.dense_len() {
             self.grow_dense(heap, index + 1);
         }
-        self.dense_cells()[index].set(value);
+        // SAFETY: it is one of the elements.
+        unsafe { self.store(heap, self.dense_cells()[index].as_ptr(), value) }
     }
 
     /// Pads with holes up to `length`.
@@ -297,14 +358,16 @@ impl<'gc> ObjectRef<'gc> {
     }
 
     /// Copies dense elements, holes too, to `destination`, which may overlap them.
-    pub fn copy_dense_within(self, source: Range<usize>, destination: usize) {
+    pub fn copy_dense_within(self, heap: &Heap<'gc>, source: Range<usize>, destination: usize) {
         let cells = self.dense_cells();
         let (from, to) = (&cells[source.clone()], &cells[destination..][..source.len()]);
         // SAFETY: both ranges were just bounds-checked, and cells may be written.
         unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) };
+        self.note_elements(heap, destination..destination + source.len());
     }
 
-    pub fn reverse_dense(self) {
+    pub fn reverse_dense(self, heap: &Heap<'gc>) {
+        self.note_change(heap);
         // SAFETY: these are the elements, and nothing else refers to them meanwhile.
         unsafe { NonNull::slice_from_raw_parts(self.elements.get(), self.dense_len()).as_mut() }
             .reverse();
@@ -348,26 +411,33 @@ impl<'gc> Heap<'gc> {
     #[inline]
     pub fn new_array(&self, root: Shape<'gc>, capacity: usize) -> ObjectRef<'gc> {
         assert!(root.slot_count() == 0);
-        match capacity {
-            1..=2 => self.new_inline_array::<3>(root),
-            0 | 3..=4 => self.new_inline_array::<5>(root),
-            5..=8 => self.new_inline_array::<9>(root),
-            _ => {
-                let array = self.allocate_object::<_, 0>(root, Class::Array, ArrayData::new(0)).0;
-                array.resize_elements(self, 0, capacity.min(MAX_DENSE_LENGTH));
-                array
-            }
-        }
+        let capacity = if capacity == 0 { 4 } else { capacity.min(MAX_DENSE_LENGTH) };
+        self.allocate_with_elements(root, Class::Array, ArrayData::new(0), [], capacity)
     }
 
+    /// An object with all of its slots, and with room for `capacity` elements.
     #[inline(always)]
-    fn new_inline_array<const WORDS: usize>(&self, root: Shape<'gc>) -> ObjectRef<'gc> {
-        let (array, inline) =
-            self.allocate_object::<_, WORDS>(root, Class::Array, ArrayData::new(0));
-        let header = ElementsHeader { capacity: WORDS as u32 - 1, head: 0 };
-        // SAFETY: the inline words are a header and its elements.
-        unsafe { array.place_elements(inline.add(1), header) };
-        array
+    fn allocate_with_elements<P: Payload<'gc>, const SLOTS: usize>(
+        &self,
+        shape: Shape<'gc>,
+        class: Class,
+        payload: P,
+        slots: [Value<'gc>; SLOTS],
+        capacity: usize,
+    ) -> ObjectRef<'gc> {
+        let room = if capacity <= MAX_INLINE_CAPACITY { capacity.next_multiple_of(2) } else { 0 };
+        let (object, inline) =
+            self.allocate_object(Age::Young, shape, class, payload, SLOTS + 1 + room);
+        // SAFETY: the inline words are the slots, then a header and `room` elements.
+        unsafe {
+            inline.cast().write(slots);
+            object.place_slots(inline, SLOTS as u16);
+            object.place_elements(inline.add(SLOTS + 1), ElementsHeader::new(room));
+        }
+        if room < capacity {
+            object.resize_elements(self, 0, capacity);
+        }
+        object
     }
 
     /// An `arguments` object of a shared shape with three slots.
@@ -377,19 +447,8 @@ impl<'gc> Heap<'gc> {
         slots: [Value<'gc>; 3],
         values: impl ExactSizeIterator<Item = Value<'gc>>,
     ) -> ObjectRef<'gc> {
-        const INLINE_ELEMENTS: usize = 4;
         assert!(!shape.is_unique() && shape.slot_count() == 3);
-        let (object, inline) =
-            self.allocate_object::<(), { 3 + 1 + INLINE_ELEMENTS }>(shape, Class::Arguments, ());
-        // SAFETY: the inline words are the three slots, then a header and its elements.
-        unsafe {
-            inline.cast().write(slots);
-            object.place_slots(inline, 3);
-            object.place_elements(
-                inline.add(4),
-                ElementsHeader { capacity: INLINE_ELEMENTS as u32, head: 0 },
-            );
-        }
+        let object = self.allocate_with_elements(shape, Class::Arguments, (), slots, values.len());
         object.extend_dense(self, values);
         object
     }
@@ -404,20 +463,7 @@ impl<'gc> Heap<'gc> {
         capacity: usize,
     ) -> ObjectRef<'gc> {
         assert!(!shape.is_unique() && shape.slot_count() == 3 && shape.class == Class::Array);
-        let data = ArrayData::new(0);
-        let ((array, inline), room) = match capacity {
-            0..=2 => (self.allocate_object::<_, { 4 + 2 }>(shape, Class::Array, data), 2),
-            3..=4 => (self.allocate_object::<_, { 4 + 4 }>(shape, Class::Array, data), 4),
-            _ => (self.allocate_object::<_, { 4 + 10 }>(shape, Class::Array, data), 10),
-        };
-        // SAFETY: the inline words are three slots, a header and `room` elements.
-        unsafe {
-            inline.cast().write(slots);
-            array.place_slots(inline, 3);
-            array.place_elements(inline.add(4), ElementsHeader { capacity: room, head: 0 });
-        }
-        array.reserve_dense(self, capacity);
-        array
+        self.allocate_with_elements(shape, Class::Array, ArrayData::new(0), slots, capacity)
     }
 
     /// An array of these values in the current realm.

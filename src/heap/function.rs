@@ -2,26 +2,28 @@
 //!
 //! A function's `length`, `name` and `prototype` are not made until something asks for them.
 
+use super::object::Age;
+use super::payload::following;
 use super::shape::ShapeFlags;
 use super::{
-    Attributes, Class, Code, Core, Heap, ObjectRef, Payload, PropertyKey, Realm, Shape, Traced,
-    Value,
+    Attributes, Class, Code, Core, Field, Heap, ObjectRef, Payload, PropertyKey, Realm, Shape,
+    Traced, Tracer, Value,
 };
 use crate::bytecode::{FunctionFlags, FunctionKind};
 use crate::name;
-use gc_arena::collect::Trace;
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::ptr::NonNull;
 
 /// The values that a function carries: inline when they are few.
-#[repr(C)]
+#[repr(C, align(8))]
 struct Captures<'gc> {
-    first: Cell<NonNull<Cell<Value<'gc>>>>,
+    first: Cell<NonNull<Field<'gc>>>,
     count: u32,
 }
 
-const MAX_INLINE_CAPTURES: usize = 15;
+/// A function with more captures than this is born old, and owns them.
+pub(super) const MAX_INLINE_CAPTURES: usize = 160;
 
 impl<'gc> Captures<'gc> {
     fn unplaced(count: usize) -> Self {
@@ -29,9 +31,28 @@ impl<'gc> Captures<'gc> {
     }
 
     #[inline(always)]
-    fn as_slice(&self) -> &[Cell<Value<'gc>>] {
+    fn as_slice(&self) -> &[Field<'gc>] {
         // SAFETY: `allocate_function` places and fills this many before anything can read them.
         unsafe { NonNull::slice_from_raw_parts(self.first.get(), self.count as usize).as_ref() }
+    }
+
+    fn inline_bytes(&self) -> usize {
+        size_of_val(self.as_slice()) - self.owned_bytes()
+    }
+
+    /// Captures are the last of a payload, and the inline ones follow it.
+    fn finish_moving(&mut self) {
+        self.first.set(NonNull::new(following(self)).expect("it is in an object"));
+    }
+}
+
+// SAFETY: each capture is traced in place.
+unsafe impl<'gc> Traced<'gc> for Captures<'gc> {
+    #[inline]
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        let mut captures = NonNull::slice_from_raw_parts(self.first.get(), self.count as usize);
+        // SAFETY: as for `as_slice`.
+        unsafe { captures.as_mut() }.trace(tracer);
     }
 
     fn owned_bytes(&self) -> usize {
@@ -60,9 +81,10 @@ impl<'gc> ClosureData<'gc> {
     pub const PROTOTYPE_SLOT: u32 = 2;
     pub const CODE_OFFSET: usize = offset_of!(Self, code);
     pub const CAPTURES_OFFSET: usize = offset_of!(Self, captures.first);
+    pub const CAPTURE_COUNT_OFFSET: usize = offset_of!(Self, captures.count);
 
     #[inline(always)]
-    pub fn captures(&self) -> &[Cell<Value<'gc>>] {
+    pub fn captures(&self) -> &[Field<'gc>] {
         self.captures.as_slice()
     }
 }
@@ -70,9 +92,9 @@ impl<'gc> ClosureData<'gc> {
 // SAFETY: the code and the captures are the only pointers.
 unsafe impl<'gc> Traced<'gc> for ClosureData<'gc> {
     #[inline]
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.code);
-        self.captures().iter().for_each(|value| tracer.trace(&value.get()));
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.code.trace(tracer);
+        self.captures.trace(tracer);
     }
 
     fn owned_bytes(&self) -> usize {
@@ -80,11 +102,22 @@ unsafe impl<'gc> Traced<'gc> for ClosureData<'gc> {
     }
 }
 
-// SAFETY: no other payload claims this class.
+// SAFETY: the table gives it for this class.
 unsafe impl<'gc> Payload<'gc> for ClosureData<'gc> {
+    /// A young function's captures are inline.
+    const NEEDS_DROP: bool = false;
+
     #[inline(always)]
     fn belongs_to(class: Class) -> bool {
         class == Class::Closure
+    }
+
+    fn size(&self) -> usize {
+        size_of::<Self>() + self.captures.inline_bytes()
+    }
+
+    fn finish_moving(&mut self) {
+        self.captures.finish_moving();
     }
 }
 
@@ -173,25 +206,36 @@ impl<'gc> NativeData<'gc> {
     }
 
     #[inline]
-    pub fn captures(&self) -> &[Cell<Value<'gc>>] {
+    pub fn captures(&self) -> &[Field<'gc>] {
         self.captures.as_slice()
     }
 }
 
 // SAFETY: the realm, the name and the captures are the only pointers.
 unsafe impl<'gc> Traced<'gc> for NativeData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.realm);
-        tracer.trace(&self.name);
-        self.captures().iter().for_each(|value| tracer.trace(&value.get()));
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.realm.trace(tracer);
+        self.name.trace(tracer);
+        self.captures.trace(tracer);
     }
 }
 
-// SAFETY: no other payload claims this class.
+// SAFETY: the table gives it for this class.
 unsafe impl<'gc> Payload<'gc> for NativeData<'gc> {
+    /// A young function's captures are inline.
+    const NEEDS_DROP: bool = false;
+
     #[inline(always)]
     fn belongs_to(class: Class) -> bool {
         class == Class::Native
+    }
+
+    fn size(&self) -> usize {
+        size_of::<Self>() + self.captures.inline_bytes()
+    }
+
+    fn finish_moving(&mut self) {
+        self.captures.finish_moving();
     }
 }
 
@@ -204,10 +248,10 @@ pub struct BoundData<'gc> {
 
 // SAFETY: every pointer is traced.
 unsafe impl<'gc> Traced<'gc> for BoundData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.target);
-        tracer.trace(&self.this);
-        tracer.trace(&self.arguments);
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.target.trace(tracer);
+        self.this.trace(tracer);
+        self.arguments.trace(tracer);
     }
 
     fn owned_bytes(&self) -> usize {
@@ -215,7 +259,7 @@ unsafe impl<'gc> Traced<'gc> for BoundData<'gc> {
     }
 }
 
-// SAFETY: no other payload claims this class.
+// SAFETY: the table gives it for this class.
 unsafe impl<'gc> Payload<'gc> for BoundData<'gc> {
     fn belongs_to(class: Class) -> bool {
         class == Class::Bound
@@ -224,18 +268,33 @@ unsafe impl<'gc> Payload<'gc> for BoundData<'gc> {
 
 pub struct ProxyData<'gc> {
     /// The target and the handler, until the proxy is revoked.
-    pub parts: Cell<Option<(ObjectRef<'gc>, ObjectRef<'gc>)>>,
+    parts: Cell<Option<(ObjectRef<'gc>, ObjectRef<'gc>)>>,
     pub is_constructor: bool,
+}
+
+impl<'gc> ProxyData<'gc> {
+    pub fn new(target: ObjectRef<'gc>, handler: ObjectRef<'gc>) -> Self {
+        Self { parts: Cell::new(Some((target, handler))), is_constructor: target.is_constructor() }
+    }
+
+    #[inline]
+    pub fn parts(&self) -> Option<(ObjectRef<'gc>, ObjectRef<'gc>)> {
+        self.parts.get()
+    }
+
+    pub fn revoke(&self) {
+        self.parts.set(None);
+    }
 }
 
 // SAFETY: the parts are the only pointers.
 unsafe impl<'gc> Traced<'gc> for ProxyData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.parts.get());
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.parts.trace(tracer);
     }
 }
 
-// SAFETY: no other payload claims these classes.
+// SAFETY: the table gives it for these classes.
 unsafe impl<'gc> Payload<'gc> for ProxyData<'gc> {
     fn belongs_to(class: Class) -> bool {
         matches!(class, Class::Proxy | Class::CallableProxy)
@@ -251,6 +310,12 @@ impl<'gc> ObjectRef<'gc> {
     #[inline(always)]
     pub fn native(self) -> Option<&'gc NativeData<'gc>> {
         self.payload()
+    }
+
+    /// Replaces one of a builtin's captures.
+    pub fn set_capture(self, heap: &Heap<'gc>, index: usize, value: Value<'gc>) {
+        self.native().expect("only a builtin's captures change").captures()[index]
+            .set(heap, self, value);
     }
 
     #[inline(always)]
@@ -306,7 +371,7 @@ impl<'gc> ObjectRef<'gc> {
             self.replace_unique(heap, self.prototype(), self.shape().table);
         } else {
             // SAFETY: a root shape of the same class has no slots.
-            unsafe { self.set_shape(heap.root_shape(self.prototype(), self.class())) };
+            unsafe { self.change_shape(heap, heap.root_shape(self.prototype(), self.class())) };
         }
         let identity = match (self.closure(), self.native()) {
             (Some(closure), _) => {
@@ -370,18 +435,12 @@ impl<'gc> Heap<'gc> {
         mut value_at: impl FnMut(usize) -> Value<'gc>,
     ) -> ObjectRef<'gc> {
         let count = captures(&payload).count as usize;
-        let (function, first) = match count {
-            0..=1 => self.allocate_object::<P, 1>(shape, class, payload),
-            2..=3 => self.allocate_object::<P, 3>(shape, class, payload),
-            4..=7 => self.allocate_object::<P, 7>(shape, class, payload),
-            8..=MAX_INLINE_CAPTURES => {
-                self.allocate_object::<P, MAX_INLINE_CAPTURES>(shape, class, payload)
-            }
-            _ => {
-                self.memory.charge(count * size_of::<Value<'gc>>());
-                let function = self.allocate_object::<P, 0>(shape, class, payload).0;
-                (function, super::object::allocate_values(count))
-            }
+        let (function, first) = if count <= MAX_INLINE_CAPTURES {
+            self.allocate_object(Age::Young, shape, class, payload, count)
+        } else {
+            self.memory.charge(count * size_of::<Value<'gc>>());
+            let function = self.allocate_object(Age::Old, shape, class, payload, 0).0;
+            (function, super::object::allocate_values(count))
         };
         for index in 0..count {
             // SAFETY: there is room for `count`.
@@ -419,7 +478,7 @@ impl<'gc> Heap<'gc> {
     ) -> ObjectRef<'gc> {
         self.memory.charge(data.owned_bytes());
         let root = self.root_shape(prototype, Class::Bound);
-        let bound = self.allocate_with_slots::<_, 2>(root, Class::Bound, data);
+        let bound = self.allocate_with_slots(root, Class::Bound, data, 2);
         bound.add_property(self, self.length_key(), length, Attributes::CONFIGURABLE);
         bound.add_property(self, self.static_key(name!("name")), name, Attributes::CONFIGURABLE);
         bound

@@ -1,13 +1,30 @@
 //! Property keys: array indexes, atoms and symbols.
 
-use super::{Heap, StringRef, SymbolKind, SymbolRef, Value, WellKnown};
-use gc_arena::Collect;
+use super::{Heap, StringRef, SymbolKind, SymbolRef, Traced, Tracer, Value, WellKnown};
+use std::hash::{Hash, Hasher};
 
 /// Equal keys have equal bits. An index keeps its 32 bits where an int32 would.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Collect)]
-#[collect(no_drop)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct PropertyKey<'gc>(Value<'gc>);
+
+/// Atoms and symbols never move.
+impl Hash for PropertyKey<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.bits());
+    }
+}
+
+// SAFETY: the value is the only pointer.
+unsafe impl<'gc> Traced<'gc> for PropertyKey<'gc> {
+    #[inline(always)]
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        if let Some(pointer) = self.0.as_old() {
+            tracer.old(pointer);
+        }
+    }
+}
 
 impl<'gc> PropertyKey<'gc> {
     #[inline(always)]

@@ -64,13 +64,14 @@ impl LookupLayout {
     }
 }
 
-/// Its pointers are not traced: every collection clears it.
+/// Its pointers are not traced: a collection that could free or move any of them clears it.
 #[derive(Default)]
 pub(super) struct LookupCache<'gc> {
     entries: OnceCell<Box<[Cell<Entry<'gc>>; ENTRIES]>>,
     /// Entries count only while they carry this.
     epoch: Cell<u32>,
     misses: Cell<u32>,
+    has_young_holder: Cell<bool>,
     /// Whether any prototype has ever had elements. Until then a hole reads as `undefined`.
     inherited_elements: Cell<bool>,
 }
@@ -82,6 +83,12 @@ impl<'gc> LookupCache<'gc> {
             self.entries.get().into_iter().flat_map(|entries| &**entries).for_each(|entry| {
                 entry.take();
             });
+        }
+    }
+
+    pub(super) fn forget_young(&self) {
+        if self.has_young_holder.take() {
+            self.clear();
         }
     }
 
@@ -165,6 +172,9 @@ impl<'gc> ObjectRef<'gc> {
                 if !is_own {
                     // While the chain has a validity cell, a change to it clears this table.
                     shape.chain_validity(heap);
+                }
+                if entry.holder.is_some_and(ObjectRef::is_young) {
+                    heap.lookups.has_young_holder.set(true);
                 }
                 place.set(Entry { epoch: heap.lookups.epoch.get(), ..entry });
             }

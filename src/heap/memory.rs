@@ -1,53 +1,52 @@
-//! Allocation, and the byte counts that decide when to collect.
+//! The byte counts that decide when to collect, how much at a time, and how large the nursery is.
+//!
+//! No clock has a say, so a script collects at the same places each time that it runs.
 
-use super::Heap;
-use gc_arena::collect::Trace;
-use gc_arena::{Collect, Gc};
+use super::nursery::{CHUNK_BYTES, Nursery};
 use std::cell::Cell;
+use std::ptr::NonNull;
 use std::rc::Rc;
 
-/// gc-arena's header before each value.
-const HEADER_BYTES: usize = 16;
-/// The least that may be allocated between two collections.
-const MINIMUM_ALLOWANCE: usize = 1 << 20;
-/// A heap this small is marked from the processor's cache, so it can be collected twice as often.
-const SMALL_HEAP: usize = 8 << 20;
+const FIRST_NURSERY: usize = 256 << 10;
+/// A nursery of this size stays in the processor's cache. It grows further only if that lets more die.
+const CACHED_NURSERY: usize = 1 << 20;
+const MAX_NURSERY: usize = 16 << 20;
+/// The nursery shrinks if more than this survives, since that is what a pause is made of.
+const MAX_PROMOTED: usize = 2 << 20;
+/// The least that the old generation may grow by between two cycles.
+const MIN_GROWTH: usize = 1 << 20;
+/// An old generation this small is collected in one pause, from the processor's cache.
+const SMALL_HEAP: usize = 4 << 20;
+/// Marking is paced to end before the old generation has grown by this fraction, and so is sweeping.
+const GROWTH_DIVISOR: usize = 4;
+/// The fewest things that a slice marks or sweeps, and the most.
+const SLICE: std::ops::RangeInclusive<usize> = 4_000..=60_000;
 /// How many calls and back edges pass between two polls.
 const POLL_INTERVAL: i64 = 1000;
 /// A whole interval of scans this long takes a few milliseconds.
 const MAX_UNNOTED_SCAN: usize = 4096;
 
-thread_local! {
-    /// What the collection under way has reached. Tracing has no other way to report it.
-    static MARKED_BYTES: Cell<usize> = const { Cell::new(0) };
+/// For testing: everything young moves at every safepoint, and what it leaves is poisoned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stress {
+    /// A whole cycle follows, which frees whatever is not rooted.
+    Cycles,
+    /// A very small slice follows, and each cycle checks that no pointer has escaped the barrier.
+    Slices,
 }
 
-/// A type that lives on the heap.
-///
-/// # Safety
-/// `trace` must visit every pointer that will be read again, unless the heap's `forget_dead` clears
-/// it. `Drop` must not follow any pointer into the heap.
-pub unsafe trait Traced<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>);
-
-    /// Memory that this owns beyond its own size.
-    #[inline(always)]
-    fn owned_bytes(&self) -> usize {
-        0
-    }
+/// Where the old generation's cycle is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    Resting,
+    Marking,
+    Sweeping,
 }
 
-#[repr(transparent)]
-struct Counted<T>(T);
-
-// SAFETY: `Traced` makes the same promises.
-unsafe impl<'gc, T: Traced<'gc>> Collect<'gc> for Counted<T> {
-    #[inline]
-    fn trace<C: Trace<'gc>>(&self, tracer: &mut C) {
-        let bytes = HEADER_BYTES + size_of::<T>() + self.0.owned_bytes();
-        MARKED_BYTES.set(MARKED_BYTES.get() + bytes);
-        self.0.trace(tracer);
-    }
+/// What emptying the nursery has moved.
+#[derive(Default)]
+pub(super) struct Survivors {
+    pub(super) bytes: usize,
 }
 
 /// Memory with many owners, which counts as live until the last of them drops this.
@@ -73,40 +72,86 @@ impl Drop for Claim {
 pub struct Memory {
     /// Work left before the next poll, which is due once this is negative.
     pub countdown: Cell<i64>,
-    /// Bytes left before a collection, which is due once this is negative.
-    allowance: Cell<isize>,
+    pub(super) nursery: Nursery,
     /// What `countdown` would be if no work had been done since it was last reset.
     countdown_start: Cell<i64>,
-    /// What `live` and `allowance` add up to when the allowance is spent.
-    threshold: Cell<usize>,
+    /// Bytes left before a collection, which is due once this is negative.
+    allowance: Cell<isize>,
+    /// What the allowance starts at.
+    nursery_size: Cell<usize>,
+    /// Bytes allocated outside the nursery since it was last emptied, for things of either age.
+    charged: Cell<usize>,
+    /// The old generation with its garbage, and how much of that the latest collection added.
+    old: Cell<usize>,
+    growth: Cell<usize>,
+    /// What this cycle has marked, and then what has been added since marking ended.
+    marked: Cell<usize>,
+    added: Cell<usize>,
     live: Cell<usize>,
+    cycles: Cell<u64>,
     /// The bytes of all [`Claim`]s.
     claimed: Rc<Cell<usize>>,
     pub limit: Cell<usize>,
-    /// For testing: a collection is due at every safepoint.
-    always_collect: Cell<bool>,
+    stress: Cell<Option<Stress>>,
 }
 
 impl Default for Memory {
     fn default() -> Self {
         Self {
             countdown: Cell::new(POLL_INTERVAL),
-            allowance: Cell::new(MINIMUM_ALLOWANCE as isize),
+            nursery: Nursery::default(),
             countdown_start: Cell::new(POLL_INTERVAL),
-            threshold: Cell::new(MINIMUM_ALLOWANCE),
+            allowance: Cell::new(FIRST_NURSERY as isize),
+            nursery_size: Cell::new(FIRST_NURSERY),
+            charged: Cell::new(0),
+            old: Cell::new(0),
+            growth: Cell::new(0),
+            marked: Cell::new(0),
+            added: Cell::new(0),
             live: Cell::new(0),
+            cycles: Cell::new(0),
             claimed: Rc::default(),
             limit: Cell::new(usize::MAX),
-            always_collect: Cell::new(false),
+            stress: Cell::new(None),
         }
     }
 }
 
 impl Memory {
+    /// Takes `size` bytes of the nursery, which must be padded.
+    #[inline(always)]
+    pub(super) fn allocate_young(&self, size: usize) -> NonNull<u8> {
+        self.nursery.bump(size).unwrap_or_else(|| self.take_chunk(size))
+    }
+
+    /// `allocate_young`, unless a collection is long overdue. Whatever has gone on for so long with
+    /// no safepoint is building something large, which had better be old than be copied.
+    #[inline(always)]
+    pub(super) fn try_allocate_young(&self, size: usize) -> Option<NonNull<u8>> {
+        self.nursery.bump(size).or_else(|| {
+            let is_overdue = self.nursery.taken_bytes() > self.nursery_size.get() + CACHED_NURSERY;
+            (!is_overdue).then(|| self.take_chunk(size))
+        })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_chunk(&self, size: usize) -> NonNull<u8> {
+        self.hasten_collection(CHUNK_BYTES);
+        self.nursery.bump_in_next_chunk(size)
+    }
+
     /// Counts memory that was allocated on behalf of a heap value.
     #[inline]
     pub fn charge(&self, bytes: usize) {
-        self.allowance.set(self.allowance.get().saturating_sub_unsigned(bytes));
+        self.charged.update(|charged| charged.saturating_add(bytes));
+        self.hasten_collection(bytes);
+    }
+
+    /// Brings the next collection forward, as allocating so many bytes would.
+    #[inline]
+    pub(super) fn hasten_collection(&self, bytes: usize) {
+        self.allowance.update(|left| left.saturating_sub_unsigned(bytes));
         if self.is_collection_due() {
             self.request_poll();
         }
@@ -138,13 +183,12 @@ impl Memory {
 
     /// Whether so much was allocated with no chance to collect that the limit has lost its meaning.
     pub fn is_overdrawn(&self) -> bool {
-        let allowed = self.limit.get().saturating_add(self.leeway().max(MINIMUM_ALLOWANCE));
-        self.in_use() > allowed
+        self.in_use() > self.limit.get().saturating_add(self.leeway().max(MIN_GROWTH))
     }
 
     /// Restarts the countdown, and gives the work done since it last started.
     pub fn restart_countdown(&self) -> u64 {
-        let interval = if self.always_collect.get() { -1 } else { POLL_INTERVAL };
+        let interval = if self.stress().is_some() { -1 } else { POLL_INTERVAL };
         (self.countdown_start.replace(interval) - self.countdown.replace(interval)) as u64
     }
 
@@ -153,20 +197,30 @@ impl Memory {
         self.allowance.get() < 0
     }
 
-    /// The bytes that survived the last collection.
+    /// The bytes that survived the old generation's last cycle.
     pub fn live(&self) -> usize {
         self.live.get()
     }
 
-    /// Live bytes, and all that has been allocated since they were counted.
+    /// Live bytes, and all that has been allocated since they were counted and may still be there.
     pub fn in_use(&self) -> usize {
-        self.threshold.get().saturating_add_signed(self.allowance.get().saturating_neg())
+        let young = self.nursery.taken_bytes() - self.nursery.unused_bytes();
+        (self.old.get() + young).saturating_add(self.charged.get())
     }
 
-    pub fn collect_at_every_safepoint(&self) {
-        self.always_collect.set(true);
+    /// How many cycles the old generation has been through.
+    pub fn cycles(&self) -> u64 {
+        self.cycles.get()
+    }
+
+    pub fn collect_at_every_safepoint(&self, stress: Stress) {
+        self.stress.set(Some(stress));
         self.allowance.set(-1);
         self.request_poll();
+    }
+
+    pub(super) fn stress(&self) -> Option<Stress> {
+        self.stress.get()
     }
 
     pub fn claim(&self, bytes: usize) -> Rc<Claim> {
@@ -175,36 +229,84 @@ impl Memory {
         Rc::new(Claim { bytes: bytes.into(), total: self.claimed.clone() })
     }
 
-    pub(super) fn finish_marking(&self, root_bytes: usize) {
-        self.live.set(MARKED_BYTES.replace(0) + root_bytes);
+    /// `freed_bytes` is what the things that died young had been charged for.
+    pub(super) fn finish_scavenging(&self, survivors: Survivors, freed_bytes: usize) {
+        let growth = survivors.bytes + self.charged.take().saturating_sub(freed_bytes);
+        self.growth.set(growth);
+        self.old.update(|old| old + growth);
+        self.added.update(|added| added + growth);
+        if self.is_collection_due() {
+            self.nursery_size.set(self.next_nursery_size(survivors.bytes));
+        }
+        let (size, is_stressed) = (self.nursery_size.get(), self.stress().is_some());
+        self.nursery.empty(size + CHUNK_BYTES, is_stressed || cfg!(debug_assertions));
+        self.allowance.set(if is_stressed { -1 } else { size as isize });
     }
 
-    /// Sets the next collection for when nearly as much has been allocated again as is live now, or
-    /// half as much in a small heap.
-    pub fn finish_sweeping(&self) {
-        let live = self.live.get() + self.claimed.get();
-        let limit = self.limit.get();
-        let room = limit.saturating_sub(live).max(limit / 8);
-        let allowance = match self.always_collect.get() {
-            true => -1,
-            false => {
-                live.saturating_sub((live / 2).min(SMALL_HEAP / 2)).max(MINIMUM_ALLOWANCE).min(room)
-                    as isize
-            }
+    fn next_nursery_size(&self, promoted: usize) -> usize {
+        let size = self.nursery_size.get();
+        let wanted = if promoted > MAX_PROMOTED {
+            size / promoted.div_ceil(MAX_PROMOTED / 8) * 8
+        } else if size < CACHED_NURSERY || (size / 64..MAX_PROMOTED / 2).contains(&promoted) {
+            size * 2
+        } else if promoted < size / 512 {
+            size - size / 8
+        } else {
+            size
         };
-        self.live.set(live);
-        self.threshold.set(live.saturating_add_signed(allowance));
-        self.allowance.set(allowance);
+        // The nursery is kept in proportion to the rest, and to the limit.
+        let most = self.old.get().clamp(CACHED_NURSERY, MAX_NURSERY);
+        let wanted = wanted.clamp(CACHED_NURSERY.min(size * 2), most);
+        wanted.min(self.limit.get() / 16).max(2 * CHUNK_BYTES)
     }
-}
 
-impl<'gc> Heap<'gc> {
-    /// Moves a value to the heap. The caller charges for whatever the value owns.
-    #[inline(always)]
-    pub fn allocate<T: Traced<'gc> + 'gc>(&self, value: T) -> Gc<'gc, T> {
-        // Too small to bring the next poll forward: it comes soon enough.
-        self.memory.allowance.update(|left| left - (HEADER_BYTES + size_of::<T>()) as isize);
-        // SAFETY: `Counted` is transparent.
-        unsafe { Gc::cast(Gc::new(self.mutation, Counted(value))) }
+    pub(super) fn shrink_nursery(&self) {
+        self.nursery_size.update(|size| size.min(FIRST_NURSERY));
+    }
+
+    fn is_cycle_due(&self) -> bool {
+        let live = self.live.get();
+        self.old.get() > live + (live / 2).max(MIN_GROWTH)
+    }
+
+    /// Whether the old generation should be collected now, in one pause.
+    pub(super) fn needs_whole_cycle(&self, phase: Phase) -> bool {
+        let (old, limit) = (self.old.get(), self.limit.get());
+        match self.stress() {
+            Some(Stress::Cycles) => true,
+            _ if self.live() > limit || old > limit.max(self.live() + limit / 8) => true,
+            Some(Stress::Slices) => false,
+            None => phase == Phase::Resting && old < SMALL_HEAP && self.is_cycle_due(),
+        }
+    }
+
+    /// How many of the old generation's `things` to mark or sweep now, if any.
+    pub(super) fn next_slice(&self, phase: Phase, things: usize) -> Option<usize> {
+        if self.stress().is_some() {
+            // Enough to outrun what a script adds.
+            return Some(4 + things / 128 + self.growth.get() / 16);
+        } else if phase == Phase::Resting && !self.is_cycle_due() {
+            return None;
+        }
+        let share = (self.growth.get() * GROWTH_DIVISOR) as f64 / self.old.get() as f64;
+        let due = (things as f64 * share) as usize;
+        // Only a script that allocates much at one stroke has to wait for more than the usual most.
+        let most = SLICE.end() * self.growth.get().div_ceil(2 * MAX_PROMOTED).max(1);
+        Some(due.clamp(*SLICE.start(), most))
+    }
+
+    pub(super) fn count_marked(&self, bytes: usize) {
+        self.marked.update(|marked| marked + bytes);
+    }
+
+    pub(super) fn finish_marking(&self, root_bytes: usize) {
+        self.count_marked(root_bytes);
+        self.added.set(0);
+    }
+
+    pub(super) fn finish_sweeping(&self) {
+        self.live.set(self.marked.take() + self.claimed.get());
+        self.old.set(self.live.get() + self.added.get());
+        self.cycles.update(|cycles| cycles + 1);
     }
 }

@@ -1,43 +1,59 @@
-//! Values, strings, shapes and objects on a gc-arena heap.
+//! Values, strings, shapes and objects, in a copying nursery and on a gc-arena heap behind it.
 //!
 //! This is the *inside* layer: it holds `'gc` values, and can neither run a script nor collect.
-//! Objects never move, and allocation never collects. Collection stops the world, so no pointer
-//! changes while marking and stores need no barrier.
+//! Allocation never collects, so nothing moves while such a value is held. [`layout`] says what
+//! moves in a collection, and which stores need a barrier.
 
 mod access;
 mod atoms;
+mod barrier;
 mod buffer;
 mod code;
 mod collection;
+mod collector;
+mod coroutine;
 mod elements;
 mod function;
+mod identity;
 mod key;
+pub mod layout;
 mod lookup;
 mod memory;
+mod nursery;
 mod object;
+mod old;
+mod payload;
 mod primitive;
+mod promote;
 mod properties;
 mod prototype;
 mod realm;
 mod roots;
+mod scavenge;
 mod shape;
 mod state;
 mod string;
 mod table;
+mod trace;
 mod value;
 mod weak;
 
 pub use access::{Read, Write};
 pub use atoms::{Position, StaticName};
+pub use barrier::Field;
 pub use buffer::*;
-pub use code::{Code, CodeData, Construction, Coroutine, CoroutineState, LinkedCode};
+pub use code::{Code, CodeData, Construction, LinkedCode};
 pub use collection::{Collection, Cursor, MAX_COLLECTION_SIZE};
+pub use collector::{Collector, Roots};
+pub use coroutine::{Coroutine, CoroutineState};
 pub use elements::{ArrayData, ElementsHeader, MAX_DENSE_LENGTH};
 pub use function::{BoundData, ClosureData, Leaf, NativeData, NativeEntry, ProxyData};
+pub use identity::Identity;
 pub use key::PropertyKey;
 pub use lookup::{Found, Lookup, LookupLayout};
-pub use memory::{Claim, Memory, Traced};
-pub use object::{Class, ObjectData, ObjectFlags, ObjectRef, Payload, WrapperData};
+pub use memory::{Claim, Memory, Stress};
+pub use object::{Class, ObjectData, ObjectFlags, ObjectRef};
+pub use payload::{Payload, WrapperData};
 pub use primitive::{
     Accessor, AccessorData, BigIntRef, SymbolKind, SymbolRef, VariableCell, WellKnown,
 };
@@ -45,22 +61,26 @@ pub use properties::{Integrity, Property};
 pub use prototype::{Family, Validity};
 pub use realm::{Core, GlobalLexical, Realm, Recipe};
 pub use roots::{Handles, Persistent};
-pub use shape::{KeyList, Shape, ShapeData};
+pub use shape::{KeyIterator, KeyList, Shape, ShapeData};
 pub use state::State;
 pub use string::{StringData, StringRef};
 pub use table::{Attributes, Table};
+pub use trace::{Purpose, Traced, Tracer};
 pub use value::{Tag, Unpacked, Value, encoding};
 pub use weak::{WeakRefData, WeakTable};
 
 use gc_arena::Mutation;
-use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 /// Everything that one context's values share.
 pub struct Heap<'gc> {
     mutation: &'gc Mutation<'gc>,
+    /// Dropped before `memory`, whose nursery they are in.
+    owners: scavenge::Owners<'gc>,
     pub memory: Memory,
+    log: barrier::Log<'gc>,
+    identities: identity::Identities,
     pub handles: Handles<'gc>,
     /// The exception on its way to a handler.
     pub exception: Cell<Value<'gc>>,
@@ -92,7 +112,10 @@ impl<'gc> Heap<'gc> {
     ) -> Self {
         Self {
             mutation,
+            owners: Default::default(),
             memory: Memory::default(),
+            log: Default::default(),
+            identities: Default::default(),
             handles: Handles::default(),
             exception: Cell::new(Value::UNDEFINED),
             job_values: RefCell::default(),
@@ -124,39 +147,41 @@ impl<'gc> Heap<'gc> {
         self.realm.set(Some(realm));
     }
 
-    pub fn trace_roots(&self, tracer: &mut impl Trace<'gc>) {
+    fn trace_roots(&self, tracer: &mut impl Tracer<'gc>) {
         self.handles.trace(tracer);
         self.persistent.trace(tracer);
-        self.atoms.trace(tracer);
-        self.symbols.trace(tracer);
-        self.shapes.trace(tracer);
         self.weak.trace(tracer);
-        self.linked_code.trace(tracer);
-        tracer.trace(&self.exception.get());
-        tracer.trace(&*self.realms.borrow());
-        self.job_values.borrow().iter().for_each(|value| tracer.trace(value));
+        tracer.cell(&self.exception);
+        self.job_values.borrow_mut().iter_mut().for_each(|value| value.trace(tracer));
+        if tracer.purpose() != Purpose::Moving {
+            self.atoms.trace(tracer);
+            self.symbols.trace(tracer);
+            self.shapes.trace(tracer);
+            self.linked_code.trace(tracer);
+            self.realms.borrow().iter().for_each(|realm| realm.trace_as_root(tracer));
+        }
     }
 
     /// Removes what marking did not reach from every table that holds its entries weakly.
     /// This must run between marking and sweeping.
-    pub fn forget_dead(&self, finalization: &gc_arena::Finalization<'gc>) {
+    fn forget_dead(&self, finalization: &gc_arena::Finalization<'gc>) {
         self.weak.forget_dead(finalization);
         self.atoms.forget_dead(finalization);
         self.registry.forget_dead(finalization);
         self.shapes.forget_dead(finalization);
         self.buffers.forget_dead(finalization);
         self.linked_code.forget_dead(finalization);
+        self.identities.forget_dead(finalization);
         self.lookups.clear();
         self.memory.finish_marking(self.job_values.borrow().len() * size_of::<Value<'gc>>());
     }
 }
 
-/// Declares a `Copy` pointer to a heap type, compared and hashed by identity.
+/// Declares a `Copy` pointer to a type that is born old, and so never moves.
 macro_rules! pointer {
     ($(#[$doc:meta])* $name:ident => $data:ty) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, gc_arena::Collect)]
-        #[collect(no_drop)]
+        #[derive(Clone, Copy)]
         #[repr(transparent)]
         pub struct $name<'gc>(pub(in crate::heap) gc_arena::Gc<'gc, $data>);
 
@@ -172,6 +197,14 @@ macro_rules! pointer {
             pub unsafe fn from_address(address: usize) -> Self {
                 // SAFETY: the caller's promise.
                 Self(unsafe { gc_arena::Gc::from_ptr(std::ptr::with_exposed_provenance(address)) })
+            }
+        }
+
+        // SAFETY: it is visited, and is never young.
+        unsafe impl<'gc> $crate::heap::Traced<'gc> for $name<'gc> {
+            #[inline(always)]
+            fn trace(&mut self, tracer: &mut impl $crate::heap::Tracer<'gc>) {
+                tracer.old(gc_arena::Gc::erase(self.0));
             }
         }
 
@@ -195,3 +228,88 @@ macro_rules! pointer {
     };
 }
 use pointer;
+
+/// Declares a `Copy` pointer to a type that may be young. Only the heap sees a young one's address,
+/// so that no table elsewhere can be keyed by it.
+macro_rules! movable {
+    ($(#[$doc:meta])* $name:ident => $data:ty) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        #[repr(transparent)]
+        pub struct $name<'gc>(
+            pub(in crate::heap) std::ptr::NonNull<$data>,
+            std::marker::PhantomData<std::cell::Cell<&'gc ()>>,
+        );
+
+        impl<'gc> $name<'gc> {
+            #[inline(always)]
+            pub(in crate::heap) fn as_ptr(self) -> *mut $data {
+                self.0.as_ptr()
+            }
+
+            #[inline(always)]
+            pub(in crate::heap) fn address(self) -> usize {
+                self.as_ptr().expose_provenance()
+            }
+
+            /// The address of one that is old, and so stays where it is.
+            pub fn lasting_address(self) -> usize {
+                assert!(!self.is_young());
+                self.address()
+            }
+
+            /// Whether this will move if it survives the next collection.
+            #[inline(always)]
+            pub fn is_young(self) -> bool {
+                self.address() & $crate::heap::layout::YOUNG != 0
+            }
+
+            /// # Safety
+            /// `pointer` must be to a live value of this type in this heap.
+            #[inline(always)]
+            pub(in crate::heap) unsafe fn from_pointer(pointer: std::ptr::NonNull<$data>) -> Self {
+                Self(pointer, std::marker::PhantomData)
+            }
+
+            /// # Safety
+            /// `address` must be that of a live value of this type in this heap.
+            #[inline(always)]
+            pub unsafe fn from_address(address: usize) -> Self {
+                let pointer = std::ptr::with_exposed_provenance_mut(address);
+                // SAFETY: the caller's promise.
+                unsafe { Self::from_pointer(std::ptr::NonNull::new_unchecked(pointer)) }
+            }
+        }
+
+        // SAFETY: it is visited in place.
+        unsafe impl<'gc> $crate::heap::Traced<'gc> for $name<'gc> {
+            #[inline(always)]
+            fn trace(&mut self, tracer: &mut impl $crate::heap::Tracer<'gc>) {
+                let mut value = $crate::heap::Value::from(*self);
+                tracer.value(&mut value);
+                // SAFETY: a tracer changes a value only to where the same thing now is.
+                *self = unsafe { Self::from_address(value.address()) };
+            }
+        }
+
+        impl<'gc> std::ops::Deref for $name<'gc> {
+            type Target = $data;
+
+            #[inline(always)]
+            fn deref(&self) -> &$data {
+                // SAFETY: only a collection frees or moves it, and none happens during `'gc`.
+                unsafe { self.0.as_ref() }
+            }
+        }
+
+        impl PartialEq for $name<'_> {
+            #[inline(always)]
+            fn eq(&self, other: &Self) -> bool {
+                self.0 == other.0
+            }
+        }
+
+        impl Eq for $name<'_> {}
+    };
+}
+use movable;

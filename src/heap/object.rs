@@ -1,12 +1,19 @@
 //! The layout of objects: a common header, a payload that the class decides, then inline storage.
 
-use super::elements::{ElementsHeader, NO_ELEMENTS};
-use super::{Heap, Shape, Traced, Value, pointer};
-use gc_arena::Gc;
-use gc_arena::collect::Trace;
-use std::cell::{Cell, UnsafeCell};
+use super::elements::ElementsHeader;
+use super::layout::{self, MAX_YOUNG_SIZE};
+use super::old::MAX_BLOCK_BYTES;
+use super::payload::following;
+use super::{Heap, Payload, Purpose, Shape, Traced, Tracer, Value, movable};
+use std::cell::Cell;
 use std::mem::{MaybeUninit, offset_of};
 use std::ptr::NonNull;
+
+pub(super) const MAX_INLINE_SLOTS: usize = 34;
+/// Slots and elements that take more values than this are never in the nursery.
+pub(super) const MAX_YOUNG_VALUES: usize = MAX_YOUNG_SIZE / size_of::<Value<'_>>() / 2;
+/// The largest payload, which leaves room in an old object's block for inline slots and elements.
+pub(super) const MAX_PAYLOAD_BYTES: usize = MAX_BLOCK_BYTES - 512;
 
 /// What kind of object this is, and so which payload follows its header.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +50,7 @@ pub enum Class {
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
     pub struct ObjectFlags: u8 {
+        /// The slots, or the elements, are neither inline nor in the nursery.
         const OWNS_SLOTS = 1;
         const OWNS_ELEMENTS = 1 << 1;
         /// Some elements are kept with the named properties.
@@ -56,21 +64,23 @@ bitflags::bitflags! {
         const GUARDED = 1 << 5;
         /// A weak map is waiting to hear whether this key is live.
         const AWAITED = 1 << 6;
+        /// The object is old and not in the barrier's log, so storing a pointer must say so.
+        const UNLOGGED = 1 << 7;
     }
 }
 
-#[repr(C)]
+#[repr(C, align(8))]
 pub struct ObjectData<'gc> {
     shape: Cell<Shape<'gc>>,
     /// The values of named properties: inline until they outgrow it. The shape says how many.
-    slots: Cell<NonNull<Value<'gc>>>,
+    pub(super) slots: Cell<NonNull<Value<'gc>>>,
     /// The dense elements, just after their header.
     pub(super) elements: Cell<NonNull<Value<'gc>>>,
     pub(super) dense_length: Cell<u32>,
-    class: Class,
+    pub(super) class: Class,
     flags: Cell<ObjectFlags>,
     /// Saturates: slots that the object owns have their full capacity just before them.
-    slot_capacity: Cell<u16>,
+    pub(super) slot_capacity: Cell<u16>,
 }
 
 impl ObjectData<'_> {
@@ -84,63 +94,32 @@ impl ObjectData<'_> {
     pub const PAYLOAD_OFFSET: usize = size_of::<Self>();
 }
 
-pointer!(ObjectRef => ObjectData<'gc>);
-
-/// The data that follows the header of some classes of object.
-///
-/// # Safety
-/// No two payloads may claim one class, and a payload's alignment must be at most 8.
-pub unsafe trait Payload<'gc>: Traced<'gc> + 'gc {
-    fn belongs_to(class: Class) -> bool;
-}
-
-// SAFETY: there are no pointers.
-unsafe impl<'gc> Traced<'gc> for () {
-    fn trace(&self, _: &mut impl Trace<'gc>) {}
-}
-
-// SAFETY: no other payload claims these classes.
-unsafe impl Payload<'_> for () {
-    fn belongs_to(class: Class) -> bool {
-        matches!(class, Class::Ordinary | Class::Arguments | Class::Global | Class::Namespace)
-    }
-}
-
-/// The primitive inside `new Number(1)` and its like.
-pub struct WrapperData<'gc>(pub Value<'gc>);
-
-// SAFETY: the value is the only pointer.
-unsafe impl<'gc> Traced<'gc> for WrapperData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.0);
-    }
-}
-
-// SAFETY: no other payload claims these classes.
-unsafe impl<'gc> Payload<'gc> for WrapperData<'gc> {
-    fn belongs_to(class: Class) -> bool {
-        matches!(class, Class::Wrapper | Class::String)
-    }
-}
-
-#[repr(C)]
-struct ObjectCell<'gc, P, const WORDS: usize> {
-    data: ObjectData<'gc>,
-    payload: P,
-    inline: UnsafeCell<MaybeUninit<[Value<'gc>; WORDS]>>,
-}
+movable!(ObjectRef => ObjectData<'gc>);
 
 // SAFETY: whatever is in use of the inline storage is reached through the header or the payload.
-unsafe impl<'gc, P: Traced<'gc>, const WORDS: usize> Traced<'gc> for ObjectCell<'gc, P, WORDS> {
-    #[inline]
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        self.data.trace(tracer);
-        self.payload.trace(tracer);
+unsafe impl<'gc> Traced<'gc> for ObjectData<'gc> {
+    #[inline(always)]
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.shape.trace(tracer);
+        for cells in [self.slot_cells(), self.dense_cells()] {
+            // SAFETY: nothing else refers to the slots and elements during a collection.
+            cells.iter().for_each(|cell| tracer.value(unsafe { &mut *cell.as_ptr() }));
+        }
+        if !self.has_plain_payload() {
+            self.trace_payload(tracer);
+        }
+        if tracer.purpose() == Purpose::Marking && self.has_flag(ObjectFlags::AWAITED) {
+            self.remove_flags(ObjectFlags::AWAITED);
+            super::weak::wake(std::ptr::from_ref(self).addr());
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn owned_bytes(&self) -> usize {
-        self.data.owned_bytes() + self.payload.owned_bytes()
+        let payload = if self.has_plain_payload() { 0 } else { self.payload_owned_bytes() };
+        let slots =
+            if self.has_flag(ObjectFlags::OWNS_SLOTS) { self.slot_capacity() + 1 } else { 0 };
+        payload + (slots + self.owned_element_words()) * size_of::<Value<'gc>>()
     }
 }
 
@@ -176,25 +155,6 @@ pub(super) unsafe fn free_values(start: NonNull<Value<'_>>, count: usize) {
 }
 
 impl<'gc> ObjectData<'gc> {
-    #[inline]
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.shape.get());
-        for value in self.slot_cells().iter().chain(self.dense_cells()) {
-            tracer.trace(&value.get());
-        }
-        if self.has_flag(ObjectFlags::AWAITED) {
-            self.remove_flags(ObjectFlags::AWAITED);
-            super::weak::wake(std::ptr::from_ref(self).addr());
-        }
-    }
-
-    #[inline]
-    fn owned_bytes(&self) -> usize {
-        let slots =
-            if self.has_flag(ObjectFlags::OWNS_SLOTS) { self.slot_capacity() + 1 } else { 0 };
-        (slots + self.owned_element_words()) * size_of::<Value<'gc>>()
-    }
-
     #[inline(always)]
     pub fn shape(&self) -> Shape<'gc> {
         self.shape.get()
@@ -238,7 +198,7 @@ impl<'gc> ObjectData<'gc> {
 
     /// The slots in use. Adding a property may free them, so the borrow must end before that.
     #[inline(always)]
-    fn slot_cells(&self) -> &[Cell<Value<'gc>>] {
+    pub(super) fn slot_cells(&self) -> &[Cell<Value<'gc>>] {
         let count = self.shape().slot_count() as usize;
         // SAFETY: a slot is written before the shape counts it, and capacity never shrinks below it.
         unsafe { NonNull::slice_from_raw_parts(self.slots.get().cast(), count).as_ref() }
@@ -248,12 +208,6 @@ impl<'gc> ObjectData<'gc> {
     #[inline]
     pub fn slot(&self, slot: u32) -> Value<'gc> {
         self.slot_cells()[slot as usize].get()
-    }
-
-    /// Replaces what a slot holds with another thing of the same sort.
-    #[inline]
-    pub fn set_slot(&self, slot: u32, value: Value<'gc>) {
-        self.slot_cells()[slot as usize].set(value);
     }
 
     /// Where a slot is, until the object's layout changes.
@@ -270,25 +224,25 @@ impl<'gc> ObjectData<'gc> {
 
     pub fn slot_capacity(&self) -> usize {
         match self.slot_capacity.get() {
-            // SAFETY: only owned slots are this many, and `resize_slots` writes their capacity.
+            // SAFETY: only owned slots are this many, and `own_slots` writes their capacity.
             u16::MAX => unsafe { self.slots.get().sub(1).cast::<usize>().read() },
             capacity => capacity.into(),
         }
     }
 
     /// # Safety
-    /// The object must be new, with room for `capacity` values at `inline`.
+    /// There must be room for `capacity` values at `inline`, in the object or, if that is young,
+    /// in the nursery. The slots in use must be there, and the object must not own any.
     #[inline(always)]
     pub(super) unsafe fn place_slots(&self, inline: NonNull<Value<'gc>>, capacity: u16) {
         self.slots.set(inline);
         self.slot_capacity.set(capacity);
     }
 
-    /// Moves the slots in use to storage of their own, with room for `capacity`.
-    pub(super) fn resize_slots(&self, heap: &Heap<'gc>, capacity: usize) {
+    /// Moves the slots in use to storage of their own, with room for `capacity`. Gives its size.
+    pub(super) fn own_slots(&self, capacity: usize) -> usize {
         let count = self.shape().slot_count() as usize;
         assert!(count <= capacity);
-        heap.memory.charge((capacity + 1) * size_of::<Value<'gc>>());
         let storage = allocate_values(capacity + 1);
         // SAFETY: the new storage has a word for its capacity, then room for the `count` slots.
         unsafe {
@@ -299,6 +253,7 @@ impl<'gc> ObjectData<'gc> {
         }
         self.slot_capacity.set(u16::try_from(capacity).unwrap_or(u16::MAX));
         self.insert_flags(ObjectFlags::OWNS_SLOTS);
+        (capacity + 1) * size_of::<Value<'gc>>()
     }
 
     /// # Safety
@@ -306,13 +261,14 @@ impl<'gc> ObjectData<'gc> {
     #[inline]
     unsafe fn free_slots(&self) {
         if self.has_flag(ObjectFlags::OWNS_SLOTS) {
-            // SAFETY: `resize_slots` allocated them, a word before the first.
+            // SAFETY: `own_slots` allocated them, a word before the first.
             unsafe { free_values(self.slots.get().sub(1), self.slot_capacity() + 1) }
         }
     }
 
     /// # Safety
     /// `shape` must be of this object's class, and every slot that it counts must be initialised.
+    /// It must be new, or a transition from the object's own: any other needs [`Heap::keep`].
     #[inline(always)]
     pub unsafe fn set_shape(&self, shape: Shape<'gc>) {
         self.shape.set(shape);
@@ -322,12 +278,18 @@ impl<'gc> ObjectData<'gc> {
 impl Drop for ObjectData<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.has_flag(ObjectFlags::OWNS_SLOTS | ObjectFlags::OWNS_ELEMENTS) {
+        #[inline(never)]
+        fn release(object: &mut ObjectData<'_>) {
             // SAFETY: the object is being dropped.
             unsafe {
-                self.free_slots();
-                self.free_elements();
+                object.free_slots();
+                object.free_elements();
+                object.drop_payload();
             }
+        }
+        let owns_storage = self.has_flag(ObjectFlags::OWNS_SLOTS | ObjectFlags::OWNS_ELEMENTS);
+        if owns_storage || !self.has_plain_payload() {
+            release(self);
         }
     }
 }
@@ -337,49 +299,151 @@ impl<'gc> ObjectRef<'gc> {
     pub fn payload<P: Payload<'gc>>(self) -> Option<&'gc P> {
         // SAFETY: `allocate_object` checks that the class has this payload, and puts it straight
         // after the header.
-        P::belongs_to(self.class).then(|| unsafe { &*Gc::as_ptr(self.0).add(1).cast::<P>() })
+        P::belongs_to(self.class).then(|| unsafe { self.0.add(1).cast::<P>().as_ref() })
+    }
+
+    /// Replaces what a slot holds with another thing of the same sort.
+    #[inline]
+    pub fn set_slot(self, heap: &Heap<'gc>, slot: u32, value: Value<'gc>) {
+        // SAFETY: it is one of the slots.
+        unsafe { self.store(heap, self.slot_cells()[slot as usize].as_ptr(), value) }
+    }
+
+    /// `set_shape` for any shape.
+    ///
+    /// # Safety
+    /// `shape` must be of this object's class, and every slot that it counts must be initialised.
+    #[inline]
+    pub(super) unsafe fn change_shape(self, heap: &Heap<'gc>, shape: Shape<'gc>) {
+        heap.keep(shape);
+        self.shape.set(shape);
+    }
+
+    /// How far a slot is from the start of the object, if it is inline.
+    pub fn slot_offset(self, slot: u32) -> Option<usize> {
+        let start = self.slots.get().as_ptr().cast::<u8>();
+        let payload_end = following::<_, u8>(&*self).wrapping_add(self.payload_size());
+        (start == payload_end).then(|| self.slot_address(slot).addr() - self.address())
+    }
+
+    /// Moves the slots in use to where there is room for `capacity`.
+    pub(super) fn resize_slots(self, heap: &Heap<'gc>, capacity: usize) {
+        let count = self.shape().slot_count() as usize;
+        // Caches point at the slots of a prototype.
+        let may_be_young = !self.has_flag(ObjectFlags::OWNS_SLOTS) && !self.is_prototype();
+        match may_be_young.then(|| self.young_storage(heap, capacity)).flatten() {
+            // SAFETY: the new storage has room for `capacity`, and the old needs no freeing.
+            Some(storage) => unsafe {
+                assert!(count <= capacity);
+                storage.copy_from_nonoverlapping(self.slots.get(), count);
+                self.place_slots(storage, capacity as u16);
+            },
+            None => {
+                self.note_ownership(heap);
+                heap.memory.charge(self.own_slots(capacity));
+            }
+        }
+    }
+
+    /// Room for `count` values in the nursery, if this object is there and they are few enough.
+    #[inline]
+    pub(super) fn young_storage(
+        self,
+        heap: &Heap<'gc>,
+        count: usize,
+    ) -> Option<NonNull<Value<'gc>>> {
+        (self.is_young() && (1..=MAX_YOUNG_VALUES).contains(&count)).then(|| {
+            heap.memory.allocate_young(layout::padded(count * size_of::<Value<'gc>>())).cast()
+        })
+    }
+
+    /// Called before the object is given slots or elements of its own.
+    pub(super) fn note_ownership(self, heap: &Heap<'gc>) {
+        if self.is_young() && !self.has_flag(ObjectFlags::OWNS_SLOTS | ObjectFlags::OWNS_ELEMENTS) {
+            heap.owners.add(self);
+        }
+    }
+
+    pub(super) fn is_dead(self, finalization: &gc_arena::Finalization<'gc>) -> bool {
+        Value::from(self).is_dead(finalization)
     }
 }
 
+/// Where a thing should be born.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Age {
+    /// In the nursery, unless a collection is long overdue.
+    Young,
+    Old,
+}
+
 impl<'gc> Heap<'gc> {
-    /// An object with uninitialised inline storage, and where that is. The caller must fill any
-    /// slots that the shape counts.
+    /// An object with `words` of uninitialised inline storage, and where that is. The caller must
+    /// fill any slots that the shape counts, for which it needs no barrier.
     #[inline(always)]
-    pub(super) fn allocate_object<P: Payload<'gc>, const WORDS: usize>(
+    pub(super) fn allocate_object<P: Payload<'gc>>(
         &self,
+        age: Age,
         shape: Shape<'gc>,
         class: Class,
         payload: P,
+        words: usize,
     ) -> (ObjectRef<'gc>, NonNull<Value<'gc>>) {
-        const { assert!(align_of::<P>() <= 8) };
+        const { assert!(align_of::<P>() <= 8 && size_of::<P>() <= MAX_PAYLOAD_BYTES) };
         assert!(P::belongs_to(class));
         debug_assert!(class == shape.class);
-        let data = ObjectData {
-            shape: Cell::new(shape),
-            slots: Cell::new(NonNull::dangling()),
-            elements: Cell::new(ElementsHeader::elements(NonNull::from(&NO_ELEMENTS))),
-            dense_length: Cell::new(0),
-            class,
-            flags: Cell::new(ObjectFlags::empty()),
-            slot_capacity: Cell::new(0),
-        };
-        let inline = UnsafeCell::new(MaybeUninit::uninit());
-        let cell = self.allocate(ObjectCell::<P, WORDS> { data, payload, inline });
-        // SAFETY: the cell is `repr(C)` and starts with its data.
-        (ObjectRef(unsafe { Gc::cast(cell) }), NonNull::from(&cell.inline).cast())
+        let inline = layout::PAYLOAD + size_of::<P>().next_multiple_of(8);
+        let size = layout::padded(inline + words * size_of::<Value<'gc>>());
+        let young = (age == Age::Young).then(|| self.memory.try_allocate_young(size)).flatten();
+        // SAFETY: there is room for the header and the payload, which are written at once.
+        unsafe {
+            let place = young.map_or_else(|| self.allocate_old_object(size), NonNull::cast);
+            place.write(ObjectData {
+                shape: Cell::new(shape),
+                slots: Cell::new(NonNull::dangling()),
+                elements: Cell::new(ElementsHeader::none()),
+                dense_length: Cell::new(0),
+                class,
+                flags: Cell::new(ObjectFlags::empty()),
+                slot_capacity: Cell::new(0),
+            });
+            place.add(1).cast().write(payload);
+            let object = ObjectRef::from_pointer(place);
+            if P::NEEDS_DROP && young.is_some() {
+                self.owners.add(object);
+            }
+            (object, place.byte_add(inline).cast())
+        }
     }
 
-    /// An object with `WORDS` inline slots. The caller must fill those that the shape counts.
+    /// Room for an object that is logged from birth.
+    ///
+    /// # Safety
+    /// The object must be written there straight away.
+    #[cold]
+    #[inline(never)]
+    unsafe fn allocate_old_object(&self, size: usize) -> NonNull<ObjectData<'gc>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (place, bytes) = self.allocate_block(size);
+            self.memory.charge(bytes);
+            self.log.objects.borrow_mut().push(ObjectRef::from_pointer(place));
+            place
+        }
+    }
+
+    /// An object with `capacity` inline slots. The caller must fill those that the shape counts.
     #[inline(always)]
-    pub(super) fn allocate_with_slots<P: Payload<'gc>, const WORDS: usize>(
+    pub(super) fn allocate_with_slots<P: Payload<'gc>>(
         &self,
         shape: Shape<'gc>,
         class: Class,
         payload: P,
+        capacity: usize,
     ) -> ObjectRef<'gc> {
-        let (object, inline) = self.allocate_object::<P, WORDS>(shape, class, payload);
+        let (object, inline) = self.allocate_object(Age::Young, shape, class, payload, capacity);
         // SAFETY: the inline storage has room for that many.
-        unsafe { object.place_slots(inline, WORDS as u16) };
+        unsafe { object.place_slots(inline, capacity as u16) };
         object
     }
 
@@ -391,7 +455,7 @@ impl<'gc> Heap<'gc> {
         class: Class,
         payload: P,
     ) -> ObjectRef<'gc> {
-        self.allocate_object::<P, 0>(self.root_shape(prototype, class), class, payload).0
+        self.allocate_object(Age::Young, self.root_shape(prototype, class), class, payload, 0).0
     }
 
     /// An ordinary object with room for about `capacity` properties. `root` must have none.
@@ -419,17 +483,7 @@ impl<'gc> Heap<'gc> {
 
     #[inline(always)]
     fn allocate_ordinary(&self, shape: Shape<'gc>, capacity: usize) -> ObjectRef<'gc> {
-        let class = Class::Ordinary;
-        match capacity {
-            0..=2 => self.allocate_with_slots::<(), 2>(shape, class, ()),
-            3..=4 => self.allocate_with_slots::<(), 4>(shape, class, ()),
-            5..=6 => self.allocate_with_slots::<(), 6>(shape, class, ()),
-            7..=10 => self.allocate_with_slots::<(), 10>(shape, class, ()),
-            11..=14 => self.allocate_with_slots::<(), 14>(shape, class, ()),
-            15..=22 => self.allocate_with_slots::<(), 22>(shape, class, ()),
-            _ => self.allocate_with_slots::<(), MAX_INLINE_SLOTS>(shape, class, ()),
-        }
+        let capacity = capacity.clamp(2, MAX_INLINE_SLOTS).next_multiple_of(2);
+        self.allocate_with_slots(shape, Class::Ordinary, (), capacity)
     }
 }
-
-pub(super) const MAX_INLINE_SLOTS: usize = 34;

@@ -137,7 +137,7 @@ impl<'gc> ObjectRef<'gc> {
         if let Some(cell) = self.slot(slot).as_cell() {
             let is_data = !new.contains(Attributes::ACCESSOR) && !new.contains(Attributes::CELL);
             if is_data {
-                cell.set(value);
+                cell.set(heap, value);
             }
             let is_same = old - Attributes::CELL == new;
             if is_data && (is_same || new.contains(Attributes::WRITABLE)) {
@@ -152,13 +152,13 @@ impl<'gc> ObjectRef<'gc> {
             // Caches may have recognised an inherited getter.
             family.invalidate(heap);
         }
-        self.set_slot(slot, value);
+        self.set_slot(heap, slot, value);
     }
 
     /// Leaves a hole in a global's cell, which sends the code that cached it to look again.
     pub(super) fn release_global_cell(self, slot: u32) {
         if let (Class::Global, Some(cell)) = (self.class(), self.slot(slot).as_cell()) {
-            cell.set(Value::HOLE);
+            cell.clear();
         }
     }
 
@@ -287,8 +287,9 @@ impl<'gc> ObjectRef<'gc> {
         // SAFETY: there is now room for the source's slots, and its shape is shared and of this class.
         unsafe {
             self.slot_address(0).copy_from(source.slot_address(0), count);
-            self.set_shape(wanted);
+            self.change_shape(heap, wanted);
         }
+        self.note_change(heap);
         true
     }
 
@@ -308,7 +309,7 @@ impl<'gc> ObjectRef<'gc> {
             self.grow_slots(heap, count as usize);
         }
         // SAFETY: there is now room for one more.
-        unsafe { self.slot_address(count).write(value) };
+        unsafe { self.store(heap, self.slot_address(count), value) };
     }
 
     #[inline(never)]
@@ -319,7 +320,7 @@ impl<'gc> ObjectRef<'gc> {
             let root = heap.root_shape(self.prototype(), Class::Ordinary);
             root.expected_slots.update(|expected| expected.max(count as u8 + 1));
         }
-        self.resize_slots(heap, count * 2 + 3);
+        self.resize_slots(heap, count * 2 + 2);
     }
 
     /// Deletes a property unless it is not configurable, and says whether it is gone.
@@ -353,12 +354,12 @@ impl<'gc> ObjectRef<'gc> {
         let shape = self.shape();
         if let Some(parent) = shape.parent().filter(|parent| parent.slot_count() == slot) {
             // SAFETY: the parent has the same class, and all these slots but the last.
-            return unsafe { self.set_shape(parent) };
+            return unsafe { self.change_shape(heap, parent) };
         }
         self.release_global_cell(slot);
         self.make_unique(heap);
         self.prepare_change(heap, ShapeFlags::LAYOUT_CACHED);
-        self.set_slot(slot, Value::UNDEFINED);
+        self.set_slot(heap, slot, Value::UNDEFINED);
         if self.shape().table.bury(slot) {
             self.rebuild_unique(heap, |_| true);
         }
@@ -437,7 +438,7 @@ impl<'gc> ObjectRef<'gc> {
         }
         if !shape.is_unique() && self.class() != Class::Arguments {
             // SAFETY: restricting keeps the class and the slots.
-            return unsafe { self.set_shape(shape.restricted(heap, level)) };
+            return unsafe { self.change_shape(heap, shape.restricted(heap, level)) };
         }
         self.make_unique(heap);
         self.prepare_change(heap, ShapeFlags::LAYOUT_CACHED);
@@ -497,7 +498,7 @@ impl<'gc> ObjectRef<'gc> {
             shape.with_property(heap, key, adjust(slot, attributes))
         });
         // SAFETY: the root is of this class, and the slots are the same.
-        unsafe { self.set_shape(shape) };
+        unsafe { self.change_shape(heap, shape) };
     }
 
     /// Gives the object a shape and a table of its own.
@@ -555,7 +556,7 @@ impl<'gc> ObjectRef<'gc> {
             })
         };
         for (to, (from, _, _)) in (0..).zip(kept()) {
-            self.set_slot(to, self.slot(from));
+            self.set_slot(heap, to, self.slot(from));
         }
         let table = Table::new(heap, kept().map(|(_, key, attributes)| (key, attributes)));
         self.replace_unique(heap, old.prototype, table);

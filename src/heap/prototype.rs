@@ -2,8 +2,7 @@
 
 use super::shape::ShapeFlags;
 use super::table::Table;
-use super::{Class, Heap, ObjectFlags, ObjectRef, Realm, Recipe, Shape, Traced, pointer};
-use gc_arena::collect::Trace;
+use super::{Class, Heap, ObjectFlags, ObjectRef, Realm, Recipe, Shape, Traced, Tracer, pointer};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -59,9 +58,9 @@ pointer!(Family => FamilyData<'gc>);
 
 // SAFETY: the roots and the realm are the only pointers.
 unsafe impl<'gc> Traced<'gc> for FamilyData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(self.roots.borrow().as_slice());
-        tracer.trace(&self.recipe.get().map(|(realm, _)| realm));
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.roots.get_mut().as_mut_slice().trace(tracer);
+        self.recipe.get().map(|(realm, _)| realm).trace(tracer);
     }
 }
 
@@ -95,6 +94,10 @@ impl<'gc> ObjectRef<'gc> {
         let family = Family(heap.allocate(FamilyData::default()));
         self.shape().family.set(Some(family));
         self.insert_flags(ObjectFlags::GUARDED);
+        if self.is_young() && self.has_room_for(0) && !self.has_flag(ObjectFlags::OWNS_SLOTS) {
+            // This takes the slots out of the nursery, now that caches may point at them.
+            self.resize_slots(heap, self.slot_capacity());
+        }
         if self.may_have_elements() {
             heap.lookups.note_inherited_elements();
         }

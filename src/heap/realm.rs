@@ -1,13 +1,13 @@
 //! Realms: a global scope and its intrinsics, each made when it is first needed.
 
+use super::object::Age;
 use super::shape::ShapeFlags;
 use super::table::Table;
 use super::{
-    Attributes, Class, Heap, ObjectRef, Payload, Position, PropertyKey, Shape, Traced, Value,
-    VariableCell, pointer,
+    Attributes, Class, Heap, ObjectRef, Payload, Position, PropertyKey, Purpose, Shape, Traced,
+    Tracer, Value, VariableCell, pointer,
 };
 use foldhash::HashMap;
-use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::AtomicUsize;
 
@@ -80,14 +80,23 @@ pointer!(Realm => RealmData<'gc>);
 
 // SAFETY: every field is traced.
 unsafe impl<'gc> Traced<'gc> for RealmData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        self.core.iter().for_each(|object| tracer.trace(&object.get()));
-        tracer.trace(&*self.intrinsics.borrow());
-        tracer.trace(&*self.cached_shapes.borrow());
-        tracer.trace(&[self.object_shape.get(), self.array_shape.get(), self.native_shape.get()]);
-        for (key, lexical) in &*self.lexicals.borrow() {
-            tracer.trace(key);
-            tracer.trace(&lexical.cell);
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.trace_contents(tracer);
+    }
+}
+
+impl<'gc> RealmData<'gc> {
+    /// Marking takes what a realm holds as roots, so only what may be young needs a barrier.
+    fn trace_contents(&self, tracer: &mut impl Tracer<'gc>) {
+        self.core.iter().for_each(|object| tracer.cell(object));
+        self.intrinsics.borrow_mut().trace(tracer);
+        if tracer.purpose() != Purpose::Moving {
+            self.cached_shapes.borrow_mut().trace(tracer);
+            [self.object_shape.get(), self.array_shape.get(), self.native_shape.get()]
+                .trace(tracer);
+            for (&key, lexical) in &*self.lexicals.borrow() {
+                (key, lexical.cell).trace(tracer);
+            }
         }
     }
 }
@@ -111,7 +120,15 @@ impl<'gc> Realm<'gc> {
 
     #[inline]
     pub fn core(self, heap: &Heap<'gc>, core: Core) -> ObjectRef<'gc> {
-        remembered(&self.core[core as usize], || self.intrinsic(heap, (heap.recipes)(core)))
+        remembered(&self.core[core as usize], || {
+            heap.note_change(self.0);
+            self.intrinsic(heap, (heap.recipes)(core))
+        })
+    }
+
+    pub(super) fn trace_as_root(mut self, tracer: &mut impl Tracer<'gc>) {
+        self.trace(tracer);
+        self.trace_contents(tracer);
     }
 
     #[inline]
@@ -126,6 +143,7 @@ impl<'gc> Realm<'gc> {
         let object = recipe.create(heap, self);
         object.found_family(heap).recipe.set(Some((self, recipe)));
         recipe.position().store(&NEXT, &mut self.intrinsics.borrow_mut(), object);
+        heap.note_change(self.0);
         object
     }
 
@@ -209,11 +227,11 @@ impl<'gc> Realm<'gc> {
             let value = global.slot_value(slot);
             global.release_global_cell(slot);
             global.change_attributes(heap, slot, attributes, attributes - Attributes::CELL);
-            global.set_slot(slot, value);
+            global.set_slot(heap, slot, value);
         }
-        let lexical = GlobalLexical { cell: heap.new_cell(Value::HOLE), is_constant };
+        let lexical = GlobalLexical { cell: heap.new_old_cell(Value::HOLE), is_constant };
         if let Some(earlier) = self.lexicals.borrow_mut().insert(name, lexical) {
-            earlier.cell.set(Value::HOLE);
+            earlier.cell.clear();
         }
     }
 
@@ -232,7 +250,7 @@ impl<'gc> Realm<'gc> {
         let (slot, attributes) = global.find_slot(heap, name)?;
         if !attributes.intersects(Attributes::CELL | Attributes::ACCESSOR) {
             global.change_attributes(heap, slot, attributes, attributes | Attributes::CELL);
-            global.set_slot(slot, heap.new_cell(global.slot(slot)).into());
+            global.set_slot(heap, slot, heap.new_old_cell(global.slot(slot)).into());
         }
         Some((global.slot(slot).as_cell()?, attributes.contains(Attributes::WRITABLE)))
     }
@@ -249,7 +267,7 @@ impl<'gc> Heap<'gc> {
         prototype.map(|prototype| prototype.family(self));
         let flags = ShapeFlags::UNIQUE | ShapeFlags::LAZY;
         let shape = Shape::new(self, class, prototype, Table::new(self, []), flags);
-        self.allocate_object::<P, 0>(shape, class, payload).0
+        self.allocate_object(Age::Old, shape, class, payload, 0).0
     }
 
     pub fn new_intrinsic_array(&self, prototype: Option<ObjectRef<'gc>>) -> ObjectRef<'gc> {

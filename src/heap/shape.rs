@@ -6,9 +6,10 @@
 
 use super::prototype::Family;
 use super::table::Table;
-use super::{Attributes, Class, Heap, Integrity, ObjectRef, PropertyKey, Traced, pointer};
+use super::{
+    Attributes, Class, Heap, Integrity, ObjectRef, Payload, PropertyKey, Traced, Tracer, pointer,
+};
 use foldhash::HashMap;
-use gc_arena::collect::Trace;
 use gc_arena::{Finalization, Gc};
 use std::cell::{Cell, RefCell};
 
@@ -25,6 +26,8 @@ bitflags::bitflags! {
         const ABSENCE_CACHED = 1 << 4;
         /// This unique shape has been replaced, so no object has it.
         const RETIRED = 1 << 5;
+        /// A cache may hold this shape as the target of a transition: see `Shapes::reprieve`.
+        const RECENT = 1 << 6;
     }
 }
 
@@ -63,12 +66,13 @@ pointer!(Shape => ShapeData<'gc>);
 // SAFETY: everything is traced but the transitions, which `Shapes::forget_dead` prunes. A live
 // transition's key is in its target's table.
 unsafe impl<'gc> Traced<'gc> for ShapeData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.prototype);
-        tracer.trace(&self.table);
-        tracer.trace(&self.parent);
-        tracer.trace(&self.family.get());
-        tracer.trace(&self.keys.get());
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        *self.flags.get_mut() |= ShapeFlags::RECENT;
+        self.prototype.trace(tracer);
+        self.table.trace(tracer);
+        self.parent.trace(tracer);
+        self.family.trace(tracer);
+        self.keys.trace(tracer);
     }
 }
 
@@ -100,12 +104,37 @@ impl<'gc> KeyList<'gc> {
 
 // SAFETY: the keys are the only pointers.
 unsafe impl<'gc> Traced<'gc> for KeyListData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        self.keys.iter().for_each(|(key, _)| tracer.trace(key));
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.keys.iter_mut().for_each(|(key, _)| key.trace(tracer));
     }
 
     fn owned_bytes(&self) -> usize {
         size_of_val(&*self.keys)
+    }
+}
+
+/// The keys that a `for…in` loop will visit. Its second slot holds the next one's position.
+pub struct KeyIterator<'gc> {
+    pub(crate) object: Option<ObjectRef<'gc>>,
+    pub(crate) keys: KeyList<'gc>,
+    /// While the object has this shape, it still has every key.
+    pub(crate) shape: Option<Shape<'gc>>,
+}
+
+// SAFETY: every field is traced.
+unsafe impl<'gc> Traced<'gc> for KeyIterator<'gc> {
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.object.trace(tracer);
+        self.keys.trace(tracer);
+        self.shape.trace(tracer);
+    }
+}
+
+// SAFETY: the table gives it for this class.
+unsafe impl<'gc> Payload<'gc> for KeyIterator<'gc> {
+    #[inline(always)]
+    fn belongs_to(class: Class) -> bool {
+        class == Class::KeyIterator
     }
 }
 
@@ -115,14 +144,47 @@ pub(super) struct Shapes<'gc> {
     parents: RefCell<Vec<Shape<'gc>>>,
     /// The roots for objects with no prototype.
     pub(super) orphans: RefCell<Vec<Shape<'gc>>>,
+    /// The shapes that this cycle keeps only because they were recent.
+    reprieved: RefCell<Vec<Shape<'gc>>>,
 }
 
 impl<'gc> Shapes<'gc> {
-    pub(super) fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&*self.orphans.borrow());
+    pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
+        self.orphans.borrow_mut().trace(tracer);
+    }
+
+    /// Revives the targets of transitions that marking may have missed, and says whether there were any.
+    ///
+    /// Following a cached transition has no barrier. So an object that marking has passed may take
+    /// a shape from code that then dies before marking reaches it. Such a shape is *recent*: it has
+    /// been made or looked up since the last cycle, or else that cycle traced it through the cache.
+    /// A recent shape lives for one more cycle, in which its objects will be seen with it.
+    pub(super) fn reprieve(&self, finalization: &Finalization<'gc>) -> bool {
+        let mut reprieved = self.reprieved.borrow_mut();
+        let earlier = reprieved.len();
+        let mut consider = |&target: &Shape<'gc>| {
+            if Gc::is_dead(finalization, target.0)
+                && target.flags.get().contains(ShapeFlags::RECENT)
+                && target.prototype.is_none_or(|prototype| !prototype.is_dead(finalization))
+            {
+                Gc::resurrect(finalization, target.0);
+                reprieved.push(target);
+            }
+        };
+        for parent in &*self.parents.borrow() {
+            match &*parent.transitions.borrow() {
+                Transitions::None => {}
+                Transitions::One(_, target) => consider(target),
+                Transitions::Many(targets) => targets.values().for_each(&mut consider),
+            }
+        }
+        reprieved.len() > earlier
     }
 
     pub(super) fn forget_dead(&self, finalization: &Finalization<'gc>) {
+        for shape in self.reprieved.take() {
+            shape.flags.update(|flags| flags - ShapeFlags::RECENT);
+        }
         let is_live = |shape: &Shape<'gc>| !Gc::is_dead(finalization, shape.0);
         self.parents.borrow_mut().retain(|parent| {
             let mut transitions = parent.transitions.borrow_mut();
@@ -281,11 +343,13 @@ impl<'gc> Shape<'gc> {
 
     #[inline]
     fn follow(self, change: Change<'gc>) -> Option<Self> {
-        match &*self.transitions.borrow() {
+        let target = match &*self.transitions.borrow() {
             Transitions::None => None,
             Transitions::One(known, target) => (*known == change).then_some(*target),
             Transitions::Many(targets) => targets.get(&change).copied(),
-        }
+        }?;
+        target.flags.update(|flags| flags | ShapeFlags::RECENT);
+        Some(target)
     }
 
     fn branch(

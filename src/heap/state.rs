@@ -1,14 +1,15 @@
 //! Objects with internal slots: plain Rust state, and a fixed number of traced fields.
 
-use super::{Class, Heap, ObjectRef, Payload, Shape, Traced, Value};
-use gc_arena::collect::Trace;
+use super::payload::following;
+use super::{Class, Field, Heap, ObjectRef, Payload, Shape, Traced, Tracer, Value};
 use std::any::TypeId;
-use std::cell::Cell;
-use std::mem::offset_of;
+use std::marker::PhantomData;
+use std::mem::{ManuallyDrop, offset_of};
 
 /// The Rust part of a builtin's object, whose type also says what kind of object it is.
 ///
 /// It cannot hold values, which go in the object's fields. What changes goes in a `Cell` or `RefCell`.
+/// It moves with its object, so one of more than a few hundred bytes belongs in a `Box`.
 pub trait State: 'static {
     /// What error messages call such an object.
     const NAME: &'static str;
@@ -24,61 +25,107 @@ struct Layout {
     name: &'static str,
     field_count: usize,
     state_offset: usize,
+    /// Of the whole payload.
+    size: usize,
+    /// These take the state's address.
+    owned_bytes: unsafe fn(*const u8) -> usize,
+    drop: unsafe fn(*mut u8),
+}
+
+/// The start of the payload, which knows the rest.
+#[repr(align(8))]
+pub(super) struct StateHeader<'gc>(&'static Layout, PhantomData<Field<'gc>>);
+
+impl<'gc> StateHeader<'gc> {
+    #[inline(always)]
+    fn fields(&self) -> *mut [Field<'gc>] {
+        std::ptr::slice_from_raw_parts_mut(following(self), self.0.field_count)
+    }
+
+    #[inline(always)]
+    fn state(&self) -> *mut u8 {
+        following::<_, u8>(self).wrapping_add(self.0.state_offset - size_of::<Self>())
+    }
+}
+
+// SAFETY: the state is `'static`, so the fields are the only pointers.
+unsafe impl<'gc> Traced<'gc> for StateHeader<'gc> {
+    #[inline]
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        // SAFETY: the fields follow the header, whose layout counts them.
+        unsafe { (*self.fields()).trace(tracer) }
+    }
+
+    fn owned_bytes(&self) -> usize {
+        // SAFETY: the function is for this state's type.
+        unsafe { (self.0.owned_bytes)(self.state()) }
+    }
+}
+
+impl Drop for StateHeader<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the function is for this state's type, and nothing else drops the state.
+        unsafe { (self.0.drop)(self.state()) }
+    }
+}
+
+// SAFETY: the table gives it for this class.
+unsafe impl<'gc> Payload<'gc> for StateHeader<'gc> {
+    #[inline(always)]
+    fn belongs_to(class: Class) -> bool {
+        class == Class::Stateful
+    }
+
+    fn size(&self) -> usize {
+        self.0.size
+    }
 }
 
 #[repr(C)]
 struct Stateful<'gc, S, const FIELDS: usize> {
-    layout: &'static Layout,
-    fields: [Cell<Value<'gc>>; FIELDS],
-    state: S,
+    header: StateHeader<'gc>,
+    fields: [Field<'gc>; FIELDS],
+    state: ManuallyDrop<S>,
 }
 
-// SAFETY: the state is `'static`, so the fields are the only pointers.
+// SAFETY: the header traces the fields.
 unsafe impl<'gc, S: State, const FIELDS: usize> Traced<'gc> for Stateful<'gc, S, FIELDS> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        self.fields.iter().for_each(|field| tracer.trace(&field.get()));
-    }
-
-    fn owned_bytes(&self) -> usize {
-        self.state.owned_bytes()
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.header.trace(tracer);
     }
 }
 
-// SAFETY: the type is private, and this file reads it only as its layout describes.
+// SAFETY: it starts with the header. The type is private, and serves only to make an object.
 unsafe impl<'gc, S: State, const FIELDS: usize> Payload<'gc> for Stateful<'gc, S, FIELDS> {
+    const NEEDS_DROP: bool = std::mem::needs_drop::<S>();
+
     fn belongs_to(class: Class) -> bool {
         class == Class::Stateful
     }
 }
 
 impl<'gc> ObjectRef<'gc> {
-    #[inline(always)]
-    fn state_layout(self) -> Option<(&'static Layout, *const u8)> {
-        let payload = gc_arena::Gc::as_ptr(self.0).wrapping_add(1).cast::<u8>();
-        // SAFETY: the payload of this class starts with its layout.
-        (self.class() == Class::Stateful).then(|| (unsafe { *payload.cast() }, payload))
-    }
-
     #[inline]
     pub fn state<S: State>(self) -> Option<&'gc S> {
-        let (layout, payload) = self.state_layout()?;
+        let header = self.payload::<StateHeader<'gc>>()?;
         // SAFETY: the layout gives the state's type and place.
-        (layout.state_type == TypeId::of::<S>())
-            .then(|| unsafe { &*payload.add(layout.state_offset).cast() })
+        (header.0.state_type == TypeId::of::<S>()).then(|| unsafe { &*header.state().cast() })
     }
 
     pub fn state_name(self) -> Option<&'static str> {
-        self.state_layout().map(|(layout, _)| layout.name)
+        self.payload::<StateHeader<'gc>>().map(|header| header.0.name)
     }
 
     /// The internal fields; none unless the object has a state.
     #[inline]
-    pub fn fields(self) -> &'gc [Cell<Value<'gc>>] {
-        let Some((layout, payload)) = self.state_layout() else { return &[] };
-        // SAFETY: the fields follow the layout, which counts them.
-        unsafe {
-            std::slice::from_raw_parts(payload.add(size_of::<&Layout>()).cast(), layout.field_count)
-        }
+    pub fn fields(self) -> &'gc [Field<'gc>] {
+        // SAFETY: the fields follow the header, whose layout counts them.
+        self.payload::<StateHeader<'gc>>().map_or(&[], |header| unsafe { &*header.fields() })
+    }
+
+    #[inline]
+    pub fn set_field(self, heap: &Heap<'gc>, index: usize, value: Value<'gc>) {
+        self.fields()[index].set(heap, self, value);
     }
 }
 
@@ -99,11 +146,20 @@ impl<'gc> Heap<'gc> {
                 name: S::NAME,
                 field_count: FIELDS,
                 state_offset: offset_of!(Stateful<'static, S, FIELDS>, state),
+                size: size_of::<Stateful<'static, S, FIELDS>>(),
+                // SAFETY: the header passes the address of its own state.
+                owned_bytes: |state| unsafe { (*state.cast::<S>()).owned_bytes() },
+                // SAFETY: as above.
+                drop: |state| unsafe { state.cast::<S>().drop_in_place() },
             }
         };
         self.memory.charge(state.owned_bytes());
-        let payload = Stateful { layout, fields: fields.map(Cell::new), state };
-        let object = self.allocate_with_slots::<_, SLOTS>(shape, Class::Stateful, payload);
+        let payload = Stateful {
+            header: StateHeader(layout, PhantomData),
+            fields: fields.map(Field::new),
+            state: ManuallyDrop::new(state),
+        };
+        let object = self.allocate_with_slots(shape, Class::Stateful, payload, SLOTS);
         (0..).zip(slots).for_each(|(slot, value)| {
             // SAFETY: there are `SLOTS` inline slots.
             unsafe { object.slot_address(slot).write(value) }

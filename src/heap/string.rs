@@ -1,14 +1,15 @@
 //! Strings: flat Latin-1 or UTF-16, slices of those, and ropes that flatten when first read.
 
-use super::{Heap, Traced, pointer};
-
+use super::layout::padded;
+use super::object::Age;
+use super::payload::following;
+use super::scavenge::Scavenger;
+use super::{Heap, Traced, Tracer, movable};
 use crate::base::text::{MAX_LENGTH, Text, TextBuffer};
-use gc_arena::Gc;
-use gc_arena::collect::Trace;
 use smallvec::SmallVec;
-use std::cell::{Cell, RefCell, UnsafeCell};
-use std::mem::MaybeUninit;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
+use std::ptr::NonNull;
 
 /// Text up to this size is stored in the string's own allocation.
 const MAX_INLINE_BYTES: usize = 152;
@@ -22,7 +23,9 @@ const MAX_CHEAP_BACKING: usize = 4096;
 const MAX_PEEKED_DEPTH: usize = 8;
 
 /// The start of every string. What follows it is inline text, a rope's right half or a buffer.
-#[repr(C)]
+///
+/// An old string never points to a young one.
+#[repr(C, align(8))]
 pub struct StringData<'gc> {
     /// The first unit, or null for a rope.
     units: Cell<*const u8>,
@@ -43,56 +46,52 @@ impl StringData<'_> {
     pub const UNITS_OFFSET: usize = std::mem::offset_of!(Self, units);
     pub const LENGTH_OFFSET: usize = std::mem::offset_of!(Self, length);
     pub const SUMMARY_OFFSET: usize = std::mem::offset_of!(Self, summary);
+    pub const LINK_OFFSET: usize = std::mem::offset_of!(Self, link);
+
+    /// The length of a young string that has moved to its `link`.
+    const MOVED: u32 = u32::MAX;
+
+    #[inline(always)]
+    fn is_buffered(&self) -> bool {
+        self.summary.get() & Self::BUFFERED != 0
+    }
 }
 
-pointer!(StringRef => StringData<'gc>);
+movable!(StringRef => StringData<'gc>);
 
-#[repr(C)]
-struct StringCell<'gc, Tail> {
-    data: StringData<'gc>,
-    tail: Tail,
-}
-
-type Inline<const WORDS: usize> = UnsafeCell<MaybeUninit<[u64; WORDS]>>;
 type RightHalf<'gc> = Cell<Option<StringRef<'gc>>>;
 /// Appending within its capacity leaves the strings that already point into it untouched.
 type Buffer = RefCell<TextBuffer>;
 
-// SAFETY: inline text has no pointers.
-unsafe impl<'gc, const WORDS: usize> Traced<'gc> for Inline<WORDS> {
-    fn trace(&self, _: &mut impl Trace<'gc>) {}
-}
-
-// SAFETY: the half is the only pointer.
-unsafe impl<'gc> Traced<'gc> for RightHalf<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.get());
-    }
-}
-
-// SAFETY: a buffer has no pointers.
-unsafe impl<'gc> Traced<'gc> for Buffer {
-    fn trace(&self, _: &mut impl Trace<'gc>) {}
-
-    fn owned_bytes(&self) -> usize {
-        match &*self.borrow() {
-            TextBuffer::Latin1(units) => units.capacity(),
-            TextBuffer::Utf16(units) => units.capacity() * 2,
+// SAFETY: `units` points into this string or into `link`, which is traced with a rope's right half.
+unsafe impl<'gc> Traced<'gc> for StringData<'gc> {
+    #[inline]
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.link.trace(tracer);
+        if self.units.get().is_null() {
+            // SAFETY: only a rope has no units.
+            unsafe { (*following::<_, RightHalf<'gc>>(self)).trace(tracer) };
         }
     }
-}
-
-// SAFETY: `units` points into this string or into `link`, which is traced with the tail.
-unsafe impl<'gc, Tail: Traced<'gc>> Traced<'gc> for StringCell<'gc, Tail> {
-    #[inline]
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.data.link.get());
-        self.tail.trace(tracer);
-    }
 
     #[inline]
     fn owned_bytes(&self) -> usize {
-        self.tail.owned_bytes()
+        // SAFETY: only `new_buffered` sets the flag, and it allocates a buffer.
+        let buffer = self.is_buffered().then(|| unsafe { &*following::<_, Buffer>(self) });
+        buffer.map_or(0, |buffer| match &*buffer.borrow() {
+            TextBuffer::Latin1(units) => units.capacity(),
+            TextBuffer::Utf16(units) => units.capacity() * 2,
+        })
+    }
+}
+
+impl Drop for StringData<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.is_buffered() {
+            // SAFETY: as above.
+            unsafe { following::<_, Buffer>(self).drop_in_place() }
+        }
     }
 }
 
@@ -131,7 +130,7 @@ impl<'gc> StringRef<'gc> {
     pub fn flat_text(self) -> Option<Text<'gc>> {
         let units = self.units.get();
         // SAFETY: a flat string's `units` has `length` units of its width, which never change and
-        // are freed only by a collection.
+        // are freed or moved only by a collection.
         (!units.is_null()).then(|| unsafe {
             match self.width() {
                 0 => Text::Latin1(std::slice::from_raw_parts(units, self.len())),
@@ -196,7 +195,11 @@ impl<'gc> StringRef<'gc> {
     }
 
     /// Makes this flat string read its units from an equal one that owns them.
-    pub(super) fn share(self, owner: Self, text: Text<'gc>) {
+    pub(super) fn share(self, heap: &Heap<'gc>, owner: Self, text: Text<'gc>) {
+        if !self.is_young() {
+            assert!(!owner.is_young());
+            heap.keep(owner);
+        }
         let (units, _, width) = raw_parts(text);
         self.units.set(units);
         self.summary.update(|summary| summary & !StringData::WIDE | width);
@@ -208,7 +211,7 @@ impl<'gc> StringRef<'gc> {
     #[inline(always)]
     unsafe fn tail<Tail: 'gc>(self) -> &'gc Tail {
         // SAFETY: the caller's promise.
-        &Gc::as_ref(unsafe { Gc::cast::<StringCell<'gc, Tail>>(self.0) }).tail
+        unsafe { self.0.add(1).cast().as_ref() }
     }
 
     #[inline]
@@ -223,8 +226,7 @@ impl<'gc> StringRef<'gc> {
         let (units, bytes, _) = raw_parts(self.flat_text()?);
         let owner = self.backing();
         // SAFETY: only `new_buffered` sets the flag, and it allocates a buffer.
-        let buffer: &Buffer =
-            (owner.summary.get() & StringData::BUFFERED != 0).then(|| unsafe { owner.tail() })?;
+        let buffer: &Buffer = owner.is_buffered().then(|| unsafe { owner.tail() })?;
         let (start, used, _) = raw_parts(buffer.borrow().as_text());
         (units.wrapping_add(bytes) == start.wrapping_add(used)).then_some((owner, buffer))
     }
@@ -259,7 +261,7 @@ impl<'gc> StringRef<'gc> {
         if let Some((owner, buffer)) = first.room_to_extend(self.len() - first.len(), self.width())
         {
             append_rest(&mut buffer.borrow_mut());
-            self.share(owner, first.text(heap));
+            self.share(heap, owner, first.text(heap));
         } else {
             // A string that was appended to after being read will probably be appended to again.
             let spare = if first.buffer_at_end().is_some() { self.len() / 2 } else { 0 };
@@ -269,97 +271,160 @@ impl<'gc> StringRef<'gc> {
             };
             buffer.push_text(first.text(heap));
             append_rest(&mut buffer);
-            let owner = match spare {
-                0 => heap.adopt_string(buffer),
-                _ => heap.new_buffered(buffer),
+            let age = if self.is_young() { Age::Young } else { Age::Old };
+            let owner = match raw_parts(buffer.as_text()) {
+                (_, ..=MAX_INLINE_BYTES, _) if spare == 0 => {
+                    heap.copy_string(age, buffer.as_text())
+                }
+                _ => heap.new_buffered(age, buffer),
             };
-            self.share(owner, owner.text(heap));
+            self.share(heap, owner, owner.text(heap));
         }
         right_half.map(Cell::take);
         self.text(heap)
     }
+
+    /// During a collection: where this young string has moved to, if it has.
+    #[inline]
+    pub(super) fn moved(self) -> Option<Self> {
+        self.link.get().filter(|_| self.length == StringData::MOVED)
+    }
+
+    pub(super) fn promote(self, scavenger: &mut Scavenger<'_, 'gc>) -> Self {
+        if let Some(copy) = self.moved() {
+            return copy;
+        }
+        let (link, text) = (self.link.get(), self.flat_text());
+        // Where the tail is, how large, and whether it is the text.
+        let (tail, size, is_inline) = match (text, link) {
+            (None, _) => {
+                (following::<_, u8>(&*self).cast_const(), size_of::<RightHalf<'gc>>(), false)
+            }
+            _ if self.is_buffered() => {
+                (following::<_, u8>(&*self).cast_const(), size_of::<Buffer>(), false)
+            }
+            (_, Some(atom)) if atom.is_atom() && atom.has_same_units(self) => return atom,
+            (_, Some(owner)) if !owner.is_young() || owner.is_buffered() => {
+                (self.units.get(), 0, false)
+            }
+            // What reads the text inside another young string gets a copy of it.
+            (Some(text), _) => (self.units.get(), raw_parts(text).1, true),
+        };
+        // SAFETY: the copy has room for the tail, and takes over any buffer. The young string keeps
+        // its flags and inline text, which the strings that point into it may still read.
+        unsafe {
+            let (place, bytes) = scavenger.heap.allocate_block(size_of::<StringData<'gc>>() + size);
+            place.copy_from_nonoverlapping(self.0, 1);
+            let (copy, new_tail) = (Self::from_pointer(place), place.add(1).cast::<u8>().as_ptr());
+            new_tail.copy_from_nonoverlapping(tail, size);
+            scavenger.survivors.bytes += bytes;
+            if is_inline {
+                copy.units.set(new_tail);
+                copy.link.set(None);
+            } else if link.is_some() {
+                scavenger.pending.push(copy.into());
+            }
+            (*self.as_ptr()).length = StringData::MOVED;
+            self.link.set(Some(copy));
+            copy
+        }
+    }
 }
 
 impl<'gc> Heap<'gc> {
+    /// A string with `tail` bytes after it. One with a `link` is always young.
+    ///
+    /// # Safety
+    /// The tail must be filled straight away, as the other arguments describe it.
     #[inline(always)]
-    fn allocate_string<Tail: Traced<'gc> + 'gc>(
+    unsafe fn allocate_string(
         &self,
-        units: *const u8,
-        length: usize,
-        flags: u32,
+        age: Age,
+        (units, length, flags): (*const u8, usize, u32),
         link: Option<StringRef<'gc>>,
-        tail: Tail,
+        tail: usize,
     ) -> StringRef<'gc> {
-        let data = StringData {
-            units: Cell::new(units),
-            length: u32::try_from(length).expect("callers keep strings under the length limit"),
-            summary: Cell::new(flags),
-            link: Cell::new(link),
+        let length = u32::try_from(length).ok().filter(|&length| length != StringData::MOVED);
+        let length = length.expect("callers keep strings under the length limit");
+        let size = padded(size_of::<StringData<'gc>>() + tail);
+        let young = match (age, link) {
+            (_, Some(_)) => Some(self.memory.allocate_young(size)),
+            (Age::Young, None) => self.memory.try_allocate_young(size),
+            (Age::Old, None) => None,
         };
-        // SAFETY: the cell is `repr(C)` and starts with its data.
-        StringRef(unsafe { Gc::cast(self.allocate(StringCell { data, tail })) })
+        // SAFETY: there is room for the string, which is written at once.
+        unsafe {
+            let place = young.map_or_else(|| self.allocate_old_string(size), NonNull::cast);
+            let (units, summary, link) = (Cell::new(units), Cell::new(flags), Cell::new(link));
+            place.write(StringData { units, length, summary, link });
+            StringRef::from_pointer(place)
+        }
+    }
+
+    /// # Safety
+    /// The string must be written there straight away.
+    #[inline(never)]
+    unsafe fn allocate_old_string(&self, size: usize) -> NonNull<StringData<'gc>> {
+        // SAFETY: the caller's promise.
+        let (place, bytes) = unsafe { self.allocate_block(size) };
+        self.memory.charge(bytes);
+        place
     }
 
     /// A string of `first` then `second`, which have one width and fit inline together.
     #[inline]
-    fn new_inline(&self, first: Text<'_>, second: Text<'_>) -> StringRef<'gc> {
-        fn allocate<'gc, const WORDS: usize>(
-            heap: &Heap<'gc>,
-            length: usize,
-            width: u32,
-        ) -> StringRef<'gc> {
-            let tail: Inline<WORDS> = UnsafeCell::new(MaybeUninit::uninit());
-            heap.allocate_string(std::ptr::null(), length, width, None, tail)
-        }
+    fn new_inline(&self, age: Age, first: Text<'_>, second: Text<'_>) -> StringRef<'gc> {
         let (first_units, first_bytes, width) = raw_parts(first);
         let (second_units, second_bytes, _) = raw_parts(second);
-        let length = first.len() + second.len();
-        let string = match first_bytes + second_bytes {
-            0..=8 => allocate::<1>(self, length, width),
-            9..=24 => allocate::<3>(self, length, width),
-            25..=56 => allocate::<7>(self, length, width),
-            57..=88 => allocate::<11>(self, length, width),
-            89..=MAX_INLINE_BYTES => allocate::<{ MAX_INLINE_BYTES / 8 }>(self, length, width),
-            _ => unreachable!("callers check the size"),
-        };
-        // SAFETY: the tail that was just allocated follows the data, and has room for both parts.
+        let parts = (std::ptr::null(), first.len() + second.len(), width);
+        // SAFETY: the tail follows the data, and has room for both parts.
         unsafe {
-            let units = Gc::as_ptr(string.0).add(1).cast::<u8>().cast_mut();
+            let string = self.allocate_string(age, parts, None, first_bytes + second_bytes);
+            let units = string.0.add(1).cast::<u8>().as_ptr();
             units.copy_from_nonoverlapping(first_units, first_bytes);
             units.add(first_bytes).copy_from_nonoverlapping(second_units, second_bytes);
             string.units.set(units);
+            string
         }
-        string
     }
 
-    fn new_buffered(&self, buffer: TextBuffer) -> StringRef<'gc> {
+    fn new_buffered(&self, age: Age, buffer: TextBuffer) -> StringRef<'gc> {
         let (units, _, width) = raw_parts(buffer.as_text());
-        let (length, buffer) = (buffer.len(), RefCell::new(buffer));
-        self.memory.charge(buffer.owned_bytes());
-        self.allocate_string(units, length, width | StringData::BUFFERED, None, buffer)
+        let parts = (units, buffer.len(), width | StringData::BUFFERED);
+        // SAFETY: the tail is the buffer that the flag stands for.
+        let string = unsafe {
+            let string = self.allocate_string(age, parts, None, size_of::<Buffer>());
+            string.0.add(1).cast().write(RefCell::new(buffer));
+            string
+        };
+        self.memory.charge((*string).owned_bytes());
+        if string.is_young() {
+            self.owners.add(string);
+        }
+        string
     }
 
     /// A string that reads `length` units from the start of `text`, which lie in `owner`.
     fn new_shared(&self, owner: StringRef<'gc>, text: Text<'gc>, length: usize) -> StringRef<'gc> {
         let (units, _, width) = raw_parts(text);
-        let tail: Inline<0> = UnsafeCell::new(MaybeUninit::uninit());
-        self.allocate_string(units, length, width, Some(owner), tail)
+        // SAFETY: such a string has no tail.
+        unsafe { self.allocate_string(Age::Young, (units, length, width), Some(owner), 0) }
     }
 
     /// A string that no other shares, however short.
-    pub(super) fn copy_string(&self, text: Text<'_>) -> StringRef<'gc> {
+    pub(super) fn copy_string(&self, age: Age, text: Text<'_>) -> StringRef<'gc> {
         match text {
             Text::Latin1(units) if units.len() <= MAX_INLINE_BYTES => {
-                self.new_inline(text, Text::Latin1(&[]))
+                self.new_inline(age, text, Text::Latin1(&[]))
             }
             Text::Utf16(units) if units.len() <= MAX_INLINE_BYTES && text.fits_latin1() => {
                 let narrow: SmallVec<[u8; 160]> = units.iter().map(|&unit| unit as u8).collect();
-                self.copy_string(Text::Latin1(&narrow))
+                self.copy_string(age, Text::Latin1(&narrow))
             }
             Text::Utf16(units) if units.len() * 2 <= MAX_INLINE_BYTES => {
-                self.new_inline(text, Text::Utf16(&[]))
+                self.new_inline(age, text, Text::Utf16(&[]))
             }
-            _ => self.new_buffered(text.into()),
+            _ => self.new_buffered(age, text.into()),
         }
     }
 
@@ -369,7 +434,7 @@ impl<'gc> Heap<'gc> {
         match (text.get(0), text.len()) {
             (None, _) => self.empty_string(),
             (Some(unit), 1) => self.unit_string(unit),
-            _ => self.copy_string(text),
+            _ => self.copy_string(Age::Young, text),
         }
     }
 
@@ -384,7 +449,7 @@ impl<'gc> Heap<'gc> {
     pub fn adopt_string(&self, buffer: TextBuffer) -> StringRef<'gc> {
         match raw_parts(buffer.as_text()) {
             (_, ..=MAX_INLINE_BYTES, _) => self.new_string(buffer.as_text()),
-            _ => self.new_buffered(buffer),
+            _ => self.new_buffered(Age::Young, buffer),
         }
     }
 
@@ -404,7 +469,7 @@ impl<'gc> Heap<'gc> {
         }
         if let (Some(first), Some(second)) = (left.flat_text(), right.flat_text()) {
             if length <= MAX_COPIED_CONCATENATION && left.width() == right.width() {
-                return Some(self.new_inline(first, second));
+                return Some(self.new_inline(Age::Young, first, second));
             }
             if right.len() <= MAX_INLINE_BYTES
                 && let Some((owner, buffer)) = left.room_to_extend(right.len(), right.width())
@@ -413,8 +478,13 @@ impl<'gc> Heap<'gc> {
                 return Some(self.new_shared(owner, first, length));
             }
         }
-        let right = Cell::new(Some(right));
-        Some(self.allocate_string(std::ptr::null(), length, width, Some(left), right))
+        let (parts, tail) = ((std::ptr::null(), length, width), size_of::<RightHalf<'gc>>());
+        // SAFETY: a string with no units has a right half as its tail.
+        unsafe {
+            let rope = self.allocate_string(Age::Young, parts, Some(left), tail);
+            rope.0.add(1).cast::<RightHalf<'gc>>().write(Cell::new(Some(right)));
+            Some(rope)
+        }
     }
 
     pub fn substring(&self, string: StringRef<'gc>, range: Range<usize>) -> StringRef<'gc> {

@@ -1,8 +1,7 @@
 //! The ordered table of names behind a shape. A property's position is its slot.
 
-use super::{Heap, PropertyKey, Traced, pointer};
+use super::{Heap, PropertyKey, Traced, Tracer, pointer};
 use foldhash::fast::RandomState;
-use gc_arena::collect::Trace;
 use indexmap::IndexMap;
 use std::cell::{Cell, RefCell};
 
@@ -40,8 +39,8 @@ pointer!(Table => TableData<'gc>);
 
 // SAFETY: the keys are the only pointers.
 unsafe impl<'gc> Traced<'gc> for TableData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        self.entries.borrow().keys().for_each(|key| tracer.trace(key));
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.entries.get_mut().keys().copied().for_each(|mut key| key.trace(tracer));
     }
 
     fn owned_bytes(&self) -> usize {
@@ -95,6 +94,7 @@ impl<'gc> Table<'gc> {
 
     pub(super) fn push(self, heap: &Heap<'gc>, key: PropertyKey<'gc>, attributes: Attributes) {
         heap.memory.charge(ENTRY_BYTES);
+        heap.keep(key);
         self.entries.borrow_mut().insert(key, attributes);
     }
 

@@ -1,8 +1,8 @@
 //! The 8-byte NaN-boxed value.
 
+use super::layout::YOUNG;
 use super::{Accessor, BigIntRef, Class, Heap, ObjectRef, StringRef, SymbolRef, VariableCell};
-use gc_arena::collect::Trace;
-use gc_arena::{Collect, Gc};
+use gc_arena::Gc;
 use num_traits::Zero;
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -38,8 +38,9 @@ pub enum Tag {
     Accessor = 6,
 }
 
-/// Equality compares bits: see [`Value::strict_equals`] for the language's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Equality compares bits: see [`Value::strict_equals`] for the language's. There is no hash,
+/// since the bits change when what they point to moves: see [`ObjectRef::identity`].
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Value<'gc>(u64, PhantomData<Cell<&'gc ()>>);
 
@@ -149,6 +150,12 @@ impl<'gc> Value<'gc> {
     #[inline(always)]
     pub const fn is_pointer(self) -> bool {
         !self.is_number() && self.0 & TAG != Tag::Immediate as u64
+    }
+
+    /// Whether this points to something that will move if it survives the next collection.
+    #[inline(always)]
+    pub const fn is_young(self) -> bool {
+        self.0 & (NUMBER | YOUNG as u64) == YOUNG as u64 && self.0 & TAG != Tag::Immediate as u64
     }
 
     /// Starts loading what the value points to, without waiting for it.
@@ -311,11 +318,22 @@ impl<'gc> Value<'gc> {
     }
 
     #[inline(always)]
-    pub(super) fn as_pointer(self) -> Option<Gc<'gc, ()>> {
-        let address = (self.0 & !TAG) as usize;
-        // SAFETY: only the `From` conversions below write a pointer's tag, each from a live `Gc`.
-        self.is_pointer()
-            .then(|| unsafe { Gc::from_ptr(std::ptr::with_exposed_provenance(address)) })
+    pub(super) fn address(self) -> usize {
+        (self.0 & !TAG) as usize
+    }
+
+    /// gc-arena's pointer, for a value that cannot be young.
+    #[inline(always)]
+    pub(super) fn as_old(self) -> Option<Gc<'gc, ()>> {
+        debug_assert!(!self.is_young(), "a young pointer has escaped the barrier");
+        let pointer = std::ptr::with_exposed_provenance(self.address());
+        // SAFETY: only the `From` conversions below write a pointer's tag, each from a live thing,
+        // and what is not young is gc-arena's.
+        self.is_pointer().then(|| unsafe { Gc::from_ptr(pointer) })
+    }
+
+    pub(super) fn is_dead(self, finalization: &gc_arena::Finalization<'gc>) -> bool {
+        self.as_old().is_some_and(|pointer| Gc::is_dead(finalization, pointer))
     }
 }
 
@@ -360,15 +378,5 @@ impl From<u32> for Value<'_> {
 impl<'gc> From<Option<ObjectRef<'gc>>> for Value<'gc> {
     fn from(object: Option<ObjectRef<'gc>>) -> Self {
         object.map_or(Self::NULL, Self::from)
-    }
-}
-
-// SAFETY: a value holds at most one pointer, which this traces.
-unsafe impl<'gc> Collect<'gc> for Value<'gc> {
-    #[inline(always)]
-    fn trace<T: Trace<'gc>>(&self, tracer: &mut T) {
-        if let Some(pointer) = self.as_pointer() {
-            tracer.trace_gc(pointer);
-        }
     }
 }

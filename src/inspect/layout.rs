@@ -54,15 +54,14 @@ fn header<'gc>(heap: &Heap<'gc>, object: ObjectRef<'gc>) -> String {
 }
 
 fn has_inline_slots(object: ObjectRef<'_>) -> bool {
-    !object.has_flag(ObjectFlags::OWNS_SLOTS)
+    object.shape().slot_count() == 0 || object.slot_offset(0).is_some()
 }
 
 fn fields<'gc>(heap: &Heap<'gc>, object: ObjectRef<'gc>) -> String {
     let rows = object.shape().properties().map(|(slot, key, attributes)| {
-        let address = object.slot_address(slot).addr();
-        let offset = match has_inline_slots(object) {
-            true => format!("+{}", address - object.address()),
-            false => format!("slots+{}", address - object.slot_address(0).addr()),
+        let offset = match object.slot_offset(slot) {
+            Some(offset) => format!("+{offset}"),
+            None => format!("slots+{}", slot as usize * size_of::<Value<'gc>>()),
         };
         let value = preview(heap, object.slot_value(slot));
         [slot.to_string(), offset, key_name(heap, key), value, peculiarities(key, attributes)]

@@ -17,9 +17,11 @@ pub struct Statistics {
     pub assembling: Duration,
     /// All other time that has passed, with collecting and waiting.
     pub running: Duration,
-    /// How many times garbage was collected.
+    /// How many times the script paused for garbage to be collected, at least among young objects.
     pub collections: u64,
-    /// The time that those took together.
+    /// How many times all the old objects were gone through, in one such pause or over many.
+    pub full_collections: u64,
+    /// The time that the pauses took together.
     pub total_pause: Duration,
     /// The time that the longest took.
     pub longest_pause: Duration,
@@ -48,6 +50,7 @@ pub fn so_far(cx: &Context) -> Statistics {
         assembling,
         running: start.elapsed().saturating_sub(parsing + assembling),
         collections: collections.count,
+        full_collections: collections.cycles,
         total_pause: collections.total_pause,
         longest_pause: collections.longest_pause,
         peak_heap: collections.peak_bytes,
@@ -86,6 +89,7 @@ impl fmt::Display for Statistics {
             (milliseconds(self.assembling), "assembling"),
             (milliseconds(self.running), "running"),
             (self.collections.to_string(), "collections"),
+            (self.full_collections.to_string(), "full collections"),
             (milliseconds(self.total_pause), "collecting"),
             (milliseconds(self.longest_pause), "longest pause"),
             (size(self.peak_heap as u64), "peak heap"),

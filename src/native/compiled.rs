@@ -1,11 +1,10 @@
 //! A function's native code, and all that it keeps alive.
 
-use crate::heap::{Code, Heap, Traced, Validity};
+use crate::heap::{Code, Heap, Traced, Tracer, Validity};
 use crate::machine_code::Placed;
 use crate::vm::lowered::Lowered;
 use crate::vm::operation::Operation;
 use gc_arena::Gc;
-use gc_arena::collect::Trace;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -32,9 +31,9 @@ pub struct Compiled<'gc> {
 
 // SAFETY: every pointer in the machine code is in `pointers`, or is into the function's own code.
 unsafe impl<'gc> Traced<'gc> for Compiled<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.pointers);
-        tracer.trace(&self.earlier);
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.pointers.trace(tracer);
+        self.earlier.trace(tracer);
     }
 
     fn owned_bytes(&self) -> usize {

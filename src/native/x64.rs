@@ -278,6 +278,24 @@ impl Assembler {
         self.call_register(A);
     }
 
+    /// Calls `function(machine + offset, A, C)`, keeping every register.
+    pub fn call_keeping_registers(&mut self, function: usize, offset: i32) {
+        // With the return address of a call to this, they keep the stack aligned.
+        const KEPT: [u8; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
+        KEPT.into_iter().for_each(|kept| emit!(self; push Rq(kept)));
+        emit!(self; sub rsp, 128);
+        (0..16).for_each(|kept: u8| emit!(self; movsd [rsp + i32::from(kept) * 8], Rx(kept)));
+        emit!(self; lea rdi, [r12 + offset]; mov rsi, rax; mov rdx, rcx);
+        self.call(function);
+        (0..16).for_each(|kept: u8| emit!(self; movsd Rx(kept), [rsp + i32::from(kept) * 8]));
+        emit!(self; add rsp, 128);
+        KEPT.into_iter().rev().for_each(|kept| emit!(self; pop Rq(kept)));
+    }
+
+    pub fn return_to_caller(&mut self) {
+        emit!(self; ret);
+    }
+
     pub fn call_register(&mut self, Register(function): Register) {
         emit!(self; call Rq(function));
     }

@@ -111,7 +111,7 @@ impl Args {
     }
 
     pub fn set_captured(self, cx: &Context, index: usize, value: impl Into<Local>) {
-        self.native(cx).captures()[index].set(value.into().inside(cx));
+        self.callee(cx).inside(cx).set_capture(cx.heap(), index, value.into().inside(cx));
     }
 
     #[inline]
@@ -196,8 +196,7 @@ impl Object {
                 bound.target
             } else if let Some(proxy) = function.payload::<ProxyData<'_>>() {
                 proxy
-                    .parts
-                    .get()
+                    .parts()
                     .ok_or_else(|| cx.type_error("Cannot use a proxy that has been revoked"))?
                     .0
             } else {

@@ -5,7 +5,7 @@ use super::limits::Limits;
 use super::trace::BuiltinCall;
 use super::watch::Watchers;
 use super::{Core, Intrinsic, Object};
-use crate::heap::{Heap, Realm, Recipe};
+use crate::heap::{Heap, Realm, Recipe, Stress};
 use crate::vm::{Arena, Machine, TierMode};
 use foldhash::HashMap;
 use std::any::{Any, TypeId};
@@ -57,7 +57,7 @@ impl Context {
         let heap = context.heap();
         heap.enter_realm(Realm::new(heap));
         if settings.collect_at_every_safepoint {
-            heap.memory.collect_at_every_safepoint();
+            heap.memory.collect_at_every_safepoint(Stress::Cycles);
         }
         context
     }

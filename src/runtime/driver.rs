@@ -238,11 +238,17 @@ impl Context {
     /// Runs a suspended generator or async function until it next suspends or ends.
     pub fn resume(&mut self, coroutine: Object, mode: ResumeMode, value: Local) -> Result<Resumed> {
         self.check_stack()?;
-        let (address, value) = (coroutine.inside(self).address(), value.inside(self).bits());
+        let (address, value) =
+            (coroutine.local().inside(self).bits() as usize, value.inside(self).bits());
         // SAFETY: the handles keep both alive.
         let result =
-            self.enter(|machine| unsafe { crate::vm::resume(machine, address, mode, value) })?;
-        Ok(match coroutine.coroutine(self).state.get() {
+            self.enter(|machine| unsafe { crate::vm::resume(machine, address, mode, value) });
+        let coroutine = coroutine.coroutine(self);
+        if coroutine.state.get() == CoroutineState::Running {
+            coroutine.finish();
+        }
+        let result = result?;
+        Ok(match coroutine.state.get() {
             CoroutineState::Yielded => Resumed::Yielded(result),
             CoroutineState::Delegating => Resumed::Delegated(result),
             CoroutineState::Awaiting => Resumed::Awaiting(result),
@@ -254,7 +260,7 @@ impl Context {
 impl Object {
     /// The state of an object that is known to be a coroutine.
     pub fn coroutine(self, cx: &Context) -> &Coroutine<'_> {
-        self.inside(cx).payload().expect("the object was checked to be a coroutine")
+        self.inside(cx).coroutine()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::base::text::Text;
-use crate::heap::{BigIntRef, ObjectRef, StringRef, SymbolRef, Tag, Value, encoding};
+use crate::heap::{BigIntRef, Identity, ObjectRef, StringRef, SymbolRef, Tag, Value, encoding};
 use num_bigint::BigInt;
 
 /// Any value, valid until the scope that it was made in ends.
@@ -16,10 +16,10 @@ pub struct Local(u64);
 const POSITION_SHIFT: u32 = 3;
 const CHECK_SHIFT: u32 = 35;
 
-/// Debug builds keep some bits of the address in the handle, to catch one that outlives its scope.
+/// Debug builds keep some bits of its stamp in the handle, to catch one that outlives its scope.
 #[inline(always)]
-fn check_bits(value: Value<'_>) -> u64 {
-    if cfg!(debug_assertions) { (value.bits() >> 4 & 0x1FFF) << CHECK_SHIFT } else { 0 }
+fn check_bits(stamp: u64) -> u64 {
+    if cfg!(debug_assertions) { (stamp >> 4 & 0x1FFF) << CHECK_SHIFT } else { 0 }
 }
 
 impl Local {
@@ -30,7 +30,11 @@ impl Local {
 
     #[inline(always)]
     pub(super) fn at(position: usize, value: Value<'_>) -> Self {
-        Self((position as u64) << POSITION_SHIFT | value.bits() & encoding::TAG | check_bits(value))
+        Self(
+            (position as u64) << POSITION_SHIFT
+                | value.bits() & encoding::TAG
+                | check_bits(value.bits()),
+        )
     }
 
     /// Where the value is kept, unless it is held as it is.
@@ -59,7 +63,10 @@ impl Local {
     fn pointer(self, cx: &Context) -> Value<'_> {
         let position = (self.0 >> POSITION_SHIFT) as u32 as usize;
         let value = cx.heap().handles.get(position);
-        debug_assert!(Self::at(position, value).0 == self.0, "a handle outlived its scope");
+        debug_assert!(
+            check_bits(cx.heap().handles.stamp(position)) == self.0 >> CHECK_SHIFT << CHECK_SHIFT,
+            "a handle outlived its scope"
+        );
         value
     }
 
@@ -225,6 +232,11 @@ typed_handles! {
 }
 
 impl Object {
+    /// What a table can know the object by, since its address changes.
+    pub fn identity(self, cx: &Context) -> Identity {
+        self.inside(cx).identity(cx.heap())
+    }
+
     /// Whether two handles name one object.
     #[inline]
     pub fn is(self, cx: &Context, other: Self) -> bool {

@@ -168,14 +168,20 @@ impl Context {
         if fits(self) { Ok(()) } else { Err(self.stop(Stop::OutOfMemory)) }
     }
 
+    /// Frees all that is garbage now.
     pub fn collect(&mut self) {
-        self.counting_collection(|cx| cx.arena.collect());
+        self.counting_collection(|cx| cx.arena.collect_all());
+    }
+
+    /// Leaves nothing young. The old generation takes its next step too, if one is due.
+    pub fn empty_nursery(&mut self) {
+        self.counting_collection(|cx| cx.arena.collect_some());
     }
 
     #[inline(never)]
     pub(super) fn poll(&mut self) -> Result<()> {
         if self.heap().memory.is_collection_due() {
-            self.collect();
+            self.empty_nursery();
             let memory = &self.heap().memory;
             if memory.live() > memory.limit.get() {
                 return Err(self.stop(Stop::OutOfMemory));

@@ -34,7 +34,7 @@ impl List {
 
     #[inline]
     pub fn set(self, cx: &Context, index: usize, value: impl Into<Local>) {
-        let replaced = self.0.inside(cx).replace_element(index, value.into().inside(cx));
+        let replaced = self.0.inside(cx).replace_element(cx.heap(), index, value.into().inside(cx));
         assert!(replaced, "the index is in the list");
     }
 

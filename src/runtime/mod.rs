@@ -66,7 +66,7 @@ pub use trace::{CallSite, OriginalPlace, PlaceMapper, StackFrame};
 pub use watch::{Collections, Observation, Observer, Sampler};
 
 pub use crate::bytecode::{ErrorKind, ResumeMode};
-pub use crate::heap::{Attributes, Core, Integrity, Leaf, State, WellKnown};
+pub use crate::heap::{Attributes, Core, Identity, Integrity, Leaf, State, Stress, WellKnown};
 pub use crate::name;
 pub use crate::vm::TierMode;
 pub use script_cache::Origin;

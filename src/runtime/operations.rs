@@ -23,7 +23,7 @@ impl Object {
         while let Some(proxy) = object.payload::<ProxyData<'_>>() {
             let revoked =
                 || cx.type_error("Cannot perform 'IsArray' on a proxy that has been revoked");
-            object = proxy.parts.get().ok_or_else(revoked)?.0;
+            object = proxy.parts().ok_or_else(revoked)?.0;
         }
         Ok(object.class() == Class::Array)
     }

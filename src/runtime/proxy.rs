@@ -3,7 +3,6 @@
 use super::{Context, Descriptor, Key, Local, Object, Result, Throw, ToKey, name};
 use crate::heap::{Class, ProxyData, StaticName};
 use foldhash::HashSet;
-use std::cell::Cell;
 
 struct Trap {
     name: &'static str,
@@ -116,7 +115,7 @@ impl Object {
     /// A proxy's target and handler. `operation` is for the error if it has been revoked.
     #[inline]
     pub fn proxy_parts(self, cx: &Context, operation: &str) -> Result<(Object, Object)> {
-        match self.inside(cx).payload::<ProxyData<'_>>().and_then(|proxy| proxy.parts.get()) {
+        match self.inside(cx).payload::<ProxyData<'_>>().and_then(|proxy| proxy.parts()) {
             Some((target, handler)) => Ok((cx.root(target), cx.root(handler))),
             None => Err(revoked(cx, operation)),
         }
@@ -127,11 +126,10 @@ impl Context {
     pub fn new_proxy(&self, target: Object, handler: Object) -> Object {
         let target = target.inside(self);
         let class = if target.is_callable() { Class::CallableProxy } else { Class::Proxy };
-        let parts = Cell::new(Some((target, handler.inside(self))));
         self.root(self.heap().new_object_with(
             None,
             class,
-            ProxyData { parts, is_constructor: target.is_constructor() },
+            ProxyData::new(target, handler.inside(self)),
         ))
     }
 }

@@ -180,6 +180,6 @@ impl Object {
 
     #[inline]
     pub fn set_field(self, cx: &Context, index: usize, value: impl Into<Local>) {
-        self.inside(cx).fields()[index].set(value.into().inside(cx));
+        self.inside(cx).set_field(cx.heap(), index, value.into().inside(cx));
     }
 }

@@ -23,7 +23,10 @@ pub type Sampler = Rc<dyn Fn(&Context)>;
 /// What the collector has done since counting began.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Collections {
+    /// Each empties the nursery, and some also work on the old generation.
     pub count: u64,
+    /// How many cycles the old generation has been through.
+    pub cycles: u64,
     pub total_pause: Duration,
     pub longest_pause: Duration,
     pub peak_bytes: usize,
@@ -75,10 +78,12 @@ impl Context {
             return collect(self);
         }
         let (before, start) = (self.collections(), Instant::now());
+        let cycles = self.heap().memory.cycles();
         collect(self);
         let pause = start.elapsed();
         self.watchers.collections.set(Some(Collections {
             count: before.count + 1,
+            cycles: before.cycles + self.heap().memory.cycles() - cycles,
             total_pause: before.total_pause + pause,
             longest_pause: before.longest_pause.max(pause),
             ..before

@@ -3,11 +3,11 @@
 //! Beside its frame of values each call has a record, on a stack of its own, which says how to get
 //! back. Keeping the two apart means that the value stack holds nothing but values.
 
-use super::frame::{FIRST_LOCAL_SLOT, Frame, Next, Step, THIS_SLOT};
+use super::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, Frame, Next, Step, THIS_SLOT};
 use super::lowered::Lowered;
 use super::{Machine, Task, Window, dispatch, stack};
 use crate::bytecode::{FunctionFlags, ResumeMode};
-use crate::heap::{Code, Coroutine, CoroutineState, ObjectRef, Value};
+use crate::heap::{Code, CoroutineState, ObjectRef, Tracer, Value};
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
@@ -34,7 +34,7 @@ pub struct Record<'gc> {
     pub caller: Next<'gc>,
     pub argument_count: u32,
     pub finish: Finish,
-    /// Written only for a construction. It is not traced, since whoever supplied it still holds it.
+    /// Written only for a construction.
     pub new_target: MaybeUninit<Value<'gc>>,
 }
 
@@ -68,6 +68,19 @@ impl Drop for Records<'_> {
 }
 
 impl<'gc> Records<'gc> {
+    pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
+        let mut record = self.current.get();
+        while record != self.base.as_ptr() {
+            // SAFETY: any record above the first belongs to a running frame.
+            unsafe {
+                if (*record).finish.contains(Finish::CONSTRUCT) {
+                    tracer.value((*record).new_target.assume_init_mut());
+                }
+                record = record.sub(1);
+            }
+        }
+    }
+
     /// Only for a frame that has been found to fit on the stack.
     #[inline(always)]
     pub(super) fn push(
@@ -224,6 +237,7 @@ pub unsafe fn construct(machine: *const (), window: Window, new_target: u64) -> 
 }
 
 /// Runs a suspended coroutine. Gives the bits of what it yields, awaits or returns, or a hole's.
+/// If the coroutine is still running after that, the caller must finish it.
 ///
 /// # Safety
 /// `machine` must be a machine with its driver set, and the other two must be its live values.
@@ -231,29 +245,22 @@ pub unsafe fn resume(machine: *const (), coroutine: usize, mode: ResumeMode, val
     // SAFETY: the caller's promise.
     let (machine, object, value): (&Machine<'_>, _, _) =
         unsafe { (&*machine.cast(), ObjectRef::from_address(coroutine), Value::from_bits(value)) };
-    let coroutine: &Coroutine<'_> = object.payload().expect("the driver checks for a coroutine");
+    let coroutine = object.coroutine();
     let slots = machine.stack.top.get();
-    let callee = coroutine.frame.borrow().first().and_then(|callee| callee.as_object()?.closure());
+    let callee = coroutine.slot(CALLEE_SLOT).and_then(|callee| callee.as_object()?.closure());
     let code = callee.expect("only a suspended coroutine is resumed").code;
     if !machine.stack.make_room(slots.wrapping_byte_add(code.frame_bytes.get() as usize)) {
         coroutine.finish();
         return machine.overflow();
     }
-    let mut saved = coroutine.frame.borrow_mut();
     // SAFETY: there is room for the frame, of which these are the first slots.
     let frame = unsafe {
-        slots.copy_from_nonoverlapping(saved.as_ptr(), saved.len());
+        coroutine.take_frame(slots);
         Frame::new(coroutine.resume_at.get().cast(), slots, machine, value)
     };
-    saved.clear();
-    drop(saved);
     let state = coroutine.state.replace(CoroutineState::Running);
     let wake = || super::handlers::coroutine::wake(frame, state, mode, value);
-    let result = machine.run_for_driver(wake, 0, Value::UNDEFINED);
-    if coroutine.state.get() == CoroutineState::Running {
-        coroutine.finish();
-    }
-    result.bits()
+    machine.run_for_driver(wake, 0, Value::UNDEFINED).bits()
 }
 
 impl<'gc> Frame<'gc> {

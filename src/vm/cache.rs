@@ -2,9 +2,8 @@
 
 use super::frame::Frame;
 use crate::heap::{
-    Attributes, Found, Heap, Lookup, ObjectRef, PropertyKey, Shape, Validity, Value,
+    Attributes, Found, Heap, Lookup, ObjectRef, PropertyKey, Shape, Traced, Tracer, Validity, Value,
 };
-use gc_arena::collect::Trace;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -38,7 +37,7 @@ pub struct Entry<'gc> {
     pub validity: *const Validity,
     /// A prototype's slot, or null for the object's own.
     pub address: *const Value<'gc>,
-    /// The shape after a transition, or the prototype that `instanceof` was asked about.
+    /// The shape after a transition, or the prototype that `instanceof` was asked about. It is old.
     pub other: usize,
     pub slot: u32,
     pub access: Access,
@@ -83,6 +82,12 @@ impl<'gc> Entry<'gc> {
                 Some(Self { address, slot, access, ..entry })
             }
         }
+    }
+
+    fn other(&self) -> Option<gc_arena::Gc<'gc, ()>> {
+        let pointer = std::ptr::with_exposed_provenance(self.other);
+        // SAFETY: it is the address of a shape or an old object, which the site keeps alive.
+        (self.other != 0).then(|| unsafe { gc_arena::Gc::from_ptr(pointer) })
     }
 
     pub fn is_own_data(&self) -> bool {
@@ -178,6 +183,7 @@ impl<'gc> Site<'gc> {
         shape.note_cached(needs_chain);
         let validity =
             if needs_chain { shape.chain_validity(heap) } else { heap.lasting_validity() };
+        heap.keep((shape, entry.other()));
         self.replace(position, Entry { validity: Rc::into_raw(validity), ..entry });
     }
 
@@ -193,16 +199,10 @@ impl<'gc> Site<'gc> {
         }
     }
 
-    pub(super) fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.key.get());
+    pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
+        tracer.cell(&self.key);
         for entry in self.entries.iter().map(Cell::get) {
-            tracer.trace(&entry.shape);
-            if entry.other != 0 {
-                // SAFETY: it is the address of a shape or an object, which this has kept alive.
-                tracer.trace_gc(unsafe {
-                    gc_arena::Gc::from_ptr(std::ptr::with_exposed_provenance(entry.other))
-                });
-            }
+            (entry.shape, entry.other()).trace(tracer);
         }
     }
 }
@@ -227,6 +227,12 @@ impl<'gc> Frame<'gc> {
         let address = self.operation().data.get() as usize;
         // SAFETY: such an opcode has a shape there or nothing, and its code traces it.
         (address != 0).then(|| unsafe { Shape::from_address(address) })
+    }
+
+    #[inline]
+    pub fn cache_shape(&self, shape: Shape<'gc>) {
+        self.heap().keep(shape);
+        self.operation().data.set(shape.address() as u64);
     }
 
     /// The name that a property instruction is about.

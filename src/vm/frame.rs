@@ -9,7 +9,6 @@ use super::operation::{Operation, Source};
 use super::{Machine, Task};
 use crate::bytecode::Instruction;
 use crate::heap::{ClosureData, Code, Heap, ObjectData, Realm, Value, VariableCell};
-use std::cell::Cell;
 
 /// What a handler's body tells the dispatcher to do.
 pub enum Step {
@@ -220,11 +219,11 @@ impl<'gc> Frame<'gc> {
 
     /// The cell that the assembler has put in a local or a capture.
     #[inline(always)]
-    pub fn expect_cell(&self, holder: Value<'gc>) -> &'gc Cell<Value<'gc>> {
+    pub fn expect_cell(&self, holder: Value<'gc>) -> VariableCell<'gc> {
         debug_assert!(holder.as_cell().is_some());
         let address = holder.bits() as usize - crate::heap::Tag::Cell as usize;
         // SAFETY: the assembler uses cell instructions only on variables that it made cells for.
-        unsafe { &*std::ptr::from_ref(&*VariableCell::from_address(address)) }
+        unsafe { VariableCell::from_address(address) }
     }
 
     #[inline(always)]

@@ -6,9 +6,8 @@ use super::dispatch::Opcode;
 use super::handlers::comparison::Comparison;
 use super::operation::Operation;
 use crate::bytecode::{FunctionFlags, Instruction};
-use crate::heap::{Code, Heap, Traced, Value};
+use crate::heap::{Code, Heap, Traced, Tracer, Value};
 use gc_arena::Gc;
-use gc_arena::collect::Trace;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::pin::Pin;
@@ -44,11 +43,11 @@ pub struct Lowered<'gc> {
 
 // SAFETY: the constants, the sites and every pointer in an operation's `data` are traced.
 unsafe impl<'gc> Traced<'gc> for Lowered<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        self.constants.iter().for_each(|constant| tracer.trace(&constant.get()));
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.constants.trace(tracer);
         self.sites.borrow().iter().for_each(|site| site.trace(tracer));
-        tracer.trace(&self.earlier.map(Gc::erase));
-        tracer.trace(&self.compiled.get());
+        self.earlier.trace(tracer);
+        self.compiled.trace(tracer);
         for operation in self.operations.iter().filter(|operation| operation.data.get() != 0) {
             use Opcode::*;
             if let GetProperty | SetProperty | LoadGlobal | StoreGlobal | MakeObject | MakeArray
@@ -56,7 +55,7 @@ unsafe impl<'gc> Traced<'gc> for Lowered<'gc> {
             {
                 let address = std::ptr::with_exposed_provenance(operation.data.get() as usize);
                 // SAFETY: these opcodes keep the address of a shape, a cell or code there.
-                tracer.trace_gc(unsafe { Gc::from_ptr(address) });
+                tracer.old(unsafe { Gc::from_ptr(address) });
             }
         }
     }
@@ -81,6 +80,12 @@ impl<'gc> Lowered<'gc> {
     #[inline(always)]
     pub fn of(code: Code<'gc>) -> Option<&'gc Self> {
         Self::pointer(code).map(Gc::as_ref)
+    }
+
+    /// The barrier for when this has gained a pointer.
+    pub fn note_change(&'gc self, heap: &Heap<'gc>) {
+        // SAFETY: only `install` gives a lowering this lifetime, by allocating it.
+        heap.note_change(unsafe { Gc::from_ptr(self) });
     }
 
     /// Lowers a function, ready to be called.
@@ -168,6 +173,7 @@ impl<'gc> Lowered<'gc> {
     /// Makes a site that lives as long as this code, and puts its address in the operation.
     pub fn attach_site(&self, heap: &Heap<'gc>, operation: &Operation, site: Site<'gc>) {
         heap.memory.charge(size_of::<Site<'gc>>());
+        heap.keep(site.key.get());
         let site = Box::pin(site);
         operation.data.set(std::ptr::from_ref(&*site).expose_provenance() as u64);
         self.sites.borrow_mut().push(site);

@@ -7,9 +7,9 @@ use super::operation::{Form, Operation};
 use super::stack::{Stack, Window};
 use crate::base::stack::StackLimit;
 use crate::bytecode::Instruction;
-use crate::heap::{Code, Core, Heap, Recipe, Value, VariableCell};
-use gc_arena::collect::Trace;
-use gc_arena::{Collect, Gc, Rootable};
+use crate::heap::{
+    Code, Collector, Core, Heap, Recipe, Roots, Traced, Tracer, Value, VariableCell,
+};
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
 
@@ -97,8 +97,8 @@ pub struct Machine<'gc> {
     tier: OnceCell<Box<dyn Tier>>,
     /// Set once there is any native code.
     pub(crate) trampoline: Cell<Option<Trampoline>>,
-    /// The latest `throw`: its code, its operation, and the bits of what it threw.
-    pub(super) latest_throw: Cell<Option<(Code<'gc>, *const Operation, u64)>>,
+    /// The latest `throw`: its code, its operation, and what it threw, which may have been freed.
+    pub(super) latest_throw: Cell<Option<(Code<'gc>, *const Operation, Value<'gc>)>>,
     /// While set, an exception passes every handler.
     pub is_stopping: Cell<bool>,
     /// Functions that are lowered while this is set report each instruction.
@@ -120,14 +120,26 @@ pub struct Machine<'gc> {
 pub(crate) const TYPE_NAMES: [&str; 8] =
     ["object", "function", "string", "undefined", "symbol", "bigint", "number", "boolean"];
 
-// SAFETY: these are all that the machine keeps alive. The accumulator is dead whenever it calls out.
-unsafe impl<'gc> Collect<'gc> for Machine<'gc> {
-    fn trace<T: Trace<'gc>>(&self, tracer: &mut T) {
+impl<'gc> Roots<'gc> for Machine<'gc> {
+    fn heap(&self) -> &Heap<'gc> {
+        &self.heap
+    }
+
+    /// The accumulator is dead whenever the machine calls out.
+    fn trace(&self, mut tracer: &mut dyn Tracer<'gc>) {
+        let tracer = &mut tracer;
         self.stack.trace(tracer);
-        self.heap.trace_roots(tracer);
-        tracer.trace(&self.type_names);
-        tracer.trace(&self.empty_cell);
-        tracer.trace(&self.latest_throw.get().map(|(code, ..)| code));
+        self.records.trace(tracer);
+        // These are old.
+        { self.type_names }.trace(tracer);
+        { self.empty_cell }.trace(tracer);
+        if let Some((mut code, operation, mut thrown)) = self.latest_throw.get() {
+            code.trace(tracer);
+            if thrown.is_young() {
+                thrown.trace(tracer);
+                self.latest_throw.set(Some((code, operation, thrown)));
+            }
+        }
     }
 }
 
@@ -150,7 +162,7 @@ impl<'gc> Machine<'gc> {
             #[cfg(tail_calls)]
             dispatch_floor: Cell::new(0),
             type_names: TYPE_NAMES.map(|name| heap.key_for_str(name).to_value(&heap)),
-            empty_cell: heap.new_cell(Value::HOLE),
+            empty_cell: heap.new_old_cell(Value::HOLE),
             halt: Operation::new(Opcode::Halt, Form::default(), 0, 0),
             loop_entry: Operation::new(Opcode::EnterNative, Form::default(), 0, 0),
             heap,
@@ -231,10 +243,8 @@ impl<'gc> Machine<'gc> {
     }
 }
 
-type Root = Rootable![Gc<'_, Machine<'_>>];
-
 pub struct Arena {
-    arena: gc_arena::Arena<Root>,
+    collector: Collector,
     machine: *const (),
 }
 
@@ -244,11 +254,10 @@ impl Arena {
         fast_paths: bool,
         routines: &'static Routines,
     ) -> Self {
-        let arena = gc_arena::Arena::<Root>::new(|mutation| {
-            Gc::new(mutation, Machine::new(Heap::new(mutation, recipes, fast_paths), routines))
+        let collector = Collector::new(|mutation| {
+            Box::new(Machine::new(Heap::new(mutation, recipes, fast_paths), routines))
         });
-        let machine = arena.mutate(|_, machine| Gc::as_ptr(*machine).cast());
-        Self { arena, machine }
+        Self { machine: collector.roots(), collector }
     }
 
     /// The machine, branded with this borrow in place of a `mutate` callback's lifetime.
@@ -259,21 +268,12 @@ impl Arena {
         unsafe { &*self.machine.cast() }
     }
 
-    /// Runs a whole cycle, so that the arena is never left part-way through marking.
-    pub fn collect(&mut self) {
-        loop {
-            let marked = self.arena.finish_marking().expect("no sweep is under way");
-            let is_complete = marked.finalize(|finalization, machine| {
-                let is_complete = !machine.heap.mark_ephemerons(finalization);
-                if is_complete {
-                    machine.heap.forget_dead(finalization);
-                }
-                is_complete
-            });
-            if is_complete {
-                self.arena.finish_cycle();
-                return self.arena.mutate(|_, machine| machine.heap.memory.finish_sweeping());
-            }
-        }
+    /// Empties the nursery, and does as much work on the old generation as is due.
+    pub fn collect_some(&mut self) {
+        self.collector.collect_some();
+    }
+
+    pub fn collect_all(&mut self) {
+        self.collector.collect_all();
     }
 }

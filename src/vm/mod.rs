@@ -17,7 +17,6 @@ mod stack;
 mod view;
 
 pub use activation::{call, construct, resume};
-pub use handlers::iteration::KeyIterator;
 #[cfg(native_tier)]
 pub(crate) use machine::Trampoline;
 pub use machine::{Arena, Driver, Machine, Routines, Task, Tier, TierMode};

@@ -3,8 +3,7 @@
 //! A frame is `[callee, this, parameters…, locals…, temporaries…]`. It starts at the caller's
 //! temporary that holds the callee, so arguments are not copied.
 
-use crate::heap::{BoundData, Value};
-use gc_arena::collect::Trace;
+use crate::heap::{BoundData, Tracer, Value};
 use std::cell::Cell;
 use std::ptr::NonNull;
 
@@ -151,9 +150,13 @@ impl<'gc> Stack<'gc> {
     }
 
     /// Traces what is in use, and clears the rest: later frames will uncover those slots.
-    pub(super) fn trace(&self, tracer: &mut impl Trace<'gc>) {
+    pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
         let (top, limit) = (self.index_of(self.top.get()), self.index_of(self.limit.get()));
-        (0..top).for_each(|index| tracer.trace(&self.get(index)));
-        (top..limit).for_each(|index| self.set(index, Value::UNDEFINED));
+        assert!(top <= limit);
+        // SAFETY: every slot below the limit holds a live value.
+        (0..top).for_each(|index| tracer.value(unsafe { &mut *self.slot(index) }));
+        // SAFETY: the limit is within the stack.
+        unsafe { std::slice::from_raw_parts_mut(self.slot(top), limit - top) }
+            .fill(Value::UNDEFINED);
     }
 }

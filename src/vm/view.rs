@@ -38,7 +38,7 @@ impl<'gc> Machine<'gc> {
     /// The code and the offset of the latest `throw`, if it threw this value.
     pub fn where_thrown(&self, exception: Value<'gc>) -> Option<(Code<'gc>, u32)> {
         let (code, operation, _) =
-            self.latest_throw.get().filter(|&(.., bits)| bits == exception.bits())?;
+            self.latest_throw.get().filter(|&(.., thrown)| thrown == exception)?;
         Some((
             code,
             super::lowered::Lowered::of(code)?.version_with(operation).offset_of(operation),
@@ -60,7 +60,7 @@ impl<'gc> Machine<'gc> {
 impl<'gc> Coroutine<'gc> {
     /// The callee and the `this` of a suspended coroutine.
     pub fn call(&self) -> Option<[Value<'gc>; 2]> {
-        self.frame.borrow().first_chunk().copied()
+        Some([self.slot(CALLEE_SLOT)?, self.slot(THIS_SLOT)?])
     }
 
     /// The code of a coroutine that is at an `await`, and the offset of that instruction.
@@ -68,7 +68,7 @@ impl<'gc> Coroutine<'gc> {
         if self.state.get() != CoroutineState::Awaiting {
             return None;
         }
-        let code = self.frame.borrow().first()?.as_object()?.closure()?.code;
+        let code = self.slot(CALLEE_SLOT)?.as_object()?.closure()?.code;
         let operation = self.resume_at.get().cast();
         Some((code, Lowered::of(code)?.version_with(operation).offset_of(operation)))
     }
@@ -149,5 +149,6 @@ impl<'gc> FrameView<'gc> {
     /// Keeps the object that a template or a regexp literal has made.
     pub fn remember(&self, index: ConstantIndex, value: Value<'gc>) {
         self.frame.lowered().constants[usize::from(index)].set(value);
+        self.frame.lowered().note_change(self.frame.heap());
     }
 }

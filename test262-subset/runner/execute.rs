@@ -66,6 +66,9 @@ impl<'a> Runner<'a> {
         // Fast paths take every object to be truthy.
         settings.fast_paths &= !metadata.features.contains(&"IsHTMLDDA");
         let cx = &mut host::new_context(settings, Instant::now() + self.options.time_limit());
+        if self.options.collects_in_slices() {
+            cx.heap().memory.collect_at_every_safepoint(joke::runtime::Stress::Slices);
+        }
         if metadata.has_flag("CanBlockIsFalse") {
             binary::forbid_blocking(cx);
         }

@@ -49,6 +49,8 @@ pub struct Options {
 enum Mode {
     /// Collect garbage at every safepoint
     CollectAlways,
+    /// Collect a little at every safepoint, and check the write barrier
+    CollectInSlices,
     /// Turn off fast paths and caches
     NoFastPaths,
     /// Turn off the native tier
@@ -86,6 +88,10 @@ impl Options {
         let mut bytes = Vec::new();
         saved::encode(&unit, Unused::LeaveAsText, &mut bytes);
         saved::decode(bytes.into(), unit.source()).expect("what was saved can be read")
+    }
+
+    pub fn collects_in_slices(&self) -> bool {
+        self.modes.contains(&Mode::CollectInSlices)
     }
 
     pub fn settings(&self) -> Settings {

@@ -21,6 +21,7 @@ enum Mode {
     Interpreted,
     NoFastPaths,
     AlwaysCollecting,
+    SmallestSlices,
     Traced,
     Native(TierMode),
 }
@@ -32,7 +33,7 @@ fn general_paths_and_tracing_change_nothing() {
 
 #[test]
 fn collecting_changes_nothing() {
-    compare(1, |_| vec![Mode::AlwaysCollecting]);
+    compare(1, |_| vec![Mode::AlwaysCollecting, Mode::SmallestSlices]);
 }
 
 #[test]
@@ -84,6 +85,9 @@ fn run(program: &str, mode: Mode) -> Vec<String> {
         collect_at_every_safepoint: matches!(mode, Mode::AlwaysCollecting),
         jit: if let Mode::Native(mode) = mode { Some(mode) } else { None },
     });
+    if let Mode::SmallestSlices = mode {
+        cx.heap().memory.collect_at_every_safepoint(Stress::Slices);
+    }
     if let Mode::Traced = mode {
         cx.set_observer(Some(Rc::new(|_, _| Ok(()))));
     }

@@ -21,6 +21,8 @@ unsafe impl GlobalAlloc for Allocator {
             match (layout.size(), layout.align()) {
                 (HUGE.., _) => System.alloc(layout),
                 (size, ..=NATURAL_ALIGNMENT) => mimalloc::mi_malloc(size).cast(),
+                // As with any `malloc`, a block that could hold two words is aligned for them.
+                (size @ 16.., 16) => mimalloc::mi_malloc(size).cast(),
                 (size, alignment) => mimalloc::mi_malloc_aligned(size, alignment).cast(),
             }
         }

@@ -10,10 +10,10 @@ use std::cell::RefCell;
 /// Text up to this length is built without a look at the limits.
 const UNCHECKED_LENGTH: usize = 1 << 14;
 
-/// The addresses of the arrays that are being joined, each rooted by its caller. The standard
+/// The arrays that are being joined, each rooted by its caller. The standard
 /// would recurse for ever on a cycle; browsers join the inner occurrence as the empty string.
 #[derive(Default)]
-struct Joining(RefCell<Vec<usize>>);
+struct Joining(RefCell<Vec<Object>>);
 
 impl Elements {
     /// <https://tc39.es/ecma262/#sec-array.prototype.join>
@@ -50,11 +50,11 @@ impl Elements {
     ) -> Result<Local> {
         let separators = usize::try_from(self.length.saturating_sub(1)).unwrap_or(usize::MAX);
         cx.check_string_length(separators.saturating_mul(separator.length(cx)))?;
-        let (joining, address) = (cx.extension::<Joining>(), self.object.inside(cx).address());
-        if joining.0.borrow().contains(&address) {
+        let joining = cx.extension::<Joining>();
+        if joining.0.borrow().iter().any(|outer| outer.is(cx, self.object)) {
             return Ok(cx.static_string(name!("")).into());
         }
-        joining.0.borrow_mut().push(address);
+        joining.0.borrow_mut().push(self.object);
         let mut text = TextBuffer::with_capacity(separators.min(1024) * 4 + 16);
         let mut allowed = UNCHECKED_LENGTH;
         let outcome = (0..self.length).try_for_each(|index| {

@@ -51,15 +51,15 @@ impl Splice {
         );
         if growth > 0 && before < after {
             array.insert_front(heap, growth);
-            array.copy_dense_within(growth..growth + before, 0);
+            array.copy_dense_within(cx.heap(), growth..growth + before, 0);
         } else if growth > 0 {
             array.grow_dense(heap, length + growth);
-            array.copy_dense_within(removed.end..length, removed.end + growth);
+            array.copy_dense_within(cx.heap(), removed.end..length, removed.end + growth);
         } else if shrinkage > 0 && before < after {
-            array.copy_dense_within(0..before, shrinkage);
+            array.copy_dense_within(cx.heap(), 0..before, shrinkage);
             array.remove_front(heap, shrinkage);
         } else if shrinkage > 0 {
-            array.copy_dense_within(removed.end..length, removed.end - shrinkage);
+            array.copy_dense_within(cx.heap(), removed.end..length, removed.end - shrinkage);
             array.truncate_dense(heap, length - shrinkage);
         }
         for (index, argument) in (before..).zip(self.inserted.clone()) {
@@ -169,7 +169,7 @@ pub(super) fn copy_within(cx: &mut Context, args: Args) -> Result<Local> {
     let mut from = target.relative_range(cx, args, 1)?;
     from.end = from.end.min(from.start + (target.length - to));
     if let Some(array) = target.vector(cx) {
-        array.copy_dense_within(positions(&from), to as usize);
+        array.copy_dense_within(cx.heap(), positions(&from), to as usize);
         cx.work(positions(&from).len() / ELEMENTS_PER_UNIT)?;
     } else {
         let overlaps_ahead = from.start < to && to < from.end;
@@ -207,7 +207,7 @@ pub(super) fn fill(cx: &mut Context, args: Args) -> Result<Local> {
 pub(super) fn reverse(cx: &mut Context, args: Args) -> Result<Local> {
     let target = Elements::of_this(cx, args)?;
     if let Some(array) = target.vector(cx) {
-        array.reverse_dense();
+        array.reverse_dense(cx.heap());
         cx.work(array.dense_len() / ELEMENTS_PER_UNIT)?;
     } else {
         cx.for_each_index(0..target.length / 2, |cx, lower| {

@@ -52,7 +52,7 @@ fn step<const IS_SET: bool>(cx: &mut Context, this: Local) -> Result<Option<Loca
     let table = field.get().as_object().and_then(ObjectRef::payload::<Collection<'_>>);
     let mut cursor = state.cursor.get();
     let Some((key, value)) = table.and_then(|table| table.next(&mut cursor)) else {
-        field.set(crate::heap::Value::UNDEFINED);
+        field.take();
         return Ok(None);
     };
     state.cursor.set(cursor);

@@ -1,7 +1,7 @@
 //! `WeakMap` and `WeakSet`
 
 use super::{MAP, SET, fill};
-use crate::heap::{Class, ObjectRef, Value, WeakTable};
+use crate::heap::{ObjectRef, Value, WeakTable};
 use crate::runtime::*;
 
 pub static MAP_CONSTRUCTOR: Intrinsic =
@@ -34,7 +34,7 @@ static ADD_METHOD: Intrinsic = Intrinsic::function("add", 1, store::<SET>);
 
 pub(super) fn create(cx: &Context, prototype: Option<Object>, is_set: bool) -> Object {
     let prototype = prototype.map(|prototype| prototype.inside(cx));
-    cx.root(cx.heap().new_object_with(prototype, Class::WeakTable, WeakTable::new(is_set)))
+    cx.root(cx.heap().new_weak_table(prototype, is_set))
 }
 
 /// The table of an object that is known to have one.

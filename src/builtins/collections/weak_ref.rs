@@ -2,7 +2,6 @@
 
 use crate::heap::{Class, ObjectRef, Value, WeakRefData};
 use crate::runtime::*;
-use std::cell::Cell;
 
 pub static CONSTRUCTOR: Intrinsic =
     Intrinsic::constructor("WeakRef", 1, construct, Some(&PROTOTYPE), &[]);
@@ -14,15 +13,15 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
 ]);
 
 pub fn create(cx: &Context, prototype: Option<Object>, target: Local, witness: Local) -> Object {
-    let [target, witness] = [target, witness].map(|value| Cell::new(value.inside(cx)));
+    let data = WeakRefData::new(target.inside(cx), witness.inside(cx));
     let prototype = prototype.map(|prototype| prototype.inside(cx));
-    cx.root(cx.heap().new_object_with(prototype, Class::WeakRef, WeakRefData { target, witness }))
+    cx.root(cx.heap().new_object_with(prototype, Class::WeakRef, data))
 }
 
 /// The target of what [`create`] made, or `undefined` once it has died.
 pub fn target(cx: &Context, reference: Object) -> Local {
     let reference = reference.inside(cx).payload::<WeakRefData<'_>>();
-    cx.root(reference.expect("the object is a weak reference").target.get())
+    cx.root(reference.expect("the object is a weak reference").target())
 }
 
 /// `what` names the value in the TypeError.
@@ -46,7 +45,7 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
 fn deref(cx: &mut Context, args: Args) -> Result<Local> {
     let reference =
         args.this_inside(cx).as_object().and_then(ObjectRef::payload::<WeakRefData<'_>>);
-    let target = reference.ok_or_else(|| args.incompatible_receiver(cx, "WeakRef"))?.target.get();
+    let target = reference.ok_or_else(|| args.incompatible_receiver(cx, "WeakRef"))?.target();
     if target != Value::UNDEFINED {
         cx.heap().keep_target(target);
     }

@@ -92,8 +92,8 @@ struct Serializer<'a> {
     replacer: Option<Object>,
     /// The only keys to write, if the caller listed them.
     names: Option<&'a [Key]>,
-    /// The containers being written, by address, outermost first, each with the key that led to it.
-    ancestors: IndexMap<usize, (Key, Object), RandomState>,
+    /// The containers being written, outermost first, each with the key that led to it.
+    ancestors: IndexMap<Identity, (Key, Object), RandomState>,
 }
 
 impl Serializer<'_> {
@@ -139,7 +139,11 @@ impl Serializer<'_> {
             self.writer.text.push_text(raw.text(cx));
             return Ok(());
         }
-        let is_ancestor = |object: ObjectRef<'_>| self.ancestors.contains_key(&object.address());
+        let is_ancestor = |object: ObjectRef<'_>| {
+            object
+                .known_identity(cx.heap())
+                .is_some_and(|known| self.ancestors.contains_key(&known))
+        };
         if is_ancestor(object.inside(cx)) {
             return Err(self.circular(cx, key, object));
         } else if self.replacer.is_none()
@@ -149,7 +153,7 @@ impl Serializer<'_> {
             return Ok(());
         }
         cx.check_stack()?;
-        self.ancestors.insert(object.inside(cx).address(), (key, object));
+        self.ancestors.insert(object.identity(cx), (key, object));
         match object.is_array(cx)? {
             true => self.write_array(cx, object)?,
             false => self.write_object(cx, object)?,

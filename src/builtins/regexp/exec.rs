@@ -124,7 +124,7 @@ fn match_array<'gc>(
     let array = heap.new_array_with_slots(shape, slots, groups.len());
     array.extend_dense(heap, groups.iter().map(|group| group.capture(heap, input)));
     if !names.is_empty() {
-        array.set_slot(GROUPS_SLOT, named_elements(heap, array, groups, names));
+        array.set_slot(heap, GROUPS_SLOT, named_elements(heap, array, groups, names));
     }
     array
 }
@@ -166,7 +166,7 @@ pub(super) fn set_last_index(
 ) -> Result<()> {
     let (object, index) = (regexp.inside(cx), index.into());
     if object.shape() == RegExp::initial_shape(cx.heap()) {
-        object.set_slot(RegExp::LAST_INDEX_SLOT, index.inside(cx));
+        object.set_slot(cx.heap(), RegExp::LAST_INDEX_SLOT, index.inside(cx));
         return Ok(());
     }
     regexp.set(cx, name!("lastIndex"), index)

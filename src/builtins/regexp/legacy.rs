@@ -40,13 +40,13 @@ fn require_constructor(cx: &Context, args: Args) -> Result<()> {
 
 fn input(cx: &mut Context, args: Args) -> Result<Local> {
     require_constructor(cx, args)?;
-    Ok(cx.root(Shared::current(cx.heap()).input().get()))
+    Ok(cx.root(Shared::current(cx.heap()).input()))
 }
 
 fn set_input(cx: &mut Context, args: Args) -> Result<Local> {
     require_constructor(cx, args)?;
     let input = args.get(cx, 0).to_string(cx)?;
-    Shared::current(cx.heap()).input().set(input.inside(cx).into());
+    Shared::current(cx.heap()).set_input(cx.heap(), input.inside(cx));
     Ok(Local::UNDEFINED)
 }
 

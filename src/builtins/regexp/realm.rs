@@ -49,7 +49,8 @@ impl State for SharedState {
 #[derive(Clone, Copy)]
 pub(super) struct Shared<'gc> {
     state: &'gc SharedState,
-    fields: &'gc [Cell<Value<'gc>>],
+    object: ObjectRef<'gc>,
+    fields: &'gc [crate::heap::Field<'gc>],
 }
 
 impl<'gc> Shared<'gc> {
@@ -63,6 +64,7 @@ impl<'gc> Shared<'gc> {
         let object = realm.intrinsic(heap, &SHARED);
         Self {
             state: object.state().expect("it was made with this state"),
+            object,
             fields: object.fields(),
         }
     }
@@ -77,8 +79,13 @@ impl<'gc> Shared<'gc> {
         self.fields[SUBJECT].get().as_string().expect("the field holds a string")
     }
 
-    pub(super) fn input(self) -> &'gc Cell<Value<'gc>> {
-        &self.fields[INPUT]
+    pub(super) fn input(self) -> Value<'gc> {
+        self.fields[INPUT].get()
+    }
+
+    #[inline]
+    pub(super) fn set_input(self, heap: &Heap<'gc>, input: StringRef<'gc>) {
+        self.object.set_field(heap, INPUT, input.into());
     }
 
     /// Finds the watched properties again after the prototype's layout has changed.
@@ -106,8 +113,9 @@ pub(super) fn remember_originals<'gc>(
     realm: Realm<'gc>,
     prototype: ObjectRef<'gc>,
 ) {
-    for (key, original) in watched_keys(heap).zip(&Shared::of(heap, realm).fields[ORIGINALS..]) {
-        original.set(prototype.get_own(heap, key).expect("the prototype has each one").value);
+    for (key, field) in watched_keys(heap).zip(ORIGINALS..) {
+        let original = prototype.get_own(heap, key).expect("the prototype has each one").value;
+        Shared::of(heap, realm).object.set_field(heap, field, original);
     }
 }
 
@@ -211,7 +219,7 @@ fn search<'a>(
     let mut groups = shared.state.last_groups.borrow_mut();
     groups.clear();
     groups.extend(captures.iter().map(Span::from));
-    shared.fields[SUBJECT].set(input.into());
-    shared.input().set(input.into());
+    shared.object.set_field(heap, SUBJECT, input.into());
+    shared.set_input(heap, input);
     Ok(Some(captures.range()))
 }

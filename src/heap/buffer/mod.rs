@@ -12,9 +12,8 @@ pub use element::{ElementKind, load_bits, store_bits};
 pub use shared::{SharedMemory, Waiter};
 pub use view::{Extent, TypedArrayData};
 
-use super::{Class, Heap, ObjectRef, Payload, Traced};
-use gc_arena::collect::Trace;
-use gc_arena::{Finalization, Gc};
+use super::{Class, Heap, ObjectRef, Payload, Traced, Tracer};
+use gc_arena::Finalization;
 use std::cell::{Cell, RefCell};
 
 /// An ArrayBuffer or a SharedArrayBuffer.
@@ -29,6 +28,7 @@ pub struct BufferData<'gc> {
     max_length: Option<usize>,
     /// The newest of the typed arrays to update when the block or the length changes.
     first_view: Cell<Option<ObjectRef<'gc>>>,
+    has_recent_views: Cell<bool>,
 }
 
 impl<'gc> BufferData<'gc> {
@@ -42,6 +42,7 @@ impl<'gc> BufferData<'gc> {
             shared: None,
             max_length,
             first_view: Cell::new(None),
+            has_recent_views: Cell::new(false),
         }
     }
 
@@ -55,6 +56,7 @@ impl<'gc> BufferData<'gc> {
             max_length: memory.max_length(),
             shared: Some(memory),
             first_view: Cell::new(None),
+            has_recent_views: Cell::new(false),
         }
     }
 
@@ -131,16 +133,16 @@ fn view_data(view: ObjectRef<'_>) -> &TypedArrayData<'_> {
     view.payload().expect("only typed arrays are linked")
 }
 
-// SAFETY: the views are the only pointers, and `Buffers::forget_dead` unlinks the dead ones.
+// SAFETY: the views are the only pointers, and `Buffers` follows them and unlinks the dead ones.
 unsafe impl<'gc> Traced<'gc> for BufferData<'gc> {
-    fn trace(&self, _: &mut impl Trace<'gc>) {}
+    fn trace(&mut self, _: &mut impl Tracer<'gc>) {}
 
     fn owned_bytes(&self) -> usize {
         self.block.borrow().allocated_bytes().max(self.capacity())
     }
 }
 
-// SAFETY: no other payload claims this class.
+// SAFETY: the table gives it for this class.
 unsafe impl<'gc> Payload<'gc> for BufferData<'gc> {
     #[inline(always)]
     fn belongs_to(class: Class) -> bool {
@@ -150,21 +152,52 @@ unsafe impl<'gc> Payload<'gc> for BufferData<'gc> {
 
 /// The buffers that have views linked to them, held weakly.
 #[derive(Default)]
-pub(super) struct Buffers<'gc>(RefCell<Vec<ObjectRef<'gc>>>);
+pub(super) struct Buffers<'gc> {
+    old: RefCell<Vec<ObjectRef<'gc>>>,
+    /// Those of either age that have gained views since the last collection, each with the view
+    /// that was first before that.
+    recent: RefCell<Vec<(ObjectRef<'gc>, Option<ObjectRef<'gc>>)>>,
+}
 
 impl<'gc> Buffers<'gc> {
     fn link(&self, view: ObjectRef<'gc>) {
         let data = view_data(view);
-        let next = data.buffer_data().first_view.replace(Some(view));
+        let buffer = data.buffer_data();
+        let next = buffer.first_view.replace(Some(view));
         data.next_view.set(next);
-        if next.is_none() {
-            self.0.borrow_mut().push(data.buffer);
+        if !buffer.has_recent_views.replace(true) {
+            self.recent.borrow_mut().push((data.buffer, next));
         }
     }
 
+    /// Links the recent views that have survived where they now are, and drops the others.
+    pub(super) fn follow_moves(&self) {
+        let survivor = |object: ObjectRef<'gc>| match object.is_young() {
+            true => object.moved(),
+            false => Some(object),
+        };
+        super::scavenge::drain(&self.recent, |(buffer, earlier)| {
+            let Some(buffer) = survivor(buffer) else { return };
+            let data: &BufferData<'gc> = buffer.payload().expect("a view is made of a buffer");
+            let (mut link, mut next) = (&data.first_view, data.first_view.get());
+            while let Some(view) = next.filter(|_| next != earlier) {
+                next = view_data(view).next_view.get();
+                if let Some(view) = survivor(view) {
+                    link.set(Some(view));
+                    link = &view_data(view).next_view;
+                }
+            }
+            link.set(earlier);
+            data.has_recent_views.set(false);
+            if earlier.is_none() && data.first_view.get().is_some() {
+                self.old.borrow_mut().push(buffer);
+            }
+        });
+    }
+
     pub(super) fn forget_dead(&self, finalization: &Finalization<'gc>) {
-        let is_live = |object: ObjectRef<'gc>| !Gc::is_dead(finalization, object.0);
-        self.0.borrow_mut().retain(|&buffer| {
+        let is_live = |object: ObjectRef<'gc>| !object.is_dead(finalization);
+        self.old.borrow_mut().retain(|&buffer| {
             let Some(data) = buffer.payload::<BufferData<'gc>>().filter(|_| is_live(buffer)) else {
                 return false;
             };

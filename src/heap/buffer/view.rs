@@ -1,8 +1,7 @@
 //! Typed arrays: views of a buffer, which keep their own pointer and length for quick access.
 
 use super::{BufferData, Bytes, ElementKind};
-use crate::heap::{Class, Heap, ObjectRef, Payload, Traced, Value};
-use gc_arena::collect::Trace;
+use crate::heap::{Class, Heap, ObjectRef, Payload, Traced, Tracer, Value};
 use std::cell::Cell;
 use std::mem::offset_of;
 
@@ -184,12 +183,12 @@ impl<'gc> TypedArrayData<'gc> {
 
 // SAFETY: `elements` points into the buffer, which is traced. `next_view` is unlinked when it dies.
 unsafe impl<'gc> Traced<'gc> for TypedArrayData<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&self.buffer);
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.buffer.trace(tracer);
     }
 }
 
-// SAFETY: no other payload claims this class.
+// SAFETY: the table gives it for this class.
 unsafe impl<'gc> Payload<'gc> for TypedArrayData<'gc> {
     #[inline(always)]
     fn belongs_to(class: Class) -> bool {

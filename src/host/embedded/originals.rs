@@ -71,7 +71,7 @@ pub(super) fn install(cx: &Context) {
         let key = heap.key_for_str(name);
         realm.declare_lexical(heap, key, true);
         if let Some(variable) = realm.lexical(key) {
-            variable.cell.set(value.inside(cx).into());
+            variable.cell.set(heap, value.inside(cx).into());
         }
     }
 }

@@ -43,10 +43,10 @@ pub fn inspect_uncaught(cx: &mut Context, exception: Local, colours: bool) -> Re
 
 struct Inspector {
     options: InspectOptions,
-    /// The addresses of the objects that are being shown, outermost first.
-    open: Vec<usize>,
-    /// The addresses of the objects that hold themselves, in the order of their numbers.
-    circular: Vec<usize>,
+    /// The objects that are being shown, outermost first.
+    open: Vec<Identity>,
+    /// The objects that hold themselves, in the order of their numbers.
+    circular: Vec<Identity>,
     /// How many objects were open when the latest one was entered.
     latest_level: usize,
     indentation: usize,
@@ -68,7 +68,7 @@ fn is_error(cx: &Context, object: Object) -> bool {
 fn proxy_target(cx: &Context, object: Object) -> (Option<Object>, usize) {
     let (mut target, mut count) = (Some(environment::undisguised(object.inside(cx))), 0);
     while let Some(proxy) = target.and_then(|target| target.payload::<ProxyData<'_>>()) {
-        target = proxy.parts.get().map(|(target, _)| environment::undisguised(target));
+        target = proxy.parts().map(|(target, _)| environment::undisguised(target));
         count += usize::from(target.is_some());
     }
     (cx.root(target), count)
@@ -151,7 +151,7 @@ impl Inspector {
         }
         cx.check_stack()?;
         let (target, handler) = proxy.proxy_parts(cx, "inspect")?;
-        self.open.push(proxy.inside(cx).address());
+        self.open.push(proxy.identity(cx));
         let parts = vec![self.nested(cx, target.into(), 2)?, self.nested(cx, handler.into(), 2)?];
         let text = self.lay_out(&Outline::list("Proxy ", Contents::Nothing), parts, false);
         self.open.pop();
@@ -184,10 +184,10 @@ impl Inspector {
     }
 
     fn ordinary(&mut self, cx: &mut Context, object: Object) -> Result<String> {
-        let address = object.inside(cx).address();
-        if self.open.contains(&address) {
-            let number = self.circular_number(address).unwrap_or_else(|| {
-                self.circular.push(address);
+        let identity = object.identity(cx);
+        if self.open.contains(&identity) {
+            let number = self.circular_number(identity).unwrap_or_else(|| {
+                self.circular.push(identity);
                 self.circular.len()
             });
             return Ok(self.paint(Style::Special, format!("[Circular *{number}]")));
@@ -205,7 +205,7 @@ impl Inspector {
         } else if self.is_too_deep() {
             return Ok(outline.abbreviated(self, &naming));
         }
-        self.open.push(address);
+        self.open.push(identity);
         self.latest_level = self.open.len();
         let mut entries = self.contents(cx, object, outline.contents)?;
         let first_property = entries.len();
@@ -216,7 +216,7 @@ impl Inspector {
         if self.options.sorted {
             entries[if outline.is_list { first_property } else { 0 }..].sort();
         }
-        if let Some(number) = self.circular_number(address) {
+        if let Some(number) = self.circular_number(identity) {
             outline.mark(self.paint(Style::Special, format!("<ref *{number}>")), self);
         }
         let is_numeric =
@@ -226,7 +226,7 @@ impl Inspector {
         Ok(text)
     }
 
-    fn circular_number(&self, address: usize) -> Option<usize> {
-        self.circular.iter().position(|&known| known == address).map(|index| index + 1)
+    fn circular_number(&self, identity: Identity) -> Option<usize> {
+        self.circular.iter().position(|&known| known == identity).map(|index| index + 1)
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn create(cx: &Context) -> Result<Object> {
 
 /// The plain object behind `process.env`, or any other object as it is.
 pub fn undisguised(object: ObjectRef<'_>) -> ObjectRef<'_> {
-    match object.payload::<ProxyData<'_>>().and_then(|proxy| proxy.parts.get()) {
+    match object.payload::<ProxyData<'_>>().and_then(|proxy| proxy.parts()) {
         Some((variables, handler)) if handler.state::<Handler>().is_some() => variables,
         _ => object,
     }

@@ -18,7 +18,7 @@ const MOST_SLOTS: usize = 64;
 #[derive(Default)]
 pub struct Picture {
     /// An object's number is its position here. A new object may get that of one that has died.
-    addresses: IndexSet<usize>,
+    identities: IndexSet<crate::heap::Identity>,
     /// The objects that this step has named. Their handles last until the observer returns.
     in_view: Vec<Object>,
 }
@@ -31,7 +31,7 @@ impl Picture {
                 && !self.in_view.iter().any(|known| known.inside(cx) == object)
         });
         self.in_view.extend(cx.root(object));
-        self.add_value(pool, preview(cx.heap(), value), value)
+        self.add_value(cx.heap(), pool, preview(cx.heap(), value), value)
     }
 
     /// Adds the objects in view to the pool, and clears the view for the next step.
@@ -54,12 +54,18 @@ impl Picture {
         pool.add(json_array(objects))
     }
 
-    fn number(&mut self, object: ObjectRef<'_>) -> usize {
-        self.addresses.insert_full(object.address()).0 + 1
+    fn number(&mut self, heap: &Heap<'_>, object: ObjectRef<'_>) -> usize {
+        self.identities.insert_full(object.identity(heap)).0 + 1
     }
 
-    fn add_value(&mut self, pool: &mut Pool, text: String, value: Value<'_>) -> usize {
-        let object = or_null(drawable(value).map(|object| self.number(object)));
+    fn add_value(
+        &mut self,
+        heap: &Heap<'_>,
+        pool: &mut Pool,
+        text: String,
+        value: Value<'_>,
+    ) -> usize {
+        let object = or_null(drawable(value).map(|object| self.number(heap, object)));
         pool.add(format!(r#"{{"text":{},"object":{object}}}"#, quote(&text)))
     }
 
@@ -77,10 +83,10 @@ impl Picture {
         let has_more = all.len() > MOST_FIELDS;
         all.truncate(MOST_FIELDS);
         let fields = json_array(all.into_iter().map(|(name, value)| {
-            format!("[{},{}]", quote(&name), self.add_value(pool, label(heap, value), value))
+            format!("[{},{}]", quote(&name), self.add_value(heap, pool, label(heap, value), value))
         }));
-        let (id, title) = (self.number(object), quote(&title));
-        let prototype = or_null(prototypes(object).next().map(|it| self.number(it)));
+        let (id, title) = (self.number(heap, object), quote(&title));
+        let prototype = or_null(prototypes(object).next().map(|it| self.number(heap, it)));
         let identity = format!(r#""id":{id},"title":{title},"prototype":{prototype}"#);
         pool.add(format!(r#"{{{identity},"fields":{fields},"hasMore":{has_more}}}"#))
     }

@@ -51,9 +51,20 @@ impl<'gc> Compiler<'gc, '_> {
 
     /// Stores at the index in `D`. Uses `A` and `C`.
     fn store_dense(&mut self, object: Register, value: Operand<'gc>) {
-        let boxed = self.box_into(C, value.place);
         self.out.load(Bits64, A, layout::elements(object));
+        self.store_indexed(object, value);
+    }
+
+    /// Stores among the object's slots or elements in `A`, at the index in `D`. Uses `A` and `C`.
+    pub(super) fn store_indexed(&mut self, object: Register, value: Operand<'gc>) {
+        let boxed = self.box_into(C, value.place);
         self.out.store_element(Element::Bits64, Indexed(A, D), boxed);
+        self.barrier(layout::flags(object), value.place, move |out| {
+            out.copy(Bits64, C, D);
+            out.shift(Shift::Left, Bits64, C, 3);
+            out.operate(Operator::Add, Bits64, C, A);
+            out.copy(Bits64, A, object);
+        });
     }
 
     /// Fails unless assigning to a missing element of the object just adds it.

@@ -28,6 +28,8 @@ pub struct Exits<'gc> {
     guard_failed: Label,
     /// Starts a native frame for the slots in `D`, at the address in `A`.
     enter_body: Label,
+    /// Calls the heap's barrier for the holder in `A` and the place in `C`.
+    barrier: Label,
     /// Returns a hole.
     pub leave: Label,
 }
@@ -41,6 +43,7 @@ impl Exits<'_> {
             deferred: Vec::new(),
             guard_failed,
             enter_body: out.label(),
+            barrier: out.label(),
             leave,
         }
     }
@@ -112,6 +115,49 @@ impl<'gc> Compiler<'gc, '_> {
         emit: impl for<'tier> FnOnce(&mut Compiler<'gc, 'tier>) + 'gc,
     ) {
         self.exits.deferred.push((label, self.index, Box::new(emit)));
+    }
+
+    /// Follows a store of `value` in a holder with these flags. `locate` must put the holder in `A`
+    /// and the place in `C`. Uses both.
+    pub(super) fn barrier(
+        &mut self,
+        flags: Address,
+        value: Place<'gc>,
+        locate: impl FnOnce(&mut Assembler) + 'gc,
+    ) {
+        match value {
+            Place::Constant(constant) if constant.is_pointer() => {}
+            Place::Boxed(_) => {}
+            _ => return,
+        }
+        let (unlogged, done) = (self.out.label(), self.out.label());
+        self.out.test_byte(flags, crate::heap::layout::UNLOGGED);
+        self.out.jump_if(Condition::NOT_ZERO, unlogged);
+        self.out.bind(done);
+        self.out_of_line(unlogged, move |this| {
+            if let Place::Boxed(register) = value {
+                this.out.operate(Operator::Test, Bits64, register, NUMBER);
+                this.out.jump_if(Condition::NOT_ZERO, done);
+            }
+            locate(&mut this.out);
+            this.out.call_label(this.exits.barrier);
+            this.out.jump(done);
+        });
+    }
+
+    /// Stores in an object's slot or a cell, with the barrier. The place may be based on `A`.
+    pub(super) fn store_in(
+        &mut self,
+        flags: Address,
+        holder: Register,
+        place: Address,
+        value: Place<'gc>,
+    ) {
+        self.store_value(place, value);
+        self.barrier(flags, value, move |out| {
+            out.sum(C, place.0, place.1);
+            out.copy(Bits64, A, holder);
+        });
     }
 
     /// Sees to the guards of the operation that has just been compiled.
@@ -319,6 +365,10 @@ impl<'gc> Compiler<'gc, '_> {
             self.out.bind(label);
             emit(self);
         }
+        self.out.bind(self.exits.barrier);
+        let heap = layout::in_machine(self.machine, &self.machine.heap).1;
+        self.out.call_keeping_registers(crate::heap::layout::barrier as *const () as usize, heap);
+        self.out.return_to_caller();
         self.out.bind(self.exits.enter_body);
         self.out.push_frame();
         self.out.copy(Bits64, SLOTS, D);

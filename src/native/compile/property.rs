@@ -136,7 +136,11 @@ impl<'gc> Compiler<'gc, '_> {
     }
 
     /// Finds the slot through the operation's own cache, whatever that holds by then. It is in `A`.
-    fn through_own_cache(&mut self, receiver: Operand<'gc>, slot_field: fn(Register) -> Address) {
+    fn through_own_cache(
+        &mut self,
+        receiver: Operand<'gc>,
+        slot_field: fn(Register) -> Address,
+    ) -> Register {
         let object = self.object(receiver);
         self.out.constant(D, address_of(self.operation));
         self.out.load(Bits64, A, layout::shape(object));
@@ -144,6 +148,7 @@ impl<'gc> Compiler<'gc, '_> {
         self.fail_if(NotEqual);
         self.out.load(Bits32, D, slot_field(D));
         self.out.load(Bits64, A, layout::slots(object));
+        object
     }
 
     /// Calls the getter, or the setter if there is a value, at a site that has met only accessors.
@@ -292,9 +297,8 @@ impl<'gc> Compiler<'gc, '_> {
         let is_own = operation.opcode.get() == Opcode::SetProperty;
         let entries = self.entries(is_own.then(|| operation.target.get()));
         if is_own && entries.is_empty() {
-            self.through_own_cache(receiver, layout::operation_target);
-            let boxed = self.box_into(C, value.place);
-            return self.out.store_element(Element::Bits64, Indexed(A, D), boxed);
+            let object = self.through_own_cache(receiver, layout::operation_target);
+            return self.store_indexed(object, value);
         }
         // Growing the slots is too ordinary to leave native code for.
         let adds = entries.iter().any(|entry| entry.access == Access::Transition);
@@ -311,7 +315,7 @@ impl<'gc> Compiler<'gc, '_> {
                 this.out.store(Bits64, layout::shape(object), A);
             }
             let address = this.slot_address(object, entry);
-            this.store_value(address, value.place);
+            this.store_in(layout::flags(object), object, address, value.place);
         });
         if adds {
             // Any other slot may hold the same object.
@@ -335,7 +339,7 @@ impl<'gc> Compiler<'gc, '_> {
         self.for_each_case(receiver, &entries, |this, object, entry| match value {
             Some(value) => {
                 let address = this.slot_address(object, entry);
-                this.store_value(address, value.place);
+                this.store_in(layout::flags(object), object, address, value.place);
             }
             None => this.read_entry(object, entry),
         });

@@ -43,7 +43,8 @@ impl<'gc> Compiler<'gc, '_> {
         use Opcode::*;
         let opcode = self.operation.opcode.get();
         let is_global = matches!(opcode, LoadGlobal | StoreGlobal);
-        let is_linked = self.operation.data.get() != self.machine.empty_cell.address() as u64;
+        let is_linked =
+            self.operation.data.get() != self.machine.empty_cell.lasting_address() as u64;
         // Meeting a hole is otherwise an error, and as rare as one.
         self.speculate_if(!self.operation.has_met(Feedback::FAILED) && (!is_global || is_linked));
         match opcode {
@@ -68,7 +69,8 @@ impl<'gc> Compiler<'gc, '_> {
                     self.out.compare_memory(Bits64, cell, encoding::HOLE as i32);
                     self.fail_if(Condition::Equal);
                 }
-                self.store_value(cell, value.place);
+                let flags = Address(cell.0, cell.1 + crate::heap::layout::CELL_FLAGS as i32);
+                self.store_in(flags, cell.0, cell, value.place);
             }
         }
     }

@@ -62,7 +62,7 @@ impl Generator {
         let object = generator.as_object().expect("a generator is an object");
         let companion = &object.coroutine(cx).companion;
         if companion.get().is_undefined() {
-            companion.set(Local::from(List::new(cx)).inside(cx));
+            object.inside(cx).set_companion(cx.heap(), Local::from(List::new(cx)).inside(cx));
         }
         Self { object, queue: List::from_stored(cx.root(companion.get())) }
     }

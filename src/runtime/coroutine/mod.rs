@@ -41,7 +41,9 @@ impl Context {
     /// Makes the promise for a call of an async function.
     #[inline]
     pub fn start_async(&self, coroutine: Object) {
-        coroutine.coroutine(self).companion.set(Local::from(Promise::new(self)).inside(self));
+        coroutine
+            .inside(self)
+            .set_companion(self.heap(), Local::from(Promise::new(self)).inside(self));
     }
 
     /// Arranges for a coroutine that is about to suspend to be resumed once `value` has settled.

@@ -59,7 +59,7 @@ impl ModuleRecord {
             }
             if let Some((modules, wanted)) = successors
                 && !modules.is_empty()
-                && seen.insert((module.address(cx), name))
+                && seen.insert((module.identity(cx), name))
             {
                 waiting.extend(modules.into_iter().map(|module| (module, wanted.clone())));
             }
@@ -109,7 +109,7 @@ impl ModuleRecord {
             Ok(nested)
         })?;
         for (module, namespace) in made {
-            module.namespace_cell(cx).set(namespace.local().inside(cx));
+            module.namespace_cell(cx).set(cx.heap(), namespace.local().inside(cx));
         }
         Ok(cx.root(self.namespace_cell(cx).get().as_object()).expect("the namespace was made"))
     }

@@ -117,7 +117,11 @@ impl ModuleRecord {
         record.set_field(cx, field::DEPENDENCIES, List::new(cx));
         record.set_field(cx, field::ASYNC_PARENTS, List::new(cx));
         record.set_field(cx, field::CYCLE_ROOT, record);
-        record.inside(cx).fields()[field::NAMESPACE].set(cx.heap().new_cell(Value::HOLE).into());
+        record.inside(cx).set_field(
+            cx.heap(),
+            field::NAMESPACE,
+            cx.heap().new_cell(Value::HOLE).into(),
+        );
         Self(record)
     }
 
@@ -134,7 +138,10 @@ impl ModuleRecord {
     pub fn set_export(self, cx: &Context, name: &str, value: impl Into<Local>) {
         let export = self.own_export(cx, &TextBuffer::from(name));
         if let Some(exports::Export::Cell(cell)) = export {
-            cell.inside(cx).as_cell().expect("a variable is a cell").set(value.into().inside(cx));
+            cell.inside(cx)
+                .as_cell()
+                .expect("a variable is a cell")
+                .set(cx.heap(), value.into().inside(cx));
         }
     }
 
@@ -170,8 +177,8 @@ impl ModuleRecord {
     }
 
     /// Tells one record from another.
-    fn address(self, cx: &Context) -> usize {
-        self.0.inside(cx).address()
+    fn identity(self, cx: &Context) -> crate::heap::Identity {
+        self.0.identity(cx)
     }
 
     fn list(self, cx: &Context, field: usize) -> List {
@@ -196,7 +203,7 @@ impl ModuleRecord {
         let mut waiting = vec![self];
         while let Some(module) = waiting.pop() {
             cx.work(1)?;
-            if seen.insert(module.address(cx)) {
+            if seen.insert(module.identity(cx)) {
                 found.push(module);
                 waiting.extend(follow(cx, module)?.into_iter().rev());
             }

@@ -96,7 +96,7 @@ fn use_private(
             debug_assert!(
                 holder.shape().find(key).is_some_and(|(_, how)| how.contains(Attributes::WRITABLE))
             );
-            holder.set_slot(slot, value.inside(cx));
+            holder.set_slot(cx.heap(), slot, value.inside(cx));
             Ok(value)
         }
         (Instruction::HasPrivate, _) => Err(cx.type_error(format!(

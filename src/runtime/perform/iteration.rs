@@ -2,12 +2,12 @@
 
 use super::{Inputs, culprit_error, object};
 use crate::bytecode::{LocalIndex, LocalPair, Protocol};
+use crate::heap::KeyIterator;
 use crate::heap::{KeyList, Value};
 use crate::runtime::{
     ArrayIterator, Attributes, Context, IterationKind, IteratorRecord, List, Local, Result, ToKey,
     WellKnown,
 };
-use crate::vm::KeyIterator;
 use foldhash::HashSet;
 
 fn open_record(cx: &mut Context, iterable: Local) -> Result<IteratorRecord> {

@@ -38,7 +38,7 @@ pub(super) fn execute(
             lexical(cx, name(cx, index))
                 .expect("the script has declared it")
                 .cell
-                .set(first.inside(cx));
+                .set(cx.heap(), first.inside(cx));
             Ok(Local::UNDEFINED)
         }
         DeleteGlobal { name: index } => {
@@ -115,7 +115,7 @@ fn store_global(
             Err(cx.type_error("Assignment to constant variable."))
         }
         Some(lexical) => {
-            lexical.cell.set(value.inside(cx));
+            lexical.cell.set(cx.heap(), value.inside(cx));
             Ok(value)
         }
         None => set_binding(cx, cx.global(), name, value, strictness),

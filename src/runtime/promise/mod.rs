@@ -58,14 +58,15 @@ const KEPT: usize = 1;
 
 fn take_kept(holder: ObjectRef<'_>) -> [Value<'_>; 3] {
     let fields = holder.fields();
-    std::array::from_fn(|index| fields[KEPT + index].replace(Value::UNDEFINED))
+    std::array::from_fn(|index| fields[KEPT + index].take())
 }
 
 /// Turns a list of reactions around, and gives its new head.
-fn reverse(mut rest: Value<'_>) -> Value<'_> {
+fn reverse<'a>(cx: &'a Context, mut rest: Value<'a>) -> Value<'a> {
     let mut reversed = Value::UNDEFINED;
     while let Some(reaction) = rest.as_object() {
-        rest = reaction.fields()[LINK].replace(reversed);
+        rest = reaction.fields()[LINK].get();
+        reaction.set_field(cx.heap(), LINK, reversed);
         reversed = reaction.into();
     }
     reversed
@@ -146,7 +147,8 @@ impl Promise {
         }
         data.status.set(status);
         let (result, is_failure) = (result.inside(cx), status == Status::Rejected);
-        let mut later = reverse(promise.fields()[RESULT].replace(result));
+        let mut later = reverse(cx, promise.fields()[LINK].get());
+        promise.set_field(cx.heap(), RESULT, result);
         if let Some(continuation) = data.first_reaction.take() {
             cx.enqueue_inside(continuation, is_failure, result, take_kept(promise));
         }
@@ -216,7 +218,8 @@ impl Promise {
     /// Has `continuation` run as a job, with `kept`, once the promise has settled.
     pub fn subscribe(self, cx: &Context, continuation: Continuation, kept: [Local; 3]) {
         let (continuation, kept) = cx.carry_async_context(continuation, kept);
-        let (fields, data) = (self.0.inside(cx).fields(), self.0.state::<PromiseData>(cx));
+        let (promise, data) = (self.0.inside(cx), self.0.state::<PromiseData>(cx));
+        let fields = promise.fields();
         let kept = kept.map(|value| value.inside(cx));
         data.is_handled.set(true);
         if data.status.get() != Status::Pending {
@@ -224,12 +227,14 @@ impl Promise {
             cx.enqueue_inside(continuation, is_failure, fields[RESULT].get(), kept);
         } else if data.first_reaction.get().is_none() {
             data.first_reaction.set(Some(continuation));
-            fields[KEPT..].iter().zip(kept).for_each(|(field, value)| field.set(value));
+            (KEPT..)
+                .zip(kept)
+                .for_each(|(field, value)| promise.set_field(cx.heap(), field, value));
         } else {
             let shape = cx.heap().root_shape(None, Class::Stateful);
             let values = [fields[LINK].get(), kept[0], kept[1], kept[2]];
             let reaction = cx.heap().new_stateful(shape, Reaction(continuation), values, []);
-            fields[LINK].set(reaction.into());
+            promise.set_field(cx.heap(), LINK, reaction.into());
         }
     }
 
@@ -276,7 +281,7 @@ impl Promise {
 
 /// Takes the promise out of a `resolve` function.
 fn claim<'a>(cx: &'a Context, resolve: Value<'a>) -> Option<Promise> {
-    let promise = resolve.as_object()?.native()?.captures()[0].replace(Value::UNDEFINED);
+    let promise = resolve.as_object()?.native()?.captures()[0].take();
     cx.root(promise.as_object()).map(Promise)
 }
 

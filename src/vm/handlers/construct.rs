@@ -93,7 +93,7 @@ fn new_instance<'gc>(frame: Frame<'gc>, new_target: Value<'gc>) -> Option<Value<
                 frame.operation().note(Feedback::MISSING);
             }
             let root = heap.root_shape(Some(prototype), Class::Ordinary);
-            frame.operation().data.set(root.address() as u64);
+            frame.cache_shape(root);
             root
         });
     Some(heap.new_object(root, root.expected_slots()).into())

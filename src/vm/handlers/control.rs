@@ -79,7 +79,7 @@ pub fn trace(frame: Frame<'_>) -> Next<'_> {
 
 pub fn throw(frame: Frame<'_>) -> Next<'_> {
     frame.heap().exception.set(frame.only());
-    frame.machine.latest_throw.set(Some((frame.code(), frame.operation, frame.only().bits())));
+    frame.machine.latest_throw.set(Some((frame.code(), frame.operation, frame.only())));
     frame.unwind()
 }
 

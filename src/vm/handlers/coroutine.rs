@@ -4,7 +4,7 @@
 
 use super::prelude::*;
 use crate::bytecode::{FunctionFlags, ResumeMode};
-use crate::heap::{Core, Coroutine, CoroutineState};
+use crate::heap::{Core, CoroutineState};
 use crate::name;
 use crate::vm::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT};
 
@@ -12,25 +12,16 @@ fn coroutine_slot(frame: Frame<'_>) -> u32 {
     FIRST_LOCAL_SLOT + frame.code().function.local_count
 }
 
-fn coroutine<'gc>(frame: Frame<'gc>) -> &'gc Coroutine<'gc> {
-    frame
-        .get(coroutine_slot(frame))
-        .as_object()
-        .and_then(ObjectRef::payload)
-        .expect("the function has started")
+fn coroutine(frame: Frame<'_>) -> ObjectRef<'_> {
+    frame.get(coroutine_slot(frame)).as_object().expect("the function has started")
 }
 
 /// Copies the frame to the heap, and leaves it with `result`.
 fn suspend<'gc>(frame: Frame<'gc>, state: CoroutineState, result: Value<'gc>) -> Next<'gc> {
-    let coroutine = coroutine(frame);
-    let mut saved = coroutine.frame.borrow_mut();
-    if saved.capacity() == 0 {
-        let bytes = frame.code().frame_bytes.get() as usize;
-        frame.heap().memory.charge(bytes);
-        saved.reserve_exact(bytes / size_of::<Value<'gc>>());
-    }
-    saved.extend((0..frame.operation().second.get()).map(|slot| frame.get(slot)));
-    drop(saved);
+    let (object, count) = (coroutine(frame), frame.operation().second.get() as usize);
+    // SAFETY: those slots are in the frame.
+    object.save_frame(frame.heap(), unsafe { std::slice::from_raw_parts(frame.slots, count) });
+    let coroutine = object.coroutine();
     coroutine.resume_at.set(frame.operation.cast());
     coroutine.state.set(state);
     frame.follow(|frame| frame.leave(result))
@@ -117,7 +108,9 @@ pub fn await_value(frame: Frame<'_>) -> Next<'_> {
         Task::Instruction(Instruction::Await),
         &[frame.get(coroutine_slot(frame)), frame.only()],
     ) {
-        Some(_) => suspend(frame, CoroutineState::Awaiting, coroutine(frame).companion.get()),
+        Some(_) => {
+            suspend(frame, CoroutineState::Awaiting, coroutine(frame).coroutine().companion.get())
+        }
         None => frame.unwind(),
     }
 }

@@ -45,7 +45,9 @@ pub fn get_typed<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 #[inline(always)]
 pub fn set_dense<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     match indexed::<F>(frame) {
-        Some((object, index)) if object.replace_element(index, frame.third()) => Step::Next,
+        Some((object, index)) if object.replace_element(frame.heap(), index, frame.third()) => {
+            Step::Next
+        }
         _ => slow!(set_miss),
     }
 }

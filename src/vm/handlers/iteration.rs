@@ -4,9 +4,8 @@
 //! the next index; or, once it is finished, `undefined` twice.
 
 use super::prelude::*;
-use crate::heap::{Core, Heap, KeyList, Payload, Shape, Traced};
+use crate::heap::{Core, Heap, KeyIterator, KeyList};
 use crate::name;
-use gc_arena::collect::Trace;
 
 /// More keys than this are listed by the runtime, which keeps to the limits meanwhile.
 const MAX_QUICK_KEYS: usize = 1 << 18;
@@ -57,22 +56,17 @@ fn end(frame: &mut Frame<'_>) -> Step {
 
 fn step_miss(frame: Frame<'_>) -> Next<'_> {
     let (first_slot, (iterator, next)) = (frame.operation().first, state(&frame));
-    let (outcome, following) = match (iterator.as_object(), next.as_marker()) {
+    let outcome = match (iterator.as_object(), next.as_marker()) {
         (None, _) => return frame.follow(end),
         (Some(array), Some(index)) if array.array_length().is_some_and(|length| index < length) => {
-            (
-                frame.ask(Task::Instruction(Instruction::GetElement), &[iterator, index.into()]),
-                Value::marker(index + 1),
-            )
+            frame.set(first_slot + 1, Value::marker(index + 1));
+            frame.ask(Task::Instruction(Instruction::GetElement), &[iterator, index.into()])
         }
-        (Some(_), Some(_)) => (Some(next), next),
-        (Some(_), None) => (frame.ask(Task::Step, &[iterator, next]), next),
+        (Some(_), Some(_)) => Some(next),
+        (Some(_), None) => frame.ask(Task::Step, &[iterator, next]),
     };
     match outcome {
-        Some(value) if !value.is_marker() => {
-            frame.set(first_slot + 1, following);
-            frame.finish(value)
-        }
+        Some(value) if !value.is_marker() => frame.finish(value),
         _ => {
             set_state(&frame, first_slot, finished());
             if outcome.is_some() { frame.follow(end) } else { frame.unwind() }
@@ -96,29 +90,6 @@ fn close_miss(frame: Frame<'_>) -> Next<'_> {
         frame.next()
     } else {
         frame.proceed(frame.perform(&[iterator, next]))
-    }
-}
-
-/// The keys that a `for…in` loop will visit. Its second slot holds the next one's position.
-pub struct KeyIterator<'gc> {
-    object: Option<ObjectRef<'gc>>,
-    keys: KeyList<'gc>,
-    /// While the object has this shape, it still has every key.
-    shape: Option<Shape<'gc>>,
-}
-
-// SAFETY: every field is traced.
-unsafe impl<'gc> Traced<'gc> for KeyIterator<'gc> {
-    fn trace(&self, tracer: &mut impl Trace<'gc>) {
-        tracer.trace(&(self.object, self.keys, self.shape));
-    }
-}
-
-// SAFETY: no other payload claims this class.
-unsafe impl<'gc> Payload<'gc> for KeyIterator<'gc> {
-    #[inline(always)]
-    fn belongs_to(class: Class) -> bool {
-        class == Class::KeyIterator
     }
 }
 

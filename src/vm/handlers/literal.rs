@@ -21,7 +21,7 @@ pub fn make_array(frame: Frame<'_>) -> Next<'_> {
 pub fn add_element<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     let (array, value) = frame.operands::<F>();
     match array.as_object() {
-        Some(array) if array.try_push_dense(value) => Step::Next,
+        Some(array) if array.try_push_dense(frame.heap(), value) => Step::Next,
         _ => slow!(add_element_with_room),
     }
 }

@@ -27,8 +27,8 @@ pub fn instance_of<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     };
     let Some(object) = value.as_object() else { return frame.write(Value::FALSE) };
     let mut answers = (1..SITE_ENTRIES).map(|position| site.entry(position));
-    if let Some(known) =
-        answers.find(|entry| entry.other == prototype.address() && entry.fits(object))
+    if let Some(known) = answers
+        .find(|entry| entry.other as u64 == Value::from(prototype).bits() && entry.fits(object))
     {
         return frame.write(Value::boolean(known.slot != 0));
     }
@@ -88,12 +88,14 @@ fn answer<'gc>(frame: Frame<'gc>, value: Value<'gc>, constructor: ObjectRef<'gc>
             None => break false,
         }
     };
-    if links > MAX_WALKED_LINKS {
+    if links > MAX_WALKED_LINKS && !prototype.is_young() {
         // The answers take turns to be replaced.
         let turn = &frame.operation().detail;
         turn.update(|turn| (turn + 1) % (SITE_ENTRIES as u8 - 1));
-        let entry =
-            Entry { other: prototype.address(), ..Entry::own(object.shape(), is_instance.into()) };
+        let entry = Entry {
+            other: prototype.lasting_address(),
+            ..Entry::own(object.shape(), is_instance.into())
+        };
         site.put(heap, 1 + usize::from(turn.get()), entry, true);
     }
     Some(is_instance)

@@ -11,10 +11,10 @@ fn operands<'gc>(frame: &Frame<'gc>) -> (Value<'gc>, Value<'gc>) {
 
 /// The field's slot, if the site has it.
 #[inline(always)]
-fn cached<'gc>(frame: &Frame<'gc>) -> Option<*mut Value<'gc>> {
+fn cached<'gc>(frame: &Frame<'gc>) -> Option<(ObjectRef<'gc>, *mut Value<'gc>)> {
     let (receiver, name) = operands(frame);
     let object = receiver.as_object().filter(|_| frame.site().key.get().bits() == name.bits())?;
-    Some(object.slot_address(frame.site().find(object)?.slot))
+    Some((object, object.slot_address(frame.site().find(object)?.slot)))
 }
 
 /// Finds the field, and remembers where it was.
@@ -23,6 +23,7 @@ fn find(frame: Frame<'_>) -> Option<(ObjectRef<'_>, u32)> {
     let (object, key, site) = (receiver.as_object()?, PropertyKey::exactly(name)?, frame.site());
     let (slot, _) = object.shape().find(key).filter(|_| frame.heap().fast_paths)?;
     if site.key.replace(key) != key {
+        frame.heap().keep(key);
         site.clear();
     }
     if !site.add(frame.heap(), Entry::own(object.shape(), slot), false) {
@@ -35,7 +36,7 @@ fn find(frame: Frame<'_>) -> Option<(ObjectRef<'_>, u32)> {
 pub fn get<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     match cached(frame) {
         // SAFETY: the cached shape has this slot.
-        Some(slot) => frame.write(unsafe { *slot }),
+        Some((_, slot)) => frame.write(unsafe { *slot }),
         None => slow!(get_miss),
     }
 }
@@ -49,9 +50,9 @@ fn get_miss(frame: Frame<'_>) -> Next<'_> {
 
 #[inline(always)]
 pub fn set<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
-    let Some(slot) = cached(frame) else { return slow!(set_miss) };
+    let Some((object, slot)) = cached(frame) else { return slow!(set_miss) };
     // SAFETY: the cached shape has this slot.
-    unsafe { *slot = frame.third() };
+    unsafe { object.store(frame.heap(), slot, frame.third()) };
     Step::Next
 }
 
@@ -60,7 +61,7 @@ fn set_miss(frame: Frame<'_>) -> Next<'_> {
         let (receiver, name) = operands(&frame);
         return frame.proceed(frame.perform(&[receiver, name, frame.third()]));
     };
-    object.set_slot(slot, frame.third());
+    object.set_slot(frame.heap(), slot, frame.third());
     frame.next()
 }
 

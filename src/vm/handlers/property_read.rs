@@ -237,7 +237,7 @@ fn learn<'gc>(frame: Frame<'gc>, receiver: Value<'gc>, key: PropertyKey<'gc>) {
         entry.filter(|entry| is_fresh && entry.is_own_data() && receiver.is_object())
     {
         shape.note_cached(false);
-        operation.data.set(shape.address() as u64);
+        frame.cache_shape(shape);
         return operation.second.set(slot);
     }
 
@@ -252,7 +252,7 @@ fn learn<'gc>(frame: Frame<'gc>, receiver: Value<'gc>, key: PropertyKey<'gc>) {
             let is_only_strings =
                 (is_fresh || opcode == Opcode::GetFromString) && entry.access == Access::Data;
             site.clear();
-            let entry = Entry { other: prototype.address(), ..entry };
+            let entry = Entry { other: prototype.lasting_address(), ..entry };
             if is_only_strings && site.add(heap, entry, !entry.address.is_null()) {
                 Opcode::GetFromString
             } else {

@@ -2,7 +2,7 @@
 
 use super::call::call_accessor;
 use super::prelude::*;
-use crate::heap::{Attributes, Lookup, Shape, Write};
+use crate::heap::{Attributes, Heap, Lookup, Shape, Write};
 use crate::vm::cache::{Access, Entry, Site};
 
 #[inline(always)]
@@ -15,20 +15,25 @@ pub fn set_own<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
         return slow!(set_miss);
     };
     // SAFETY: the cached shape has this slot.
-    unsafe { *object.slot_address(operation.target.get()) = value };
+    unsafe { object.store(frame.heap(), object.slot_address(operation.target.get()), value) };
     Step::Next
 }
 
 /// Follows an entry's transition, for an object that it fits.
 #[inline(always)]
-fn transition<'gc>(object: ObjectRef<'gc>, entry: &Entry<'gc>, value: Value<'gc>) -> Step {
+fn transition<'gc>(
+    heap: &Heap<'gc>,
+    object: ObjectRef<'gc>,
+    entry: &Entry<'gc>,
+    value: Value<'gc>,
+) -> Step {
     if !object.has_room_for(entry.slot) {
         return slow!(set_indirectly);
     }
     // SAFETY: there is room for the slot, which is all that the next shape adds.
     unsafe {
-        *object.slot_address(entry.slot) = value;
         object.set_shape(Shape::from_address(entry.other));
+        object.store(heap, object.slot_address(entry.slot), value);
     }
     Step::Next
 }
@@ -37,7 +42,7 @@ fn transition<'gc>(object: ObjectRef<'gc>, entry: &Entry<'gc>, value: Value<'gc>
 pub fn add<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     let (entry, (receiver, value)) = (frame.site().entry(0), frame.operands::<F>());
     match receiver.as_object().filter(|&object| entry.fits(object)) {
-        Some(object) => transition(object, entry, value),
+        Some(object) => transition(frame.heap(), object, entry, value),
         None => slow!(set_miss),
     }
 }
@@ -53,10 +58,10 @@ pub fn set_polymorphic<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     match entry.access {
         Access::Data => {
             // SAFETY: only own slots are cached as data, and the shape has this one.
-            unsafe { *object.slot_address(entry.slot) = value };
+            unsafe { object.store(frame.heap(), object.slot_address(entry.slot), value) };
             Step::Next
         }
-        Access::Transition => transition(object, entry, value),
+        Access::Transition => transition(frame.heap(), object, entry, value),
         _ => slow!(set_indirectly),
     }
 }
@@ -164,7 +169,7 @@ fn learn<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>, entry: Option<Entry<'gc>
             entry.filter(|entry| earlier.is_none() && entry.is_own_data())
         {
             shape.note_cached(false);
-            operation.data.set(shape.address() as u64);
+            frame.cache_shape(shape);
             return operation.target.set(slot);
         }
         let site = Site::new(key);

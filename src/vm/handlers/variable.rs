@@ -1,7 +1,7 @@
 //! Locals, cells, captures and globals.
 
 use super::prelude::*;
-use std::cell::Cell;
+use crate::heap::VariableCell;
 
 #[inline(always)]
 pub fn clear_slots<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
@@ -53,7 +53,7 @@ fn store<'gc, F: KnownForm>(frame: &mut Frame<'gc>, holder: Value<'gc>) -> Step 
     if cell.get().is_hole() {
         return slow!(uninitialized);
     }
-    cell.set(frame.first::<F>());
+    cell.set(frame.heap(), frame.first::<F>());
     Step::Next
 }
 
@@ -69,7 +69,9 @@ pub fn store_cell<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 
 #[inline(always)]
 pub fn initialize_cell<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
-    frame.expect_cell(frame.get(frame.operation().second.get())).set(frame.first::<F>());
+    frame
+        .expect_cell(frame.get(frame.operation().second.get()))
+        .set(frame.heap(), frame.first::<F>());
     Step::Next
 }
 
@@ -95,7 +97,7 @@ pub fn store_captured_cell<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 
 #[inline(always)]
 pub fn initialize_captured_cell<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
-    frame.expect_cell(captured(frame)).set(frame.first::<F>());
+    frame.expect_cell(captured(frame)).set(frame.heap(), frame.first::<F>());
     Step::Next
 }
 
@@ -110,9 +112,9 @@ pub fn copy_cell(frame: Frame<'_>) -> Next<'_> {
 }
 
 #[inline(always)]
-fn global_cell<'gc>(frame: &Frame<'gc>) -> &'gc Cell<Value<'gc>> {
+fn global_cell<'gc>(frame: &Frame<'gc>) -> VariableCell<'gc> {
     // SAFETY: an operation on a global always has a cell there, which its code traces.
-    unsafe { &*std::ptr::with_exposed_provenance(frame.operation().data.get() as usize) }
+    unsafe { VariableCell::from_address(frame.operation().data.get() as usize) }
 }
 
 #[inline(always)]
@@ -129,12 +131,12 @@ pub fn store_global<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     if cell.get().is_hole() {
         return slow!(store_global_miss);
     }
-    cell.set(frame.first::<F>());
+    cell.set(frame.heap(), frame.first::<F>());
     Step::Next
 }
 
 /// Finds the global's cell, and caches it if it can be used directly.
-fn link_global<'gc>(frame: Frame<'gc>, will_write: bool) -> Option<&'gc Cell<Value<'gc>>> {
+fn link_global<'gc>(frame: Frame<'gc>, will_write: bool) -> Option<VariableCell<'gc>> {
     let was_visited = frame.operation().has_met(Feedback::VISITED);
     frame.operation().note(if was_visited { Feedback::OTHER } else { Feedback::VISITED });
     let found = frame
@@ -143,7 +145,8 @@ fn link_global<'gc>(frame: Frame<'gc>, will_write: bool) -> Option<&'gc Cell<Val
         .then(|| frame.realm().global_cell(frame.heap(), frame.property_name()))?;
     let (cell, _) = found
         .filter(|&(cell, is_writable)| !cell.get().is_hole() && (is_writable || !will_write))?;
-    frame.operation().data.set(cell.address() as u64);
+    frame.heap().keep(cell);
+    frame.operation().data.set(cell.lasting_address() as u64);
     Some(global_cell(&frame))
 }
 
@@ -157,7 +160,7 @@ fn load_global_miss(frame: Frame<'_>) -> Next<'_> {
 fn store_global_miss(frame: Frame<'_>) -> Next<'_> {
     match link_global(frame, true) {
         Some(cell) => {
-            cell.set(frame.only());
+            cell.set(frame.heap(), frame.only());
             frame.next()
         }
         None => frame.proceed(frame.perform(&[frame.only()])),

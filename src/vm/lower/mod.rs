@@ -116,7 +116,7 @@ fn link<'gc>(heap: &Heap<'gc>, constant: &Constant) -> Value<'gc> {
     match constant {
         Constant::Number(number) => Value::number(*number),
         Constant::String(text) => heap.literal_string(text.as_text()).into(),
-        Constant::BigInt(number) => heap.new_bigint((**number).clone()).into(),
+        Constant::BigInt(number) => heap.new_old_bigint((**number).clone()).into(),
         Constant::Regexp { .. } | Constant::Template(_) | Constant::Declarations(_) => Value::HOLE,
     }
 }

@@ -121,7 +121,7 @@ impl<'gc> Lowerer<'gc, '_> {
 
     fn use_variable(&mut self, instruction: Instruction) -> bool {
         use Instruction::*;
-        let empty_cell = self.machine.empty_cell.address() as u64;
+        let empty_cell = self.machine.empty_cell.lasting_address() as u64;
         let store = |this: &mut Self, opcode, second, data| {
             let operation = with_data(this.unary(opcode, second), data);
             this.emit(operation);

@@ -29,8 +29,8 @@ pub fn are_equal(cx: &mut Context, left: Local, right: Local, how: Strictness) -
 
 struct Comparison {
     strictness: Strictness,
-    /// The addresses of the pairs being compared. One that is met again is taken to be equal.
-    open: HashSet<(usize, usize)>,
+    /// The pairs being compared. One that is met again is taken to be equal.
+    open: HashSet<(Identity, Identity)>,
 }
 
 impl Comparison {
@@ -40,7 +40,7 @@ impl Comparison {
             (None, None) => return self.strictness.equates(cx, left, right),
             _ => return Ok(false),
         };
-        let pair = (left.inside(cx).address(), right.inside(cx).address());
+        let pair = (left.identity(cx), right.identity(cx));
         if pair.0 == pair.1 || !self.open.insert(pair) {
             return Ok(true);
         }

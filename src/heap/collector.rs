@@ -1,0 +1,210 @@
+//! The collector, which empties the nursery and then lets gc-arena work on the old generation.
+//!
+//! gc-arena runs only straight after the nursery has been emptied, so it never meets anything young.
+//!
+//! This file is where joke relies on more than gc-arena's documentation allows. The heap keeps the
+//! `Mutation` that it was made with, so as to allocate old things outside a callback, and the roots
+//! are lent out under the borrow of the collector rather than under a callback's lifetime. Both
+//! hold because the `Mutation` is the arena's boxed context, and collecting takes `&mut self`.
+
+use super::memory::{Phase, Stress};
+use super::old::{self, Holder};
+use super::{Heap, Purpose, Tracer, Value, scavenge};
+use gc_arena::arena::CollectionPhase;
+use gc_arena::collect::Trace;
+use gc_arena::metrics::Pacing;
+use gc_arena::{Arena, Collect, Finalization, Gc, Mutation, Rootable};
+use std::ptr::NonNull;
+
+/// Each thing that is marked or swept pays one unit of debt, so a debt is the size of a slice.
+const PACING: Pacing = Pacing {
+    sleep_factor: 0.0,
+    min_sleep: 0,
+    mark_factor: 0.0,
+    trace_factor: 1.0,
+    keep_factor: 1.0,
+    drop_factor: 0.0,
+    free_factor: 1.0,
+};
+
+/// What owns a heap, and the roots that the heap does not know of.
+pub trait Roots<'gc> {
+    fn heap(&self) -> &Heap<'gc>;
+
+    fn trace(&self, tracer: &mut dyn Tracer<'gc>);
+}
+
+/// A box that others may point into.
+struct Root<'gc>(NonNull<dyn Roots<'gc> + 'gc>);
+
+impl<'gc> Root<'gc> {
+    fn get(&self) -> &(dyn Roots<'gc> + 'gc) {
+        // SAFETY: it lives until this is dropped.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Drop for Root<'_> {
+    fn drop(&mut self) {
+        // SAFETY: `Collector::new` leaked the box.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+// SAFETY: these are all the roots, and dropping them follows no pointer to anything old.
+unsafe impl<'gc> Collect<'gc> for Root<'gc> {
+    fn trace<T: Trace<'gc>>(&self, context: &mut T) {
+        let mut marker = old::marker(context);
+        self.get().trace(&mut marker);
+        self.get().heap().trace_roots(&mut marker);
+    }
+}
+
+pub struct Collector {
+    arena: Arena<Rootable![Root<'_>]>,
+    /// Under [`Stress::Slices`]: all that this cycle has marked.
+    marked: Vec<Holder>,
+}
+
+impl Collector {
+    pub fn new(
+        make: impl for<'gc> FnOnce(&'gc Mutation<'gc>) -> Box<dyn Roots<'gc> + 'gc>,
+    ) -> Self {
+        let arena = Arena::<Rootable![Root<'_>]>::new(|mutation| {
+            Root(NonNull::from(Box::leak(make(mutation))))
+        });
+        arena.metrics().set_pacing(PACING);
+        Self { arena, marked: Vec::new() }
+    }
+
+    /// The address of what `make` made, which never moves.
+    pub fn roots(&self) -> *const () {
+        self.arena.mutate(|_, root| root.0.as_ptr().cast_const().cast())
+    }
+
+    fn with_heap<T>(&self, action: impl for<'gc> FnOnce(&Heap<'gc>) -> T) -> T {
+        self.arena.mutate(|_, root| action(root.get().heap()))
+    }
+
+    fn phase(&self) -> Phase {
+        match self.arena.collection_phase() {
+            CollectionPhase::Sleeping => Phase::Resting,
+            CollectionPhase::Marking | CollectionPhase::Marked => Phase::Marking,
+            CollectionPhase::Sweeping => Phase::Sweeping,
+        }
+    }
+
+    /// Empties the nursery, and does as much work on the old generation as is due.
+    pub fn collect_some(&mut self) {
+        self.arena.mutate(|_, root| scavenge::empty_nursery(root.get()));
+        if self.with_heap(|heap| heap.memory.needs_whole_cycle(self.phase())) {
+            return self.run_whole_cycle();
+        }
+        let things = self.arena.metrics().total_gc_count();
+        let Some(size) = self.with_heap(|heap| heap.memory.next_slice(self.phase(), things)) else {
+            return;
+        };
+        self.set_debt(size);
+        if self.phase() == Phase::Sweeping {
+            self.arena.cycle_debt();
+            self.note_if_swept();
+        } else {
+            self.mark(true, |arena| _ = arena.mark_debt());
+        }
+        // What was marked in slices includes garbage, for which no script should be stopped.
+        if self.with_heap(|heap| heap.memory.live() > heap.memory.limit.get()) {
+            self.run_whole_cycle();
+        }
+    }
+
+    /// Frees all that is garbage now, and the nursery's memory.
+    pub fn collect_all(&mut self) {
+        self.with_heap(|heap| heap.memory.shrink_nursery());
+        self.arena.mutate(|_, root| scavenge::empty_nursery(root.get()));
+        self.run_whole_cycle();
+    }
+
+    fn run_whole_cycle(&mut self) {
+        let finish_marking = |arena: &mut Arena<_>| _ = arena.finish_marking();
+        if self.phase() == Phase::Marking {
+            self.mark(true, finish_marking);
+        }
+        if self.phase() == Phase::Sweeping {
+            self.arena.finish_cycle();
+            self.note_if_swept();
+        }
+        self.mark(false, finish_marking);
+        self.arena.finish_cycle();
+        self.note_if_swept();
+    }
+
+    fn set_debt(&self, debt: usize) {
+        // gc-arena reports a credit as no debt at all, so there must be a debt to read.
+        let (metrics, excess) = (self.arena.metrics(), (1_u64 << 48) as f64);
+        metrics.adjust_debt(excess);
+        metrics.adjust_debt(debt as f64 - metrics.allocation_debt());
+    }
+
+    /// Marks for as long as `step` goes on. If that is to the end, starts the sweep.
+    fn mark(&mut self, is_sliced: bool, step: impl Fn(&mut Arena<Rootable![Root<'_>]>)) {
+        let is_checked = self.with_heap(|heap| heap.memory.stress() == Some(Stress::Slices));
+        // The roots have no barrier, so marking can end only in a slice that has traced them.
+        self.arena.mutate_root(|_, root| root.get().heap().log.is_marking.set(true));
+        loop {
+            let list = is_checked.then_some(&mut self.marked);
+            let bytes = old::observe_marking(list, || step(&mut self.arena));
+            self.with_heap(|heap| {
+                heap.memory.count_marked(bytes);
+                heap.weak.gather_discoveries();
+            });
+            if self.arena.collection_phase() != CollectionPhase::Marked {
+                return;
+            }
+            let marked = self.arena.finish_marking().expect("marking is complete");
+            let is_complete = marked.finalize(|finalization, root| {
+                let heap = root.get().heap();
+                if heap.mark_ephemerons(finalization)
+                    || (is_sliced && heap.shapes.reprieve(finalization))
+                {
+                    return false;
+                }
+                for holder in self.marked.drain(..) {
+                    // SAFETY: it has been marked, and the sweep has not begun.
+                    unsafe { holder.trace(&mut Checker(finalization)) };
+                }
+                heap.log.is_marking.set(false);
+                heap.forget_dead(finalization);
+                true
+            });
+            if is_complete {
+                return self.arena.finish_marking().expect("marking is complete").start_sweeping();
+            }
+        }
+    }
+
+    fn note_if_swept(&self) {
+        if self.phase() == Phase::Resting {
+            self.with_heap(|heap| heap.memory.finish_sweeping());
+        }
+    }
+}
+
+/// Panics if something that has been marked points to something that has not.
+struct Checker<'a, 'gc>(&'a Finalization<'gc>);
+
+impl<'gc> Tracer<'gc> for Checker<'_, 'gc> {
+    fn purpose(&self) -> Purpose {
+        Purpose::Checking
+    }
+
+    fn value(&mut self, value: &mut Value<'gc>) {
+        assert!(!value.is_young(), "a young pointer has escaped the barrier");
+        if let Some(pointer) = value.as_old() {
+            self.old(pointer);
+        }
+    }
+
+    fn old(&mut self, pointer: Gc<'gc, ()>) {
+        assert!(!Gc::is_dead(self.0, pointer), "an old pointer has escaped the barrier");
+    }
+}
