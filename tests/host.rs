@@ -158,9 +158,9 @@ fn the_two_streams_keep_their_order() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_script_quietly() {
+fn a_closed_pipe_ends_a_sandboxed_script_quietly() {
     let mut command = joke();
-    command.args(["-e", "for (;;) console.log('again')"]);
+    command.args(["--sandbox", "-e", "for (;;) console.log('again')"]);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 6]).unwrap();
     let output = child.wait_with_output().unwrap();

@@ -34,15 +34,20 @@ macro_rules! scripts {
 scripts!(
     assert,
     buffer,
+    child_process,
     crypto,
     fs,
+    options,
     path,
     readline_events,
     readline_iterator,
     standard_input,
     url,
     util,
-    web
+    vm,
+    web,
+    worker_threads,
+    zlib
 );
 
 #[test]

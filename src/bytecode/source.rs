@@ -24,6 +24,10 @@ pub struct Source {
     pub is_host: bool,
     /// Only for code that `eval` or `Function` made.
     pub origin: Option<EvalOrigin>,
+    /// What stack traces add to each line's number, and to the columns of the first line.
+    pub shift: [i32; 2],
+    /// The code of the error that `import()` gives, if this source may not use it.
+    pub import_refusal: Option<String>,
     pub(super) url: OnceLock<Option<String>>,
     /// How many bytes of the text have been parsed again, for the first calls of functions.
     pub assembled_later: AtomicUsize,
@@ -73,6 +77,8 @@ impl Source {
             text: text.into(),
             is_host: false,
             origin: None,
+            shift: [0; 2],
+            import_refusal: None,
             url: OnceLock::new(),
             assembled_later: AtomicUsize::new(0),
             line_starts: OnceLock::new(),
@@ -121,6 +127,14 @@ impl Source {
 
     pub fn excerpt(&self, location: Location) -> &str {
         self.text.get(location.start as usize..location.end as usize).unwrap_or_default()
+    }
+
+    /// A position as stack traces give it.
+    pub fn shown_position(&self, offset: u32) -> LineColumn {
+        let (LineColumn { line, column }, [lines, columns]) =
+            (self.line_column(offset), self.shift);
+        let column = column.saturating_add_signed(if line == 1 { columns } else { 0 });
+        LineColumn { line: line.saturating_add_signed(lines), column }
     }
 
     pub fn line_column(&self, offset: u32) -> LineColumn {

@@ -86,6 +86,8 @@ impl Context {
         let polled = self.enter_with(*budget, |engine| {
             let tasks = engine.extension::<Tasks>();
             tasks.doorbell.listen(waker);
+            #[cfg(feature = "host")]
+            crate::host::wake_with(engine, tasks.doorbell.clone().into());
             let next = match turn(engine)? {
                 Break(value) => return Ok(Poll::Ready(value)),
                 Continue(next) => next,

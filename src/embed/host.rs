@@ -93,6 +93,20 @@ impl Builder {
         self
     }
 
+    /// Says that the script is what this process is for, as it is for the `joke` command. The host then
+    /// reads `NODE_OPTIONS`, and handles signals so that no output is lost to them. Such a program
+    /// calls [`Context::end_process`] before it exits.
+    pub fn owns_process(mut self, is_on: bool) -> Self {
+        self.host.owns_process = is_on;
+        self
+    }
+
+    /// `process.execArgv`. The host acts on Node's flags for preloading and for warnings.
+    pub fn flags(mut self, flags: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.host.flags = flags.into_iter().map(Into::into).collect();
+        self
+    }
+
     /// All of `process.argv`: the executable, the script, and then the script's arguments.
     pub fn arguments(mut self, arguments: impl IntoIterator<Item: Into<String>>) -> Self {
         self.host.arguments = arguments.into_iter().map(Into::into).collect();
@@ -119,7 +133,12 @@ impl Program {
 
     /// The program on standard input.
     pub fn stdin() -> Self {
-        Self(Entry::new(Input::Stdin))
+        Self(Entry::new(Input::Stdin { name: "[stdin]" }))
+    }
+
+    /// The program on standard input, which is TypeScript.
+    pub fn typed_stdin() -> Self {
+        Self(Entry::new(Input::Stdin { name: "[stdin].ts" }))
     }
 
     /// Runs a file that would be CommonJS as a classic script, if it is valid as one and not named
@@ -167,6 +186,17 @@ impl Context {
     pub fn run_event_loop(&mut self) -> Result<i32> {
         self.require_outermost()?;
         self.enter(|engine| Ok(host::run_event_loop(engine)?))
+    }
+
+    /// `process.exitCode`, which after an uncaught exception is the status to exit with.
+    pub fn exit_code(&self) -> Option<i32> {
+        self.peek(host::exit_status)
+    }
+
+    /// Flushes the output and puts the terminal back as it was. Gives the status to exit with, which is
+    /// not zero if some output could not be written.
+    pub fn end_process(&mut self, status: i32) -> i32 {
+        self.peek(|engine| host::end_process(engine, status))
     }
 
     /// The text of a source file: UTF-8, or UTF-16 with a byte order mark. `name` is for the error.

@@ -51,6 +51,12 @@ impl Doorbell {
     }
 }
 
+impl Wake for Doorbell {
+    fn wake(self: Arc<Self>) {
+        self.ring();
+    }
+}
+
 struct TaskWaker {
     id: u64,
     doorbell: Arc<Doorbell>,

@@ -213,6 +213,12 @@ impl<'gc> Realm<'gc> {
         self.lexicals.borrow().get(&name).copied()
     }
 
+    /// Has another object, such as a proxy, be the global one. No code may have run in the realm yet.
+    pub fn replace_global(self, heap: &Heap<'gc>, global: ObjectRef<'gc>) {
+        heap.note_change(self.0);
+        self.core[Core::Global as usize].set(Some(global));
+    }
+
     /// Those that scripts have declared, without the host's own.
     pub fn lexical_names(self, heap: &Heap<'gc>) -> Vec<PropertyKey<'gc>> {
         use crate::bytecode::{HOST_GLOBALS, HOST_METHOD_HOLDER};

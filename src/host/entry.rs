@@ -1,7 +1,8 @@
 //! Running a program's entry: a file, standard input, or text from the command line.
 
 use super::loader::{self, Code, Format, commonjs};
-use super::{event_loop, output, process};
+use super::output::blocking::{Deadline, Until};
+use super::{event_loop, preload, process};
 use crate::bytecode::Module;
 use crate::runtime::*;
 use std::cell::RefCell;
@@ -16,7 +17,9 @@ pub enum Input {
         name: String,
         text: String,
     },
-    Stdin,
+    Stdin {
+        name: &'static str,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,6 +67,12 @@ pub fn run_main(cx: &mut Context, entry: Entry) -> Result<Local> {
 
 fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
     let is_file = matches!(entry.input, Input::File(_));
+    if !is_file {
+        preload::expose_modules(cx)?;
+    }
+    if !preload::run(cx)? {
+        return Ok(Local::UNDEFINED);
+    }
     let kind = match entry.kind {
         EntryKind::Detected if !is_file => EntryKind::PreferablyScript,
         kind => kind,
@@ -75,7 +84,7 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
             (file.path, text, file.format)
         }
         Input::Text { name, text } => (name.into(), text, None),
-        Input::Stdin => ("[stdin]".into(), read_stdin(cx)?, None),
+        Input::Stdin { name } => (name.into(), read_stdin(cx)?, None),
     };
     let code = loader::compile(cx, &name, text, formats(kind, declared, &name))?;
     if entry.check_only {
@@ -114,7 +123,9 @@ fn formats(kind: EntryKind, declared: Option<Format>, name: &Path) -> &'static [
 
 fn read_stdin(cx: &Context) -> Result<String> {
     let mut bytes = Vec::new();
-    output::patiently(|| std::io::stdin().read_to_end(&mut bytes)).map_err(|error| {
+    let read = Until(Deadline::of(cx), std::io::stdin()).read_to_end(&mut bytes);
+    cx.check_limits()?;
+    read.map_err(|error| {
         cx.error(ErrorKind::Error, format!("Cannot read standard input: {error}"))
     })?;
     loader::decode(cx, "[stdin]", &bytes)

@@ -1,7 +1,7 @@
-//! The event loop: ticks and promise jobs, timers, pending tasks, and how a program ends.
+//! The event loop: ticks and promise jobs, timers, replies from other threads, and how a program ends.
 
 use super::timers::{self, Kind};
-use super::{Stream, errors, inspect, output, process};
+use super::{Stream, errors, inspect, output, process, reactor};
 use crate::builtins::collections::finalization;
 use crate::heap::Persistent;
 use crate::runtime::*;
@@ -33,7 +33,7 @@ pub fn next_tick(cx: &Context, callback: Object, arguments: &[Local]) -> Result<
     ticks.push(cx, cx.new_array(arguments))
 }
 
-/// Forgets all ticks and timers, so that a script that was stopped does not carry on.
+/// Forgets all ticks, timers and operations, so that a script that was stopped does not carry on.
 pub fn discard_scheduled(cx: &Context) {
     let state = cx.extension::<EventLoop>();
     for root in [&state.ticks, &state.rejections] {
@@ -41,6 +41,7 @@ pub fn discard_scheduled(cx: &Context) {
     }
     state.unfinished_module.take();
     timers::cancel_all(cx);
+    reactor::cancel_all(cx);
 }
 
 /// Runs ticks and promise jobs until there are none, then reports unhandled rejections.
@@ -56,6 +57,9 @@ pub fn run_microtasks(cx: &mut Context) -> Result<()> {
         cx.run_jobs()?;
         if !ticks.is_empty(cx) {
             return Ok(None);
+        }
+        if let Some(promise) = cx.take_late_handled_rejection() {
+            return process::emit(cx, "rejectionHandled", &[promise.into()]).map(|_| None);
         }
         let rejections = queue(cx, &state.rejections);
         cx.take_unhandled_rejections().into_iter().try_for_each(|it| rejections.push(cx, it))?;
@@ -73,7 +77,8 @@ pub fn run_microtasks(cx: &mut Context) -> Result<()> {
 
 fn report_rejection(cx: &mut Context, promise: Promise) -> Result<()> {
     let Some(Err(reason)) = promise.outcome(cx) else { return Ok(()) };
-    if process::emit(cx, "unhandledRejection", &[reason, promise.into()])? {
+    promise.mark_reported(cx);
+    if process::handle_rejection(cx, reason, promise)? {
         return Ok(());
     }
     let is_error = match reason.as_object() {
@@ -81,7 +86,7 @@ fn report_rejection(cx: &mut Context, promise: Promise) -> Result<()> {
         None => false,
     };
     if is_error {
-        return Err(cx.throw(reason));
+        return process::offer_uncaught(cx, reason, "unhandledRejection");
     }
     let reason = inspect::format(cx, &[reason], &inspect::InspectOptions::default())?;
     let message =
@@ -89,7 +94,7 @@ fn report_rejection(cx: &mut Context, promise: Promise) -> Result<()> {
     let error = cx.new_error(ErrorKind::Error, message);
     errors::put_text(cx, error, "code", "ERR_UNHANDLED_REJECTION")?;
     error.put(cx, name!("name"), cx.new_string("UnhandledPromiseRejection")?, Attributes::HIDDEN);
-    Err(cx.throw(error))
+    process::offer_uncaught(cx, error.into(), "unhandledRejection")
 }
 
 /// Has the loop treat this evaluation's failure as uncaught, and its never ending as an error.
@@ -103,7 +108,9 @@ pub(super) fn await_main_module(cx: &Context, name: String, evaluation: Promise)
 }
 
 /// Runs everything that is due, without sleeping, and says when to call again: `Done` once nothing
-/// keeps the loop going. After an exception, whatever had not run is still queued.
+/// keeps the loop going. If there is cause to call sooner, this thread is unparked and any waker
+/// given to [`wake_with`](super::wake_with) is woken. After an exception, whatever had not run is
+/// still queued.
 pub fn run_due(cx: &mut Context) -> Result<Progress> {
     let mut progress = Progress::Waiting(Some(Instant::now()));
     cx.scope(|cx| match run_turn(cx) {
@@ -122,6 +129,7 @@ pub fn run_due(cx: &mut Context) -> Result<Progress> {
 fn run_turn(cx: &mut Context) -> Result<Progress> {
     run_microtasks(cx)?;
     timers::run_due(cx, Kind::Timeout)?;
+    reactor::deliver(cx)?;
     timers::run_due(cx, Kind::Immediate)?;
     finalization::run_cleanups(cx)?;
     run_microtasks(cx)?;
@@ -130,8 +138,10 @@ fn run_turn(cx: &mut Context) -> Result<Progress> {
     if !queue(cx, &cx.extension::<EventLoop>().ticks).is_empty(cx) {
         return Ok(Progress::Waiting(Some(Instant::now())));
     }
+    let is_held = timers::any_referenced(cx) || reactor::any_referenced(cx);
     Ok(match tasks {
-        Progress::Done if !timers::any_referenced(cx) => Progress::Done,
+        Progress::Done if !is_held => Progress::Done,
+        _ if reactor::has_replies(cx) => Progress::Waiting(Some(Instant::now())),
         Progress::Done => Progress::Waiting(timers::next_due(cx)),
         Progress::Waiting(time) => {
             Progress::Waiting(time.into_iter().chain(timers::next_due(cx)).min())
@@ -143,6 +153,18 @@ fn run_turn(cx: &mut Context) -> Result<Progress> {
 /// `process.exit` comes out as an error, with [`Stop::Exit`].
 pub fn run_event_loop(cx: &mut Context) -> Result<i32> {
     cx.scope(|cx| run_to_end(cx).map_err(|thrown| process::die_of(cx, thrown)))
+}
+
+/// Runs until a promise has settled, or nothing is left that could settle it.
+pub(super) fn run_until_settled(cx: &mut Context, promise: Promise) -> Result<Option<Outcome>> {
+    cx.run_jobs()?;
+    while promise.outcome(cx).is_none() {
+        match run_due(cx)? {
+            Progress::Waiting(time) if promise.outcome(cx).is_none() => sleep(cx, time)?,
+            _ => break,
+        }
+    }
+    Ok(promise.outcome(cx))
 }
 
 fn run_to_end(cx: &mut Context) -> Result<i32> {
@@ -157,7 +179,11 @@ fn run_to_end(cx: &mut Context) -> Result<i32> {
             Progress::Done => {
                 has_announced_end = true;
                 let status = process::exit_status(cx).unwrap_or(0).into();
-                if !cx.scope(|cx| process::emit(cx, "beforeExit", &[status]))? {
+                let announce = |cx: &mut Context| match process::emit(cx, "beforeExit", &[status]) {
+                    Err(thrown) => process::handle_uncaught(cx, thrown).map(|()| true),
+                    is_heard => is_heard,
+                };
+                if !cx.scope(announce)? {
                     break;
                 }
             }
@@ -169,7 +195,10 @@ fn run_to_end(cx: &mut Context) -> Result<i32> {
         output::write_line(cx, Stream::Error, &warning)?;
         process::set_exit_status(cx, Some(UNSETTLED_AWAIT_STATUS));
     }
-    process::finish(cx)
+    process::finish(cx).or_else(|thrown| {
+        process::handle_uncaught(cx, thrown)?;
+        process::finish(cx)
+    })
 }
 
 fn sleep(cx: &Context, until: Option<Instant>) -> Result<()> {

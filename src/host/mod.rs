@@ -3,6 +3,7 @@
 //! Each piece is opt-in, and is a static table until a script first touches it.
 
 pub mod cache;
+mod compression;
 mod console;
 mod embedded;
 mod emitter;
@@ -10,14 +11,22 @@ mod entry;
 mod errors;
 mod event_loop;
 mod globals;
+mod hashing;
 mod inspect;
 mod loader;
 mod log;
 mod node;
 mod output;
 mod performance;
+mod preload;
 mod process;
+mod reactor;
+mod realms;
 mod report;
+mod serial;
+#[cfg(unix)]
+mod system;
+mod threads;
 mod timers;
 mod web;
 
@@ -27,7 +36,8 @@ pub use loader::{Code, CompileHook, Compiled, confine, decode, forget_files, set
 pub use log::{LogLevel, set_log_sink};
 pub use node::{builtin_name, is_available};
 pub use output::{Stream, flush, keep_copy, take_copy, write};
-pub use process::finish;
+pub use process::{end_process, exit_status, finish};
+pub use reactor::wake_with;
 pub use report::report;
 
 use crate::runtime::{Context, Local, Result};
@@ -46,8 +56,12 @@ pub struct Options {
     pub files: bool,
     /// `process`, with the environment and standard input, and `node:os`.
     pub process: bool,
+    /// Whether the script is what the process is for, so that the host may handle its signals.
+    pub owns_process: bool,
     /// All of `process.argv`: the executable, the script, then the script's arguments.
     pub arguments: Vec<String>,
+    /// `process.execArgv`. The host acts on Node's flags for preloading and for warnings.
+    pub flags: Vec<String>,
 }
 
 impl Options {
@@ -96,6 +110,10 @@ pub fn install(cx: &mut Context, options: &Options) {
     globals::install_on(cx, cx.global());
     loader::install(cx);
     cx.track_rejections();
+    #[cfg(unix)]
+    if options.owns_process {
+        system::signals::take_charge();
+    }
 }
 
 /// A value as Node's `util.inspect` shows it.

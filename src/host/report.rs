@@ -23,6 +23,16 @@ pub fn report(cx: &mut Context, exception: Local, colours: bool) -> String {
     }
 }
 
+/// The file and line that an error came from, and that line's text.
+pub(super) fn line_of(cx: &Context, error: Local) -> Option<String> {
+    let Some((source, location)) = cx.syntax_error_place(error) else {
+        return place(cx, error, false);
+    };
+    let line = source.shown_position(location.point).line;
+    let excerpt = excerpt(&source, location.point..location.end, false);
+    Some(format!("{}:{line}\n{excerpt}", source.shown_name()))
+}
+
 fn place(cx: &Context, exception: Local, colours: bool) -> Option<String> {
     if let Some((source, location)) = cx.syntax_error_place(exception) {
         return Some(place_with_column(&source, location.point..location.end, colours));
@@ -36,7 +46,7 @@ fn place(cx: &Context, exception: Local, colours: bool) -> Option<String> {
     let frame = error.state::<ErrorData>(cx).frames.borrow().first()?.clone();
     let (source, point) = (&frame.function.source, frame.location().point);
     let excerpt = excerpt(source, point..point, colours);
-    Some(format!("{}:{}\n{excerpt}", source.shown_name(), source.line_column(point).line))
+    Some(format!("{}:{}\n{excerpt}", source.shown_name(), source.shown_position(point).line))
 }
 
 fn place_with_column(source: &Source, range: Range<u32>, colours: bool) -> String {

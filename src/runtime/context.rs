@@ -35,6 +35,7 @@ pub struct Context {
     pub(super) watchers: Watchers,
     pub(super) matcher: RefCell<crate::regexp::Matcher>,
     pub(super) arena: Arena,
+    settings: Settings,
 }
 
 impl Context {
@@ -48,6 +49,7 @@ impl Context {
             watchers: Watchers::default(),
             matcher: super::regexp::new_matcher(&settings).into(),
             arena,
+            settings,
         };
         context.set_stack_limit(crate::base::stack::StackLimit::current());
         #[cfg(native_tier)]
@@ -60,6 +62,11 @@ impl Context {
             heap.memory.collect_at_every_safepoint(Stress::Cycles);
         }
         context
+    }
+
+    /// What this context was made with.
+    pub fn settings(&self) -> Settings {
+        self.settings
     }
 
     /// The inside layer. Nothing can collect while this borrow lasts, so its values need no handles.

@@ -44,6 +44,8 @@ pub(super) struct Jobs {
     holds_rejections: Cell<bool>,
     /// Promises that had no handler when they were rejected. Some may have gained one since.
     rejections: RefCell<Vec<Persistent>>,
+    /// Promises that gained a handler only after they had been reported.
+    late_handled: RefCell<VecDeque<Persistent>>,
 }
 
 impl Context {
@@ -176,6 +178,17 @@ impl Context {
         let promises = roots.iter().filter_map(|root| self.heap().persisted(root));
         let unhandled = promises.filter(|&promise| Promise::is_unhandled(promise));
         unhandled.map(|promise| Promise::from_stored(self.root(promise))).collect()
+    }
+
+    #[cold]
+    pub(super) fn note_late_handling(&self, promise: Promise) {
+        self.jobs.late_handled.borrow_mut().push_back(self.persist(promise));
+    }
+
+    /// The next promise to have gained a handler since [`Promise::mark_reported`].
+    pub fn take_late_handled_rejection(&self) -> Option<Promise> {
+        let root = self.jobs.late_handled.borrow_mut().pop_front()?;
+        Some(Promise::from_stored(self.persisted(&root)))
     }
 
     /// Adds work that waits on a clock or on another thread, which unparks this one to wake it.

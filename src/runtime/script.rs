@@ -79,7 +79,7 @@ impl Context {
     }
 
     /// Nothing can stop the compiler, so a script's own source is held to the limits beforehand.
-    fn reserve_for_compiling(&mut self, text: &str) -> Result<()> {
+    pub fn reserve_for_compiling(&mut self, text: &str) -> Result<()> {
         if text.len() > compiler::parse::MAX_SOURCE_LENGTH {
             // The parser refuses it.
             return Ok(());

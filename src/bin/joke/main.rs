@@ -2,8 +2,10 @@
 
 mod allocator;
 mod debug;
+mod node_flags;
 mod options;
 mod repl;
+mod watchdog;
 
 use joke::{Context, Error, ErrorKind, Function, Object, Program, Value};
 use options::Options;
@@ -27,9 +29,11 @@ fn main() {
     options.debug.start(&mut cx);
     let mut status = run(&mut cx, &options).unwrap_or_else(|error| match error.kind() {
         ErrorKind::Exit(status) => status,
-        _ => {
+        kind => {
             report(&mut cx, &error, &options);
-            FAILURE_STATUS
+            cx.exit_code()
+                .filter(|_| matches!(kind, ErrorKind::Exception | ErrorKind::Syntax))
+                .unwrap_or(FAILURE_STATUS)
         }
     });
     if !options.debug.finish(&mut cx) && status == 0 {
@@ -37,7 +41,7 @@ fn main() {
     }
     joke::tools::save_code_cache();
     // The system takes the heap back far sooner than dropping the context would.
-    allocator::exit(status);
+    allocator::exit(cx.end_process(status));
 }
 
 fn report(cx: &mut Context, error: &Error, options: &Options) {
@@ -56,13 +60,15 @@ fn report(cx: &mut Context, error: &Error, options: &Options) {
 
 fn new_context(options: &Options) -> Context {
     let mut builder = Context::builder()
-        .memory_limit(options.max_memory)
+        .memory_limit(options.memory_limit())
         .jit(!options.no_jit)
         .console(true)
         .timers(true)
         .web(true)
         .files(!options.sandbox)
         .process(!options.sandbox)
+        .owns_process(true)
+        .flags(options.flags())
         .arguments(options.script_arguments());
     if let Some(limit) = options.timeout {
         builder = builder.time_limit(limit);
@@ -101,6 +107,7 @@ fn run_to_end(cx: &mut Context, program: Program, options: &Options) -> joke::Re
         None => None,
     };
     let start = Instant::now();
+    options.timeout.into_iter().for_each(watchdog::start);
     // Each call has the whole time limit, but the program as a whole must keep to it.
     let time_left = || options.timeout.map(|limit| limit.saturating_sub(start.elapsed()));
     let value: Value = cx.run_program(program)?;

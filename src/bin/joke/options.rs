@@ -1,6 +1,7 @@
 //! The command line's options.
 
-use clap::Parser;
+use crate::node_flags::InputType;
+use clap::{ArgAction, Parser};
 use joke::Program;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
@@ -11,7 +12,7 @@ const USAGE_STATUS: i32 = 2;
 
 /// Runs JavaScript and TypeScript. With no program, starts a REPL.
 #[derive(Debug, Parser)]
-#[command(name = "joke", version, args_override_self = true)]
+#[command(name = "joke", version, disable_version_flag = true, args_override_self = true)]
 #[command(override_usage = "joke [OPTIONS] [FILE | - | -e CODE | -p CODE] [ARGS]...")]
 pub struct Options {
     /// Run CODE
@@ -50,7 +51,7 @@ pub struct Options {
     /// Stop the program once it holds this much, such as 64M or 1.5G
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
     #[arg(default_value = "4G")]
-    pub max_memory: usize,
+    max_memory: usize,
 
     /// Never compile to machine code
     #[arg(long)]
@@ -60,18 +61,29 @@ pub struct Options {
     #[arg(long)]
     no_cache: bool,
 
+    /// Print the version
+    #[arg(short = 'v', short_alias = 'V', long, action = ArgAction::Version)]
+    version: (),
+
+    #[command(flatten)]
+    node: crate::node_flags::NodeFlags,
+
     #[command(flatten)]
     pub debug: crate::debug::Flags,
 
     /// The program's file, or - for standard input, and then its arguments
     #[arg(value_name = "ARGS", trailing_var_arg = true, help_heading = None)]
     operands: Vec<OsString>,
+
+    /// What came before the operands.
+    #[arg(skip)]
+    flags: Vec<OsString>,
 }
 
 impl Options {
     /// Exits after `--help` or `--version`, and with one line for bad usage.
     pub fn from_command_line() -> Self {
-        Self::try_parse().unwrap_or_else(|error| {
+        Self::read(std::env::args_os().collect()).unwrap_or_else(|error| {
             if !error.use_stderr() {
                 error.exit();
             }
@@ -82,6 +94,49 @@ impl Options {
             let _ = writeln!(std::io::stderr(), "joke: {problem} (see joke --help)");
             std::process::exit(USAGE_STATUS)
         })
+    }
+
+    fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+        // Node's spellings of `-p`, unless they are among the program's own arguments.
+        let is_spelling = |pair: &[OsString]| pair[0] == "-pe" || pair == ["-p", "-e"];
+        if let Some(at) = words.windows(2).position(is_spelling)
+            && Self::try_parse_from(&words[..at]).is_ok_and(|before| before.operands.is_empty())
+        {
+            let length = if words[at] == "-pe" { 1 } else { 2 };
+            words.splice(at..at + length, ["-p".into()]);
+        }
+        let mut options = Self::try_parse_from(&words)?;
+        words.truncate(words.len() - options.operands.len());
+        words.pop_if(|last| last == "--");
+        options.flags = words.into_iter().skip(1).collect();
+        if options.node.input_type.is_some() && options.file().is_some() {
+            let problem = "--input-type is for code from -e, -p or standard input, not for a file";
+            return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, problem));
+        }
+        if options.node.watch {
+            options.flags.retain(|flag| flag != "--watch");
+            let command = [&options.operands[..1], &options.flags, &options.operands].concat();
+            return Self::for_program(include_str!("programs/watch.mjs"), &command);
+        } else if let Some(name) = &options.node.run {
+            let command = [&[name.into()], &options.operands[..]].concat();
+            return Self::for_program(include_str!("programs/run.mjs"), &command);
+        }
+        Ok(options)
+    }
+
+    /// The options that run one of the command's own programs.
+    fn for_program(source: &str, arguments: &[OsString]) -> Result<Self, clap::Error> {
+        let words = ["joke", "--module", "--eval", source, "--"].map(OsString::from);
+        Self::try_parse_from(words.iter().chain(arguments))
+    }
+
+    /// `process.execArgv`
+    pub fn flags(&self) -> impl Iterator<Item = String> {
+        self.flags.iter().map(|flag| flag.to_string_lossy().into_owned())
+    }
+
+    pub fn memory_limit(&self) -> usize {
+        self.node.max_old_space_size.map_or(self.max_memory, |size| size.saturating_mul(1 << 20))
     }
 
     fn code(&self) -> Option<&String> {
@@ -106,16 +161,21 @@ impl Options {
 
     /// The program to run, unless there is only the REPL.
     pub fn program(&self) -> Option<Program> {
+        use InputType::*;
+        let input_type = self.node.input_type;
+        let is_typed = matches!(input_type, Some(CommonjsTypescript | ModuleTypescript));
         let mut program = match (self.code(), self.operands.first()) {
+            (Some(code), _) if is_typed => Program::text("[eval].ts", code),
             (Some(code), _) => Program::text("[eval]", code),
             (None, Some(file)) if file != "-" => Program::file(file),
             (None, None) if self.interactive => return None,
             (None, None) if !self.check && std::io::stdin().is_terminal() => return None,
+            (None, _) if is_typed => Program::typed_stdin(),
             (None, _) => Program::stdin(),
         };
-        if self.module {
+        if self.module || matches!(input_type, Some(Module | ModuleTypescript)) {
             program = program.force_module();
-        } else if self.script {
+        } else if self.script || input_type.is_some() {
             program = program.force_script();
         } else if self.sandbox || self.interactive {
             program = program.prefer_script();

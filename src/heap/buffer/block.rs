@@ -59,7 +59,7 @@ impl Block {
     }
 
     /// The length, without making a reference to bytes that may be in use.
-    pub(super) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.length
     }
 

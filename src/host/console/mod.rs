@@ -3,7 +3,7 @@
 mod table;
 
 use super::inspect::{self, InspectOptions};
-use super::{LogLevel, Stream, log, output, performance};
+use super::{LogLevel, Stream, log, output, performance, process};
 use crate::runtime::*;
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
@@ -52,7 +52,7 @@ fn format(cx: &mut Context, level: LogLevel, values: &[Local]) -> Result<String>
 }
 
 /// Prints lines, indented for the groups that are open.
-fn print(cx: &Context, level: LogLevel, text: &str) -> Result<Local> {
+fn print(cx: &mut Context, level: LogLevel, text: &str) -> Result<Local> {
     let depth = cx.extension::<Console>().group_depth.get();
     let mut indented = String::new();
     for line in
@@ -68,7 +68,7 @@ fn print(cx: &Context, level: LogLevel, text: &str) -> Result<Local> {
     let text = if depth == 0 { text } else { &indented };
     match log::sink(cx) {
         Some(sink) => sink(cx, level, text)?,
-        None => output::write_line(cx, log::stream(level), text)?,
+        None => process::streams::print_line(cx, log::stream(level), text)?,
     }
     Ok(Local::UNDEFINED)
 }
@@ -145,7 +145,7 @@ fn label(cx: &mut Context, args: Args) -> Result<String> {
     Ok(label)
 }
 
-fn complain(cx: &Context, message: &str) -> Result<Local> {
+fn complain(cx: &mut Context, message: &str) -> Result<Local> {
     print(cx, LogLevel::Warn, &format!("Warning: {message}"))
 }
 

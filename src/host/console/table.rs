@@ -125,15 +125,15 @@ fn object_columns(cx: &mut Context, data: Object, chosen: Option<&[Key]>) -> Res
     Ok([index].into_iter().chain(named.into_values()).chain(values).collect())
 }
 
-fn draw(cx: &Context, columns: &[Column]) -> Result<Local> {
+fn draw(cx: &mut Context, columns: &[Column]) -> Result<Local> {
     let widest = |it: &Column| it.cells.iter().chain([&it.heading]).map(|cell| width(cell)).max();
     let widths: Vec<usize> = columns.iter().filter_map(widest).collect();
     cx.check_string_length(widths.iter().sum())?;
-    let rule = |[left, middle, right]: [&str; 3]| {
+    let rule = |cx: &mut Context, [left, middle, right]: [&str; 3]| {
         let parts: Vec<_> = widths.iter().map(|width| "─".repeat(width + 2)).collect();
         super::print(cx, LogLevel::Log, &[left, &parts.join(middle), right].concat())
     };
-    let row = |cell: &dyn Fn(&Column) -> &str| {
+    let row = |cx: &mut Context, cell: &dyn Fn(&Column) -> &str| {
         let cells = columns.iter().map(cell).zip(&widths);
         let cells =
             cells.map(|(cell, room)| format!("│ {cell}{} ", " ".repeat(room - width(cell))));
@@ -141,11 +141,11 @@ fn draw(cx: &Context, columns: &[Column]) -> Result<Local> {
         cx.work(line.len() / 16)?;
         super::print(cx, LogLevel::Log, &line)
     };
-    rule(["┌", "┬", "┐"])?;
-    row(&|column| &column.heading)?;
-    rule(["├", "┼", "┤"])?;
+    rule(cx, ["┌", "┬", "┐"])?;
+    row(cx, &|column| &column.heading)?;
+    rule(cx, ["├", "┼", "┤"])?;
     for index in 0..columns[0].cells.len() {
-        row(&|column| column.cells.get(index).map_or("", String::as_str))?;
+        row(cx, &|column| column.cells.get(index).map_or("", String::as_str))?;
     }
-    rule(["└", "┴", "┘"])
+    rule(cx, ["└", "┴", "┘"])
 }

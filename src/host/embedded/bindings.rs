@@ -9,8 +9,17 @@ use crate::runtime::*;
 
 /// A binding that needs a piece cannot be imported without it, which is what seals the sandbox.
 static BINDINGS: &[(&str, Option<Piece>, &Intrinsic)] = &[
+    ("compression", None, &crate::host::compression::BINDING),
     ("errors", None, &errors::BINDING),
+    #[cfg(unix)]
+    ("files", Some(Piece::Files), &crate::host::system::FILES),
+    ("hashing", None, &crate::host::hashing::BINDING),
     ("host", None, &HOST),
+    ("ports", None, &crate::host::threads::ports::BINDING),
+    ("realms", None, &crate::host::realms::BINDING),
+    #[cfg(unix)]
+    ("system", Some(Piece::Process), &crate::host::system::PROCESSES),
+    ("threads", Some(Piece::Process), &crate::host::threads::BINDING),
     ("types", None, &types::MODULE),
     ("web", None, &web::BINDING),
 ];
@@ -43,7 +52,8 @@ static HOST: Intrinsic = Intrinsic::object(&[
 /// A module that exports each member of a binding's table.
 pub(super) fn module(cx: &mut Context, name: &str) -> Result<ModuleRecord> {
     let Some(&(_, piece, table)) = BINDINGS.iter().find(|(known, ..)| *known == name) else {
-        return Err(cx.type_error(format!("The host has no binding {name}")));
+        let message = format!("Access to {name} is not supported by joke on this system");
+        return Err(errors::coded(cx, ErrorKind::Error, "ERR_NOT_SUPPORTED", message));
     };
     if piece.is_some_and(|piece| !piece.is_installed(cx)) {
         let message = format!("Access to {name} is not available in this sandbox");

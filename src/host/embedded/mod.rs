@@ -44,6 +44,12 @@ pub fn default_export(cx: &mut Context, path: &str) -> Result<Object> {
     export(cx, path, "default")?.to_object(cx)
 }
 
+/// Calls a function that a file exports.
+pub fn call(cx: &mut Context, path: &str, name: &str, arguments: &[Local]) -> Result<Local> {
+    let function = export(cx, path, name)?;
+    cx.call(function, Local::UNDEFINED, arguments)
+}
+
 /// A member that stands for an export of the same name, until it is first read or assigned.
 macro_rules! lazy_export {
     ($name:literal, $path:literal) => {

@@ -67,6 +67,8 @@ fn decode_in_place<'a>(cx: &Context, name: &str, bytes: &'a [u8]) -> Result<Cow<
 }
 
 pub fn read(cx: &Context, path: &Path) -> Result<String> {
+    #[cfg(unix)]
+    crate::host::system::report_source(path);
     let name = path.to_string_lossy();
     let unreadable = |error| cx.error(ErrorKind::Error, format!("Cannot read '{name}': {error}"));
     let bytes = std::fs::read(path).map_err(unreadable)?;

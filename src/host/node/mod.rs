@@ -3,10 +3,7 @@
 pub mod absent;
 mod assert;
 pub mod buffer;
-mod crypto;
-mod fs;
 mod module;
-mod os;
 mod path;
 mod url;
 pub mod util;
@@ -25,17 +22,18 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("assert/strict", Piece::Web, |cx| Ok(cx.intrinsic(&assert::STRICT))),
     ("async_hooks", Piece::Web, |cx| embedded::default_export(cx, "async_hooks.js")),
     ("buffer", Piece::Web, |cx| Ok(cx.intrinsic(&buffer::MODULE))),
+    ("child_process", Piece::Process, |cx| embedded::default_export(cx, "child_process/index.js")),
     ("cluster", Piece::Web, |cx| embedded::default_export(cx, "absent/cluster.js")),
     ("console", Piece::Console, |cx| Ok(cx.intrinsic(&console::CONSOLE))),
-    ("crypto", Piece::Web, |cx| Ok(cx.intrinsic(&crypto::MODULE))),
+    ("crypto", Piece::Web, |cx| embedded::default_export(cx, "crypto/index.js")),
     ("dgram", Piece::Web, absent::nothing),
     ("dns", Piece::Web, absent::nothing),
     ("dns/promises", Piece::Web, absent::nothing),
     ("domain", Piece::Web, absent::nothing),
     ("events", Piece::Web, |cx| embedded::default_export(cx, "events/index.js")),
     ("ffi", Piece::Web, absent::nothing),
-    ("fs", Piece::Files, fs::exports),
-    ("fs/promises", Piece::Files, fs::promise_exports),
+    ("fs", Piece::Files, |cx| embedded::default_export(cx, "fs/index.js")),
+    ("fs/promises", Piece::Files, |cx| embedded::default_export(cx, "fs/promises.js")),
     ("http", Piece::Web, |cx| embedded::default_export(cx, "absent/http.js")),
     ("http2", Piece::Web, absent::nothing),
     ("https", Piece::Web, |cx| embedded::default_export(cx, "absent/https.js")),
@@ -43,7 +41,7 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("inspector/promises", Piece::Web, absent::nothing),
     ("module", Piece::Web, module::exports),
     ("net", Piece::Web, |cx| embedded::default_export(cx, "absent/net.js")),
-    ("os", Piece::Process, |cx| Ok(cx.intrinsic(&os::MODULE))),
+    ("os", Piece::Process, |cx| embedded::default_export(cx, "os.js")),
     ("path", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
     ("path/posix", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
     ("perf_hooks", Piece::Timers, |cx| Ok(cx.intrinsic(&PERF_HOOKS))),
@@ -61,12 +59,17 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("timers", Piece::Timers, |cx| Ok(cx.intrinsic(&TIMERS))),
     ("tls", Piece::Web, absent::nothing),
     ("trace_events", Piece::Web, absent::nothing),
-    ("tty", Piece::Process, |cx| Ok(cx.intrinsic(&os::TTY))),
+    ("tty", Piece::Process, |cx| embedded::default_export(cx, "tty.js")),
     ("url", Piece::Web, |cx| Ok(cx.intrinsic(&url::MODULE))),
     ("util", Piece::Web, |cx| Ok(cx.intrinsic(&util::MODULE))),
     ("util/types", Piece::Web, |cx| Ok(cx.intrinsic(&util::types::MODULE))),
     ("v8", Piece::Web, absent::nothing),
+    ("vm", Piece::Web, |cx| embedded::default_export(cx, "vm/index.js")),
     ("wasi", Piece::Web, absent::nothing),
+    ("worker_threads", Piece::Process, |cx| {
+        embedded::default_export(cx, "worker_threads/index.js")
+    }),
+    ("zlib", Piece::Web, |cx| embedded::default_export(cx, "zlib/index.js")),
 ];
 
 static PERF_HOOKS: Intrinsic =

@@ -1,39 +1,38 @@
-//! The `process` object, which is made when a script first names it.
+//! The `process` object, which is made when a script first names it. `js/process` has the rest of it.
 
 pub mod environment;
 mod exit;
-pub mod stdin;
-mod stdout;
+pub mod streams;
 
-pub use exit::{die_of, exit_status, finish, handle_uncaught, set_exit_status};
+pub use exit::{die_of, end_process, exit_status, finish, handle_uncaught, set_exit_status};
+pub(super) use exit::{handle_rejection, offer_uncaught};
 
 use super::errors::{self, put_text};
-use super::{Installed, Stream, emitter, event_loop, output, performance};
+use super::web::interface::{enumerable, new_record, new_text, put_all};
+use super::{Installed, embedded, emitter, event_loop, performance, threads};
 use crate::heap::Persistent;
 use crate::runtime::*;
 use std::cell::OnceCell;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 /// The release of Node whose behaviour this host follows. Packages test for it.
 const NODE_VERSION: &str = "26.0.0";
 
 static PROTOTYPE: Intrinsic = Intrinsic::object(&[to_string_tag("process")]);
 
-static PROCESS: Intrinsic = Intrinsic::object(&[
-    string("title", "joke").enumerable(),
-    accessor("exitCode", exit::get_exit_code, exit::set_exit_code).enumerable(),
-    method("exit", 1, exit::exit).enumerable(),
-    method("cwd", 0, cwd).enumerable(),
-    method("chdir", 1, chdir).enumerable(),
-    method("nextTick", 1, next_tick).enumerable(),
-    intrinsic("hrtime", &HRTIME).enumerable(),
-    method("uptime", 0, |cx, _| Ok(performance::uptime(cx).as_secs_f64().into())).enumerable(),
-    method("memoryUsage", 0, memory_usage).enumerable(),
-    method("emitWarning", 1, emit_warning).enumerable(),
-    method("getBuiltinModule", 1, get_builtin_module).enumerable(),
-    intrinsic("stdout", &stdout::STDOUT).enumerable(),
-    intrinsic("stderr", &stdout::STDERR).enumerable(),
-    intrinsic("stdin", &stdin::STDIN).enumerable(),
-])
+static PROCESS: Intrinsic = Intrinsic::object(&enumerable([
+    string("title", "joke").attributes(Attributes::PLAIN),
+    accessor("exitCode", exit::get_exit_code, exit::set_exit_code),
+    method("exit", 1, exit::exit),
+    method("reallyExit", 1, exit::exit_at_once),
+    method("cwd", 0, cwd),
+    method("nextTick", 1, next_tick),
+    intrinsic("hrtime", &HRTIME),
+    method("uptime", 0, |cx, _| Ok(performance::uptime(cx).as_secs_f64().into())),
+    intrinsic("memoryUsage", &MEMORY_USAGE),
+    method("getBuiltinModule", 1, get_builtin_module),
+]))
 .inheriting(&PROTOTYPE);
 
 static HRTIME: Intrinsic = Intrinsic::constructor(
@@ -41,8 +40,15 @@ static HRTIME: Intrinsic = Intrinsic::constructor(
     1,
     hrtime,
     None,
-    &[method("bigint", 0, |cx, _| Ok(cx.new_bigint(performance::uptime(cx).as_nanos()).into()))
-        .enumerable()],
+    &[method("bigint", 0, |cx, _| Ok(cx.new_bigint(steady_time().as_nanos()).into())).enumerable()],
+);
+
+static MEMORY_USAGE: Intrinsic = Intrinsic::constructor(
+    "memoryUsage",
+    0,
+    memory_usage,
+    None,
+    &[method("rss", 0, |cx, _| Ok(resident_size(cx).into())).enumerable()],
 );
 
 /// Set once `process` has the properties that its table cannot give it.
@@ -57,14 +63,13 @@ pub fn object(cx: &mut Context) -> Result<Object> {
     if let Some(process) = existing(cx) {
         return Ok(process);
     }
+    // The step that can run out of stack comes while there is still nothing half made.
+    let set_up = embedded::export(cx, "process/index.js", "setUp")?;
     let process = cx.intrinsic(&PROCESS);
-    let emitter = emitter::prototype(cx)?;
-    for table in [&PROTOTYPE, &stdout::PROTOTYPE, &stdin::STDIN] {
-        cx.intrinsic(table).try_set_prototype(cx, Some(emitter))?;
-    }
     describe_program(cx, process)?;
     describe_invocation(cx, process)?;
     cx.extension::<Made>().0.get_or_init(|| cx.persist(process));
+    cx.call(set_up, Local::UNDEFINED, &[process.into(), threads::is_worker(cx).into()])?;
     Ok(process)
 }
 
@@ -83,7 +88,7 @@ pub fn set_global(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// Node's name for the operating system.
-pub fn platform() -> &'static str {
+fn platform() -> &'static str {
     match std::env::consts::OS {
         "macos" => "darwin",
         "windows" => "win32",
@@ -92,7 +97,7 @@ pub fn platform() -> &'static str {
 }
 
 /// Node's name for the processor.
-pub fn architecture() -> &'static str {
+fn architecture() -> &'static str {
     match std::env::consts::ARCH {
         "x86_64" => "x64",
         "x86" => "ia32",
@@ -105,45 +110,46 @@ fn describe_program(cx: &Context, process: Object) -> Result<()> {
     let (versions, release) = (cx.new_object(), cx.new_object());
     put_text(cx, versions, "node", NODE_VERSION)?;
     put_text(cx, versions, "joke", env!("CARGO_PKG_VERSION"))?;
-    put_text(cx, release, "name", "joke")?;
+    put_text(cx, release, "name", "node")?;
     put_text(cx, process, "version", &format!("v{NODE_VERSION}"))?;
-    process.put(cx, name!("versions"), versions, Attributes::PLAIN);
-    process.put(cx, name!("release"), release, Attributes::PLAIN);
+    put_all(cx, process, &[("versions", versions.into()), ("release", release.into())]);
     put_text(cx, process, "arch", architecture())?;
     put_text(cx, process, "platform", platform())
 }
 
+fn new_texts(cx: &Context, texts: &[String]) -> Result<Local> {
+    let texts: Result<Vec<_>> = texts.iter().map(|text| new_text(cx, text)).collect();
+    Ok(cx.new_array(&texts?).into())
+}
+
 fn describe_invocation(cx: &Context, process: Object) -> Result<()> {
-    let arguments = cx.extension::<Installed>().0.borrow().arguments.clone();
-    let argv = List::new(cx);
-    for argument in &arguments {
-        argv.push(cx, cx.new_string(argument.as_str())?)?;
-    }
-    process.put(cx, name!("env"), environment::create(cx)?, Attributes::PLAIN);
-    process.put(cx, name!("argv"), argv, Attributes::PLAIN);
-    process.put(cx, name!("execArgv"), cx.new_array(&[]), Attributes::PLAIN);
-    process.put(cx, name!("pid"), std::process::id(), Attributes::PLAIN);
-    put_text(cx, process, "argv0", arguments.first().map_or("joke", String::as_str))?;
-    put_text(
-        cx,
-        process,
-        "execPath",
-        &std::env::current_exe().unwrap_or_default().to_string_lossy(),
-    )
+    let installed = cx.extension::<Installed>();
+    let options = installed.0.borrow();
+    let spelled = std::env::args_os().next().filter(|_| options.owns_process);
+    let spelled = spelled.map(|name| name.to_string_lossy().into_owned());
+    let name = spelled.as_ref().or(options.arguments.first()).map_or("joke", String::as_str);
+    let executable = std::env::current_exe().unwrap_or_default();
+    let properties = [
+        ("env", environment::create(cx)?.into()),
+        ("argv", new_texts(cx, &options.arguments)?),
+        ("execArgv", new_texts(cx, &options.flags)?),
+        ("pid", std::process::id().into()),
+        ("argv0", new_text(cx, name)?),
+        ("execPath", new_text(cx, executable.to_string_lossy())?),
+        ("_exiting", false.into()),
+    ];
+    put_all(cx, process, &properties);
+    Ok(())
 }
 
 fn cwd(cx: &mut Context, _: Args) -> Result<Local> {
     match std::env::current_dir() {
-        Ok(directory) => Ok(cx.new_string(&*directory.to_string_lossy())?.into()),
-        Err(error) => Err(cx.error(ErrorKind::Error, format!("No current directory: {error}"))),
+        Ok(directory) => new_text(cx, directory.to_string_lossy()),
+        Err(error) => {
+            let message = format!("The process has no current directory: {error}");
+            Err(errors::coded(cx, ErrorKind::Error, "ENOENT", message))
+        }
     }
-}
-
-fn chdir(cx: &mut Context, args: Args) -> Result<Local> {
-    let directory = errors::require_string(cx, "directory", args.get(cx, 0))?;
-    std::env::set_current_dir(&directory).map(|()| Local::UNDEFINED).map_err(|error| {
-        cx.error(ErrorKind::Error, format!("Cannot change directory to '{directory}': {error}"))
-    })
 }
 
 fn next_tick(cx: &mut Context, args: Args) -> Result<Local> {
@@ -151,12 +157,21 @@ fn next_tick(cx: &mut Context, args: Args) -> Result<Local> {
     event_loop::next_tick(cx, callback, &args.rest(cx, 1)).map(|()| Local::UNDEFINED)
 }
 
+/// The same on every thread.
+fn steady_time() -> Duration {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    // Scripts take zero for a time that has not been set.
+    ORIGIN.elapsed() + Duration::from_secs(1)
+}
+
 fn hrtime(cx: &mut Context, args: Args) -> Result<Local> {
-    let now = performance::uptime(cx);
+    let now = steady_time();
     let (mut seconds, mut nanoseconds) = (now.as_secs() as f64, f64::from(now.subsec_nanos()));
     if let Some(start) = args.get(cx, 0).defined() {
-        if !start.is_object() {
-            return Err(errors::invalid_type(cx, "time", "an instance of Array", start));
+        match start.inside(cx).as_object().and_then(|list| list.array_length()) {
+            Some(2) => {}
+            Some(length) => return Err(errors::out_of_range(cx, "time", "2", length.into())),
+            None => return Err(errors::invalid_type(cx, "time", "an instance of Array", start)),
         }
         seconds -= start.get(cx, 0u32)?.to_number(cx)?;
         nanoseconds -= start.get(cx, 1u32)?.to_number(cx)?;
@@ -167,40 +182,25 @@ fn hrtime(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(cx.new_array(&[seconds.into(), nanoseconds.into()]).into())
 }
 
-/// The heap counts buffers with everything else, so one figure answers for all the totals.
+/// Where the system does not tell, the size of the heap.
+fn resident_size(cx: &Context) -> usize {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+    let kibibytes = line.and_then(|line| line.split_whitespace().next()?.parse::<usize>().ok());
+    kibibytes.map_or(cx.heap().memory.in_use(), |kibibytes| kibibytes << 10)
+}
+
+/// The heap counts buffers with everything else, so one figure answers for it.
 fn memory_usage(cx: &mut Context, _: Args) -> Result<Local> {
-    let (usage, used) = (cx.new_object(), cx.heap().memory.in_use());
-    let sizes = [used, used, used, 0, 0];
-    for (key, size) in
-        ["rss", "heapTotal", "heapUsed", "external", "arrayBuffers"].iter().zip(sizes)
-    {
-        usage.put(cx, *key, size, Attributes::PLAIN);
-    }
-    Ok(usage.into())
-}
-
-fn emit_warning(cx: &mut Context, args: Args) -> Result<Local> {
-    let (warning, options) = (args.get(cx, 0), args.get(cx, 1));
-    let warning = match warning.as_object() {
-        Some(error) => error,
-        None => {
-            let message = errors::require_string(cx, "warning", warning)?;
-            let kind = if options.is_object() { options.get(cx, name!("type"))? } else { options };
-            let kind = kind.as_string().unwrap_or(cx.static_string(name!("Warning")));
-            let error = cx.new_error(ErrorKind::Error, message);
-            error.put(cx, name!("name"), kind, Attributes::PLAIN);
-            error
-        }
-    };
-    let deliver = cx.new_function(name!(""), 1, deliver_warning, &[]);
-    event_loop::next_tick(cx, deliver, &[warning.into()]).map(|()| Local::UNDEFINED)
-}
-
-fn deliver_warning(cx: &mut Context, args: Args) -> Result<Local> {
-    let warning = args.get(cx, 0);
-    let summary = warning.to_string(cx)?.to_utf8(cx);
-    output::write_line(cx, Stream::Error, &format!("(joke:{}) {summary}", std::process::id()))?;
-    emit(cx, "warning", &[warning]).map(Local::from)
+    let used = cx.heap().memory.in_use().into();
+    let sizes = [
+        ("rss", resident_size(cx).into()),
+        ("heapTotal", used),
+        ("heapUsed", used),
+        ("external", 0.into()),
+        ("arrayBuffers", 0.into()),
+    ];
+    Ok(new_record(cx, &sizes).into())
 }
 
 fn get_builtin_module(cx: &mut Context, args: Args) -> Result<Local> {

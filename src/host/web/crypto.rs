@@ -4,6 +4,7 @@ use super::exception;
 use super::interface::{illegal_constructor, new_text};
 use crate::builtins::binary::TypedArray;
 use crate::heap::ElementKind::{Float16, Float32, Float64};
+use crate::host::embedded;
 use crate::runtime::*;
 
 pub static CRYPTO: Intrinsic = Intrinsic::object(&[]).inheriting(&PROTOTYPE);
@@ -15,6 +16,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &CONSTRUCTOR),
     method("getRandomValues", 1, get_random_values).enumerable(),
     method("randomUUID", 0, random_uuid).enumerable(),
+    getter("subtle", |cx, _| embedded::export(cx, "crypto/subtle.js", "subtle")).enumerable(),
     to_string_tag("Crypto"),
 ]);
 

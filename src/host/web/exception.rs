@@ -75,11 +75,6 @@ pub fn new(cx: &mut Context, name: &str, message: &str) -> Result<Object> {
     create(cx, cx.intrinsic(&PROTOTYPE), name.into(), message.into())
 }
 
-pub fn copy(cx: &mut Context, original: Object) -> Result<Object> {
-    create(cx, cx.intrinsic(&PROTOTYPE), original.field(cx, NAME), original.field(cx, MESSAGE))
-}
-
-#[cold]
 pub fn throw(cx: &mut Context, name: &str, message: &str) -> Throw {
     new(cx, name, message).map_or_else(|thrown| thrown, |exception| cx.throw(exception))
 }

@@ -2,10 +2,9 @@
 
 pub mod abort;
 pub mod base64;
-mod clone;
 pub mod crypto;
 mod event;
-mod exception;
+pub mod exception;
 pub mod interface;
 pub mod search_params;
 mod target;
@@ -27,10 +26,14 @@ pub static GLOBALS: &[Member] = &[
     intrinsic("CustomEvent", &event::CUSTOM_CONSTRUCTOR),
     intrinsic("TextEncoder", &text::ENCODER),
     intrinsic("TextDecoder", &text::DECODER),
-    method("structuredClone", 1, clone::structured_clone).enumerable(),
+    method("structuredClone", 1, super::serial::structured_clone).enumerable(),
     intrinsic("atob", &base64::ATOB).enumerable(),
     intrinsic("btoa", &base64::BTOA).enumerable(),
     intrinsic("crypto", &crypto::CRYPTO).enumerable(),
+    lazy_export!("BroadcastChannel", "worker_threads/ports.js"),
+    lazy_export!("MessageChannel", "worker_threads/ports.js"),
+    lazy_export!("MessageEvent", "worker_threads/ports.js"),
+    lazy_export!("MessagePort", "worker_threads/ports.js"),
     lazy_export!("Blob", "web/blob.js"),
     lazy_export!("File", "web/blob.js"),
     method("fetch", 1, |cx, _| {

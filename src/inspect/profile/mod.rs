@@ -139,7 +139,9 @@ impl Profiler {
 fn megamorphic_sites(cx: &Context) -> Vec<(Arc<Function>, u32)> {
     let mut sites = Vec::new();
     for code in cx.heap().linked_code.all() {
-        let Some(lowered) = Lowered::of(code) else { continue };
+        let Some(lowered) = Lowered::of(code).filter(|_| !code.function.source.is_host) else {
+            continue;
+        };
         for (operation, &offset) in lowered.operations.iter().zip(&lowered.offsets) {
             if matches!(operation.opcode.get(), Opcode::GetMegamorphic | Opcode::SetMegamorphic) {
                 sites.push((code.function.clone(), offset));

@@ -2,7 +2,7 @@
 
 use super::loader::Modules;
 use super::{ImportRequest, ImportSite, ModuleRecord, field};
-use crate::runtime::{Context, Local, Outcome, Promise, Result, name};
+use crate::runtime::{Attributes, Context, ErrorKind, Local, Outcome, Promise, Result, name};
 
 impl Context {
     /// `module` is the record of the importing code, or `undefined` in a script.
@@ -17,10 +17,12 @@ impl Context {
     ) -> Result<Local> {
         let record = module.defined().map(ModuleRecord::from_stored);
         let referrer = record.map_or(source_name, |record| record.key(self)).to_owned();
-        let frame = self.machine().current_frame();
-        let function = &frame.code.function;
-        let site = ImportSite(function.source.clone(), function.locations.at(frame.offset()));
-        let site = self.new_stateful(None, site, []).into();
+        // The host may import with no script running.
+        let site = self.machine().frames().next().map_or(Local::UNDEFINED, |frame| {
+            let function = &frame.code.function;
+            let site = ImportSite(function.source.clone(), function.locations.at(frame.offset()));
+            self.new_stateful(None, site, []).into()
+        });
         let promise = Promise::attempt(self, |cx, promise| {
             let request = read_request(cx, referrer, specifier, options)?;
             let request = cx.new_stateful(None, request, []).into();
@@ -29,6 +31,15 @@ impl Context {
             Ok(())
         });
         promise.map(Local::from)
+    }
+
+    /// What `import()` gives in code that was compiled with no way to load modules.
+    pub fn refuse_import(&mut self, code: &str) -> Result<Local> {
+        let message = "This code was compiled without a loader, and cannot use import()";
+        let (error, promise) = (self.new_error(ErrorKind::TypeError, message), Promise::new(self));
+        error.put(self, name!("code"), self.new_string(code)?, Attributes::PLAIN);
+        promise.reject(self, error);
+        Ok(promise.into())
     }
 
     /// <https://tc39.es/ecma262/#sec-meta-properties-runtime-semantics-evaluation>
@@ -91,8 +102,7 @@ fn load(cx: &mut Context, _: Outcome, [promise, request, site]: [Local; 3]) -> R
         module.evaluate(cx)?.subscribe(cx, deliver, [promise, module.into(), Local::UNDEFINED]);
         Ok(())
     });
-    if attempt.is_err() {
-        let site = site.as_object().expect("a site was kept");
+    if let Some(site) = site.as_object().filter(|_| attempt.is_err()) {
         cx.blame_import(site.state::<ImportSite>(cx).clone());
     }
     Promise::from_stored(promise).reject_if_thrown(cx, attempt)

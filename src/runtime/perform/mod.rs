@@ -131,7 +131,10 @@ fn execute(cx: &mut Context, instruction: Instruction, inputs: &Inputs) -> Resul
         Import => {
             let code = cx.machine().current_frame().code;
             let (module, source) = (cx.root(code.module), code.function.source.clone());
-            cx.import_dynamically(module, &source.name, first, second)
+            match &source.import_refusal {
+                Some(code) => cx.refuse_import(code),
+                None => cx.import_dynamically(module, &source.name, first, second),
+            }
         }
         ImportMeta => {
             let module = cx.root(cx.machine().current_frame().code.module);

@@ -203,7 +203,7 @@ fn declare_globals(cx: &mut Context, index: ConstantIndex) -> Result<()> {
     let attributes = variable_attributes(cx);
     for &name in block_functions.iter().chain(&functions).chain(&variables) {
         if is_extensible && lexical(cx, name).is_none() && !global.has_own_property(cx, name)? {
-            global.put(cx, name, Local::UNDEFINED, attributes);
+            global.define(cx, name, Descriptor::data(Local::UNDEFINED, attributes))?;
         }
     }
     for (names, is_constant) in [(mutable, false), (constant, true)] {

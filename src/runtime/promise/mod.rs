@@ -37,6 +37,8 @@ struct PromiseData {
     first_reaction: Cell<Option<Continuation>>,
     status: Cell<Status>,
     is_handled: Cell<bool>,
+    /// Whether the host has been told that its rejection has no handler.
+    is_reported: Cell<bool>,
 }
 
 impl State for PromiseData {
@@ -123,6 +125,10 @@ impl Promise {
     /// Keeps a rejection from being reported as unhandled.
     pub fn mark_handled(self, cx: &Context) {
         self.0.state::<PromiseData>(cx).is_handled.set(true);
+    }
+
+    pub fn mark_reported(self, cx: &Context) {
+        self.0.state::<PromiseData>(cx).is_reported.set(true);
     }
 
     pub(super) fn is_unhandled(promise: Value<'_>) -> bool {
@@ -223,6 +229,9 @@ impl Promise {
         let kept = kept.map(|value| value.inside(cx));
         data.is_handled.set(true);
         if data.status.get() != Status::Pending {
+            if data.is_reported.take() {
+                cx.note_late_handling(self);
+            }
             let is_failure = data.status.get() == Status::Rejected;
             cx.enqueue_inside(continuation, is_failure, fields[RESULT].get(), kept);
         } else if data.first_reaction.get().is_none() {

@@ -41,7 +41,7 @@ impl StackFrame {
     }
 
     pub fn position(&self) -> LineColumn {
-        self.function.source.line_column(self.location().point)
+        self.function.source.shown_position(self.location().point)
     }
 }
 

@@ -18,6 +18,11 @@ export function callable(constructor, body) {
   return /** @type {any} */ (constructor);
 }
 
+/** For a constructor that may have been called without `new`. @param {Function} type @param {unknown} value */
+export function isInstance(type, value) {
+  return value instanceof type;
+}
+
 /** @param {object} source @param {object} target @param {PropertyKey[]} skipped */
 function exposeMethods(source, target, skipped) {
   for (const key of Reflect.ownKeys(source)) {

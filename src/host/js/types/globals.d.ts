@@ -37,9 +37,10 @@ declare class Event {
   constructor(type: string, options?: object);
   readonly type: string;
 }
+declare class CustomEvent extends Event {}
 declare class EventTarget {
   addEventListener(type: string, listener: Function, options?: object): void;
-  removeEventListener(type: string, listener: Function): void;
+  removeEventListener(type: string, listener: Function, options?: object): void;
   dispatchEvent(event: Event): boolean;
 }
 declare class AbortSignal extends EventTarget {

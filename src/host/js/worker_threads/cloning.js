@@ -1,0 +1,124 @@
+// Packing values for another thread, with what is transferred along with them.
+
+import { codedTypeError, invalidType } from "joke:errors";
+import * as ports from "joke:ports";
+import { isArrayBuffer } from "joke:types";
+
+export const { toBytes, fromBytes } = ports;
+
+/** The end of a channel that each port has, or null once it has none. @type {WeakMap<object, object | null>} */
+export const ends = new WeakMap();
+const untransferable = new WeakSet();
+const uncloneable = new WeakSet();
+/** The ports that go with the message that is being packed or unpacked. @type {object[]} */
+let travelling = [];
+/** @type {{ adopt: (end: object) => object, disown: (port: any) => void } | undefined} */
+let portClass;
+
+/** @param {typeof portClass} functions */
+export function registerPorts(functions) {
+  portClass = functions;
+}
+
+/** @param {string} message */
+export const refusal = (message) => new DOMException(message, "DataCloneError");
+
+/** @param {unknown} value @returns {value is object} */
+const isObject = (value) =>
+  (typeof value === "object" && value !== null) || typeof value === "function";
+
+/** @param {object} object */
+function describe(object) {
+  if (uncloneable.has(object)) throw refusal("Cannot clone object of unsupported type.");
+  if (!ends.has(object)) return undefined;
+  if (travelling.includes(object)) return travelling.indexOf(object);
+  throw refusal("Object that needs transfer was found in message but not listed in transferList");
+}
+
+const revive = (/** @type {number} */ index) => travelling[index];
+ports.setHooks(describe, revive, false);
+
+/** @param {unknown} value */
+export function markAsUntransferable(value) {
+  if (isObject(value)) untransferable.add(value);
+}
+
+/** @param {unknown} value */
+export function isMarkedAsUntransferable(value) {
+  return isObject(value) && untransferable.has(value);
+}
+
+/** @param {unknown} value */
+export function markAsUncloneable(value) {
+  if (!isObject(value) || isArrayBuffer(value)) return;
+  uncloneable.add(value);
+  ports.setHooks(describe, revive, true);
+}
+
+/** @param {any} list @param {string} name @returns {any[]} */
+function listOf(list, name) {
+  try {
+    if (isObject(list)) return [.../** @type {any} */ (list)];
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+  }
+  throw codedTypeError("ERR_INVALID_ARG_TYPE", `Optional ${name} argument must be an iterable`);
+}
+
+/** From a list, or from options that have one. @param {any} given */
+export function toTransferList(given) {
+  if (given === undefined || given === null) return [];
+  if (!isObject(given) || Symbol.iterator in given) return listOf(given, "transferList");
+  const { transfer = [] } = /** @type {any} */ (given);
+  return listOf(transfer, "options.transfer");
+}
+
+/** @template Result @param {object[]} company @param {() => Result} action */
+function withPorts(company, action) {
+  const outer = travelling;
+  travelling = company;
+  try {
+    return action();
+  } finally {
+    travelling = outer;
+  }
+}
+
+/** @param {unknown} value @param {any[]} transfers */
+export function pack(value, transfers) {
+  const seen = new Set();
+  for (const item of transfers) {
+    const kind = ends.has(item) ? "MessagePort" : "ArrayBuffer";
+    if (untransferable.has(item)) throw refusal("Cannot transfer object of unsupported type.");
+    if (!ends.has(item) && !isArrayBuffer(item))
+      throw refusal("Found invalid object in transferList.");
+    if (ends.get(item) === null || item.detached)
+      throw refusal(`${kind} in transfer list is already detached`);
+    if (seen.has(item)) throw refusal(`Transfer list contains duplicate ${kind}`);
+    seen.add(item);
+  }
+  const leaving = transfers.filter((item) => ends.has(item));
+  const buffers = transfers.filter((item) => !ends.has(item));
+  const message = withPorts(leaving, () =>
+    ports.pack(
+      value,
+      buffers,
+      leaving.map((port) => ends.get(port)),
+    ),
+  );
+  for (const port of leaving) portClass.disown(port);
+  return message;
+}
+
+/** @param {object} message */
+export function unpack(message) {
+  const arrived = ports.endsOf(message).map((end) => portClass.adopt(end));
+  return { data: withPorts(arrived, () => ports.unpack(message)), ports: arrived };
+}
+
+/** `structuredClone` @param {unknown} value @param {any} options */
+export function cloneWithOptions(value, options) {
+  if (!isObject(options)) throw invalidType("options", "of type object", options);
+  const { transfer = [] } = /** @type {any} */ (options);
+  return unpack(pack(value, listOf(transfer, "options.transfer"))).data;
+}
