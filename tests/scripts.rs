@@ -59,8 +59,8 @@ fn scripts_do_the_same_when_collecting_in_the_smallest_slices() {
 
 #[test]
 fn scripts_do_the_same_in_each_mode_of_the_native_tier() {
-    use joke::runtime::TierMode::{Eager, FailingGuards};
-    for jit in [None, Some(Eager), Some(FailingGuards(1))] {
+    use joke::runtime::TierMode::{Eager, FailingGuards, Unfolded};
+    for jit in [None, Some(Eager), Some(Unfolded), Some(FailingGuards(1))] {
         check_all(Settings { jit, ..NORMAL });
     }
     check_all(Settings { jit: Some(Eager), collect_at_every_safepoint: true, ..NORMAL });

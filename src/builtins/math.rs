@@ -1,6 +1,6 @@
 //! `Math`: <https://tc39.es/ecma262/#sec-math-object>
 
-use crate::base::number::{self, ExactSum};
+use crate::base::number::{self, ExactSum, exp};
 use crate::runtime::*;
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -28,26 +28,27 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
     unary!("ceil", f64::ceil).leaf(Leaf::MathCeil),
     unary!("cbrt", libm::cbrt),
     unary!("expm1", libm::expm1),
-    method("clz32", 1, |cx, args| Ok(args.get(cx, 0).to_uint32(cx)?.leading_zeros().into())),
-    unary!("cos", libm::cos),
+    method("clz32", 1, |cx, args| Ok(args.get(cx, 0).to_uint32(cx)?.leading_zeros().into()))
+        .leaf(Leaf::MathClz32),
+    unary!("cos", libm::cos).leaf(Leaf::MathCos),
     unary!("cosh", cosh),
-    unary!("exp", exp),
+    unary!("exp", exp).leaf(Leaf::MathExp),
     unary!("floor", f64::floor).leaf(Leaf::MathFloor),
     unary!("f16round", |exact| number::from_float16_bits(number::to_float16_bits(exact))),
-    unary!("fround", |exact| f64::from(exact as f32)),
+    unary!("fround", |exact| f64::from(exact as f32)).leaf(Leaf::MathFround),
     method("hypot", 2, hypot),
     method("imul", 2, imul).leaf(Leaf::MathImul),
-    unary!("log", libm::log),
+    unary!("log", libm::log).leaf(Leaf::MathLog),
     unary!("log1p", libm::log1p),
     unary!("log2", libm::log2),
     unary!("log10", f64::log10),
     method("max", 2, max).leaf(Leaf::MathMax),
     method("min", 2, min).leaf(Leaf::MathMin),
-    method("pow", 2, |cx, args| binary(cx, args, number::exponentiate)),
+    method("pow", 2, |cx, args| binary(cx, args, number::exponentiate)).leaf(Leaf::MathPow),
     method("random", 0, |cx, _| Ok(cx.extension::<Random>().next().into())),
     unary!("round", number::round).leaf(Leaf::MathRound),
     unary!("sign", |number| if number == 0.0 { number } else { number.signum() }),
-    unary!("sin", libm::sin),
+    unary!("sin", libm::sin).leaf(Leaf::MathSin),
     unary!("sinh", libm::sinh),
     unary!("sqrt", f64::sqrt).leaf(Leaf::MathSqrt),
     method("sumPrecise", 1, sum_precise),
@@ -64,11 +65,6 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
     constant("SQRT2", consts::SQRT_2),
     to_string_tag("Math"),
 ]);
-
-/// `libm` is one unit in the last place off at the one power that scripts can check against a constant.
-fn exp(power: f64) -> f64 {
-    if power == 1.0 { consts::E } else { libm::exp(power) }
-}
 
 /// In terms of our own `exp` wherever that neither overflows nor loses digits, so that the two agree.
 fn cosh(angle: f64) -> f64 {
@@ -115,12 +111,7 @@ fn min(cx: &mut Context, args: Args) -> Result<Local> {
 #[inline]
 fn greatest(cx: &mut Context, args: Args, sign: f64) -> Result<f64> {
     let mut best = f64::NEG_INFINITY;
-    for_each_number(cx, args, |number| {
-        let number = number * sign;
-        if number > best || number.is_nan() || (number == best && number.is_sign_positive()) {
-            best = number;
-        }
-    })?;
+    for_each_number(cx, args, |number| best = number::greater(best, number * sign))?;
     Ok(best)
 }
 

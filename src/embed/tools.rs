@@ -65,6 +65,11 @@ impl Tools<'_> {
         self.0.peek(explain::finish)
     }
 
+    /// Tells standard error of each function that is compiled to machine code or discarded.
+    pub fn report_native_code(&mut self, with_graphs: bool) {
+        self.0.peek(|cx| crate::inspect::native::report(cx, with_graphs));
+    }
+
     /// Starts sampling where the time goes.
     pub fn start_profile(&mut self) {
         self.0.peek(profile::start);

@@ -259,6 +259,11 @@ impl<'gc> Heap<'gc> {
         known.unwrap_or_else(|| self.new_unit_string(unit))
     }
 
+    /// Those that have been made of the strings of one Latin-1 unit, for machine code to index.
+    pub fn unit_strings(&self) -> &[Cell<Option<StringRef<'gc>>>] {
+        &self.atoms.single_units
+    }
+
     #[inline(never)]
     fn new_unit_string(&self, unit: u16) -> StringRef<'gc> {
         let Ok(byte) = u8::try_from(unit) else {

@@ -34,6 +34,8 @@ pub struct CodeData<'gc> {
     pub warm_up: Cell<i32>,
     pub capture_count: u32,
     pub construction: Construction,
+    /// How many closures have been made, as far as a byte can count.
+    closures: Cell<u8>,
     pub closure_shape: Shape<'gc>,
     pub realm: Realm<'gc>,
     pub function: Arc<Function>,
@@ -116,6 +118,7 @@ impl<'gc> Code<'gc> {
             native_entry: Cell::new(std::ptr::null()),
             warm_up: Cell::new(0),
             capture_count: function.captures.len() as u32,
+            closures: Cell::new(0),
             construction: match function.kind {
                 FunctionKind::DerivedConstructor => Construction::Derived,
                 _ if function.is_constructor() => Construction::Base,
@@ -136,6 +139,19 @@ impl<'gc> Code<'gc> {
     /// The barrier for when this has gained a pointer.
     pub fn note_change(self, heap: &Heap<'gc>) {
         heap.note_change(self.0);
+    }
+
+    #[inline(always)]
+    pub fn note_closure(self) {
+        self.closures.update(|count| count.saturating_add(1));
+    }
+
+    pub fn has_closures(self) -> bool {
+        self.closures.get() > 0
+    }
+
+    pub fn has_one_closure(self) -> bool {
+        self.closures.get() == 1
     }
 
     /// Has the next call lower the function afresh. Frames that are running carry on as they are.

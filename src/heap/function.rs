@@ -139,10 +139,24 @@ impl NativeEntry {
     }
 }
 
-/// The builtins that the engine recognises, mostly to run their common case without leaving the VM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum Leaf {
+macro_rules! leaves {
+    ($($(#[$doc:meta])* $leaf:ident,)*) => {
+        /// The builtins that the engine recognises, mostly to run their common case without leaving the VM.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(u8)]
+        pub enum Leaf { $($(#[$doc])* $leaf,)* }
+
+        impl Leaf {
+            /// The leaf with this number, or `None` if there is no such leaf.
+            #[inline]
+            pub fn from_number(number: u8) -> Self {
+                [$(Self::$leaf),*].get(usize::from(number)).copied().unwrap_or(Self::None)
+            }
+        }
+    };
+}
+
+leaves! {
     None,
     FunctionCall,
     FunctionApply,
@@ -158,18 +172,28 @@ pub enum Leaf {
     HasOwnProperty,
     MapGet,
     MapHas,
+    MapSet,
+    SetAdd,
     SetHas,
     MathAbs,
     MathCeil,
+    MathClz32,
+    MathCos,
+    MathExp,
     MathFloor,
+    MathFround,
     MathImul,
+    MathLog,
     MathMax,
     MathMin,
+    MathPow,
     MathRound,
+    MathSin,
     MathSqrt,
     MathTrunc,
     StringCharAt,
     StringCharCodeAt,
+    StringCodePointAt,
     StringFromCharCode,
     TypedArrayLength,
     /// `document.all`, which passes for `undefined`. It needs a heap without fast paths.
@@ -358,8 +382,7 @@ impl<'gc> ObjectRef<'gc> {
 
     /// `materialize`, if `key` could be among the properties.
     pub(super) fn materialize_for(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) {
-        let names = [name!("prototype"), name!("length"), name!("name")];
-        if self.is_prototype() || names.into_iter().any(|name| heap.static_key(name) == key) {
+        if self.shape().may_make(heap, key) {
             self.make_lazy_properties(heap);
         }
     }
@@ -459,6 +482,7 @@ impl<'gc> Heap<'gc> {
         code: Code<'gc>,
         value_at: impl FnMut(usize) -> Value<'gc>,
     ) -> ObjectRef<'gc> {
+        code.note_closure();
         let data = ClosureData { code, captures: Captures::unplaced(code.capture_count as usize) };
         self.allocate_function(
             code.closure_shape,

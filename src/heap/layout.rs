@@ -108,8 +108,6 @@ pub const CELL_VALUE: usize = offset_of!(CellData, value);
 pub const CELL_FLAGS: usize = offset_of!(CellData, flags);
 /// The barrier's bit among a cell's flags.
 pub const CELL_UNLOGGED: u8 = UNLOGGED;
-/// The flags of a cell that the heap keeps as they are, and never reads.
-pub const CELL_SPARE_FLAGS: u8 = 0b11;
 pub const CELL_SIZE: usize = padded(size_of::<CellData<'_>>());
 
 pub const STRING_UNITS: usize = StringData::UNITS_OFFSET;

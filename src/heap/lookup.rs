@@ -57,11 +57,6 @@ impl LookupLayout {
     pub const IS_FOUND: usize = offset_of!(Entry, is_found);
     /// The attributes of a slot that does not hold the value itself.
     pub const INDIRECT: u8 = Attributes::ACCESSOR.bits() | Attributes::CELL.bits();
-
-    #[inline(always)]
-    pub const fn mix_key(key: u64) -> u32 {
-        (key as u32).rotate_right(9)
-    }
 }
 
 /// Its pointers are not traced: a collection that could free or move any of them clears it.
@@ -98,29 +93,49 @@ impl<'gc> LookupCache<'gc> {
 
     #[inline(always)]
     fn entry(&self, shape: usize, key: u64) -> Option<&Cell<Entry<'gc>>> {
-        let mixed =
-            (shape as u32 ^ LookupLayout::mix_key(key)).wrapping_mul(LookupLayout::MULTIPLIER);
+        let mixed = (shape as u32 ^ key as u32).wrapping_mul(LookupLayout::MULTIPLIER);
         Some(&self.entries.get()?[(mixed >> LookupLayout::SHIFT) as usize])
+    }
+
+    fn table(&self) -> &[Cell<Entry<'gc>>; ENTRIES] {
+        self.entries.get_or_init(|| {
+            let entries = vec![Cell::default(); ENTRIES].into_boxed_slice();
+            entries.try_into().ok().expect("that many were made")
+        })
     }
 
     fn warm_up(&self) {
         self.misses.update(|misses| misses + 1);
         if self.misses.get() == WARM_UP {
-            let entries = vec![Cell::default(); ENTRIES].into_boxed_slice();
-            self.entries.get_or_init(|| entries.try_into().ok().expect("that many were made"));
+            self.table();
         }
     }
 }
 
 impl<'gc> Heap<'gc> {
-    /// The shared table's address and epoch, once it has been made.
-    pub fn lookup_table(&self) -> Option<(usize, &Cell<u32>)> {
-        Some((self.lookups.entries.get()?.as_ptr().expose_provenance(), &self.lookups.epoch))
+    /// The shared table's address and epoch.
+    pub fn lookup_table(&self) -> (usize, &Cell<u32>) {
+        (self.lookups.table().as_ptr().expose_provenance(), &self.lookups.epoch)
     }
 
     /// Where the flag lies that says whether any prototype has ever had elements.
     pub fn inherited_elements_flag(&self) -> &Cell<bool> {
         &self.lookups.inherited_elements
+    }
+}
+
+impl Class {
+    /// Whether objects of this class answer for a name themselves, rather than from a slot.
+    #[inline]
+    pub(super) fn answers_for<'gc>(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> bool {
+        match self {
+            Self::Proxy | Self::CallableProxy => true,
+            Self::Array => key == heap.length_key(),
+            Self::TypedArray => key
+                .as_string()
+                .is_some_and(|name| number::canonical_numeric(name.text(heap)).is_some()),
+            _ => false,
+        }
     }
 }
 
@@ -188,15 +203,7 @@ impl<'gc> ObjectRef<'gc> {
     #[inline]
     pub fn search_chain(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Lookup<'gc> {
         for holder in self.chain(heap) {
-            let is_exotic = match holder.class() {
-                Class::Proxy | Class::CallableProxy => true,
-                Class::Array => key == heap.length_key(),
-                Class::TypedArray => key
-                    .as_string()
-                    .is_some_and(|name| number::canonical_numeric(name.text(heap)).is_some()),
-                _ => false,
-            };
-            if is_exotic {
+            if holder.class().answers_for(heap, key) {
                 return Lookup::Exotic(holder);
             }
             if let Some((slot, attributes)) = holder.find_slot(heap, key) {

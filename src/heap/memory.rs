@@ -21,8 +21,9 @@ const SMALL_HEAP: usize = 4 << 20;
 const GROWTH_DIVISOR: usize = 4;
 /// The fewest things that a slice marks or sweeps, and the most.
 const SLICE: std::ops::RangeInclusive<usize> = 4_000..=60_000;
-/// How many calls and back edges pass between two polls.
-const POLL_INTERVAL: i64 = 1000;
+/// How many calls and back edges pass between two polls. It is prime, so that the polls do not keep
+/// falling on the same step of a loop's round.
+const POLL_INTERVAL: i64 = 1009;
 /// A whole interval of scans this long takes a few milliseconds.
 const MAX_UNNOTED_SCAN: usize = 4096;
 

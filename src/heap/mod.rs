@@ -23,6 +23,7 @@ mod nursery;
 mod object;
 mod old;
 mod payload;
+mod plan;
 mod primitive;
 mod promote;
 mod properties;
@@ -36,6 +37,7 @@ mod string;
 mod table;
 mod trace;
 mod value;
+mod watch;
 mod weak;
 
 pub use access::{Read, Write};
@@ -54,6 +56,7 @@ pub use lookup::{Found, Lookup, LookupLayout};
 pub use memory::{Claim, Memory, Stress};
 pub use object::{Class, ObjectData, ObjectFlags, ObjectRef};
 pub use payload::{Payload, WrapperData};
+pub use plan::{ShapeLookup, WritePlan};
 pub use primitive::{
     Accessor, AccessorData, BigIntRef, SymbolKind, SymbolRef, VariableCell, WellKnown,
 };
@@ -67,6 +70,7 @@ pub use string::{StringData, StringRef};
 pub use table::{Attributes, Table};
 pub use trace::{Purpose, Traced, Tracer};
 pub use value::{Tag, Unpacked, Value, encoding};
+pub use watch::CellFlags;
 pub use weak::{WeakRefData, WeakTable};
 
 use gc_arena::Mutation;
@@ -100,6 +104,7 @@ pub struct Heap<'gc> {
     shapes: shape::Shapes<'gc>,
     lookups: lookup::LookupCache<'gc>,
     lasting_validity: std::rc::Rc<Validity>,
+    watches: watch::Watches,
     weak: weak::WeakState<'gc>,
     buffers: buffer::Buffers<'gc>,
 }
@@ -131,6 +136,7 @@ impl<'gc> Heap<'gc> {
             shapes: Default::default(),
             lookups: Default::default(),
             lasting_validity: Validity::new(),
+            watches: Default::default(),
             weak: Default::default(),
             buffers: Default::default(),
         }

@@ -305,6 +305,9 @@ impl<'gc> ObjectRef<'gc> {
     /// Replaces what a slot holds with another thing of the same sort.
     #[inline]
     pub fn set_slot(self, heap: &Heap<'gc>, slot: u32, value: Value<'gc>) {
+        if self.has_flag(ObjectFlags::GUARDED) {
+            self.note_slot_assignment(heap, slot);
+        }
         // SAFETY: it is one of the slots.
         unsafe { self.store(heap, self.slot_cells()[slot as usize].as_ptr(), value) }
     }

@@ -2,7 +2,9 @@
 
 use super::layout::{CELL_UNLOGGED, padded};
 use super::scavenge::Scavenger;
-use super::{Heap, PropertyKey, Purpose, StringRef, Traced, Tracer, Value, movable, pointer};
+use super::{
+    CellFlags, Heap, PropertyKey, Purpose, StringRef, Traced, Tracer, Value, movable, pointer,
+};
 use foldhash::HashMap;
 use gc_arena::{Finalization, Gc};
 use num_bigint::BigInt;
@@ -153,15 +155,13 @@ impl<'gc> VariableCell<'gc> {
 
     #[inline(always)]
     pub fn set(self, heap: &Heap<'gc>, value: Value<'gc>) {
-        self.value.set(value);
+        let old = self.value.replace(value);
+        if self.flags.get() & CellFlags::ASSIGNED.bits() == 0 && !super::watch::is_unset(old) {
+            self.note_assignment(heap);
+        }
         if self.flags.get() & CELL_UNLOGGED != 0 && value.is_pointer() {
             heap.log_cell(self);
         }
-    }
-
-    /// Leaves a hole.
-    pub fn clear(self) {
-        self.value.set(Value::HOLE);
     }
 
     pub(super) fn promote(self, scavenger: &mut Scavenger<'_, 'gc>) -> Self {

@@ -11,7 +11,7 @@ use super::{
 };
 
 /// An object with more properties than this gets a shape of its own.
-const MAX_SHARED_PROPERTIES: u32 = 1024;
+pub(super) const MAX_SHARED_PROPERTIES: u32 = 1024;
 /// The same, when a property is added under a computed key: the object is probably a dictionary.
 const MAX_SHARED_COMPUTED_PROPERTIES: u32 = 48;
 /// Storing an element may leave this many holes before it. Were that to grow with the length, a few
@@ -143,7 +143,7 @@ impl<'gc> ObjectRef<'gc> {
             if is_data && (is_same || new.contains(Attributes::WRITABLE)) {
                 return self.change_attributes(heap, slot, old, new | Attributes::CELL);
             }
-            self.release_global_cell(slot);
+            self.release_global_cell(heap, slot);
         }
         self.change_attributes(heap, slot, old, new);
         if let (true, Some(family)) =
@@ -156,15 +156,18 @@ impl<'gc> ObjectRef<'gc> {
     }
 
     /// Leaves a hole in a global's cell, which sends the code that cached it to look again.
-    pub(super) fn release_global_cell(self, slot: u32) {
+    pub(super) fn release_global_cell(self, heap: &Heap<'gc>, slot: u32) {
         if let (Class::Global, Some(cell)) = (self.class(), self.slot(slot).as_cell()) {
-            cell.clear();
+            cell.set(heap, Value::HOLE);
         }
     }
 
     fn put_element(self, heap: &Heap<'gc>, index: u32, value: Value<'gc>, attributes: Attributes) {
-        if self.is_prototype() {
+        if let Some(family) = self.shape().family.get() {
             heap.lookups.note_inherited_elements();
+            if !self.may_have_elements() {
+                family.invalidate(heap);
+            }
         }
         let position = index as usize;
         if attributes == self.dense_attributes() && self.is_within_reach(position) {
@@ -305,11 +308,17 @@ impl<'gc> ObjectRef<'gc> {
     #[inline]
     fn write_next_slot(self, heap: &Heap<'gc>, value: Value<'gc>) {
         let count = self.shape().slot_count();
-        if count as usize == self.slot_capacity() {
-            self.grow_slots(heap, count as usize);
-        }
+        self.make_room_for_slot(heap);
         // SAFETY: there is now room for one more.
         unsafe { self.store(heap, self.slot_address(count), value) };
+    }
+
+    #[inline]
+    pub fn make_room_for_slot(self, heap: &Heap<'gc>) {
+        let count = self.shape().slot_count() as usize;
+        if count == self.slot_capacity() {
+            self.grow_slots(heap, count);
+        }
     }
 
     #[inline(never)]
@@ -356,7 +365,7 @@ impl<'gc> ObjectRef<'gc> {
             // SAFETY: the parent has the same class, and all these slots but the last.
             return unsafe { self.change_shape(heap, parent) };
         }
-        self.release_global_cell(slot);
+        self.release_global_cell(heap, slot);
         self.make_unique(heap);
         self.prepare_change(heap, ShapeFlags::LAYOUT_CACHED);
         self.set_slot(heap, slot, Value::UNDEFINED);
@@ -507,6 +516,12 @@ impl<'gc> ObjectRef<'gc> {
         if !shape.is_unique() {
             self.replace_unique(heap, shape.prototype, Table::new(heap, shape.entries()));
         }
+    }
+
+    /// Gives the object a shape of its own that no cache has.
+    pub(super) fn renew_shape(self, heap: &Heap<'gc>) {
+        self.make_unique(heap);
+        self.prepare_change(heap, ShapeFlags::LAYOUT_CACHED);
     }
 
     /// Called before a unique shape changes in place. `misled` names the caches that would not notice.

@@ -11,12 +11,12 @@ use std::rc::{Rc, Weak};
 #[repr(C)]
 pub struct Validity {
     is_valid: Cell<bool>,
-    /// The cells of the prototypes directly below.
+    /// The cells of the prototypes directly below, and of compiled code.
     dependents: RefCell<Vec<Weak<Validity>>>,
 }
 
 impl Validity {
-    pub(super) fn new() -> Rc<Self> {
+    pub fn new() -> Rc<Self> {
         Rc::new(Self { is_valid: Cell::new(true), dependents: RefCell::default() })
     }
 
@@ -25,7 +25,8 @@ impl Validity {
         self.is_valid.get()
     }
 
-    fn add_dependent(&self, dependent: &Rc<Self>) {
+    /// Has another cell fall when this one does.
+    pub fn add_dependent(&self, dependent: &Rc<Self>) {
         let mut dependents = self.dependents.borrow_mut();
         if dependents.len() == dependents.capacity() {
             dependents.retain(|dependent| dependent.strong_count() > 0);
@@ -36,7 +37,7 @@ impl Validity {
         dependents.push(Rc::downgrade(dependent));
     }
 
-    fn invalidate(self: Rc<Self>) {
+    pub(super) fn invalidate(self: Rc<Self>) {
         let mut pending = vec![self];
         while let Some(cell) = pending.pop() {
             cell.is_valid.set(false);
@@ -50,6 +51,9 @@ pub struct FamilyData<'gc> {
     /// One for each class of object that inherits from this prototype.
     roots: RefCell<SmallVec<[Shape<'gc>; 2]>>,
     validity: RefCell<Option<Rc<Validity>>>,
+    /// The slots that compiled code takes for constants, and those that it must not.
+    pub(super) watched_slots: Cell<u64>,
+    pub(super) assigned_slots: Cell<u64>,
     /// How to make the properties of a builtin that nothing has touched yet.
     pub(super) recipe: Cell<Option<(Realm<'gc>, &'static dyn Recipe)>>,
 }
@@ -85,7 +89,8 @@ impl<'gc> ObjectRef<'gc> {
     pub(super) fn family(self, heap: &Heap<'gc>) -> Family<'gc> {
         self.shape().family.get().unwrap_or_else(|| {
             self.materialize(heap);
-            self.make_unique(heap);
+            // A cache may assign to the slots of a dictionary, which could not then be watched.
+            self.renew_shape(heap);
             self.found_family(heap)
         })
     }
@@ -122,8 +127,15 @@ impl<'gc> ObjectRef<'gc> {
 impl<'gc> Shape<'gc> {
     /// The cell that guards this shape's prototype chain.
     pub fn chain_validity(self, heap: &Heap<'gc>) -> Rc<Validity> {
+        self.prototype.map_or_else(|| heap.lasting_validity(), |it| it.heirs_validity(heap))
+    }
+}
+
+impl<'gc> ObjectRef<'gc> {
+    /// The cell that guards this prototype and those above it.
+    pub fn heirs_validity(self, heap: &Heap<'gc>) -> Rc<Validity> {
         let mut unguarded = SmallVec::<[Family<'gc>; 8]>::new();
-        let mut chain = std::iter::successors(self.prototype, |object| object.prototype());
+        let mut chain = std::iter::successors(Some(self), |object| object.prototype());
         let mut above = chain.find_map(|prototype| {
             let family = prototype.family(heap);
             family.current_validity().or_else(|| {

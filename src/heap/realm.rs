@@ -231,13 +231,13 @@ impl<'gc> Realm<'gc> {
         let global = self.global(heap);
         if let Some((slot, attributes)) = global.find_slot(heap, name) {
             let value = global.slot_value(slot);
-            global.release_global_cell(slot);
+            global.release_global_cell(heap, slot);
             global.change_attributes(heap, slot, attributes, attributes - Attributes::CELL);
             global.set_slot(heap, slot, value);
         }
         let lexical = GlobalLexical { cell: heap.new_old_cell(Value::HOLE), is_constant };
         if let Some(earlier) = self.lexicals.borrow_mut().insert(name, lexical) {
-            earlier.cell.clear();
+            earlier.cell.set(heap, Value::HOLE);
         }
     }
 

@@ -8,6 +8,7 @@ pub mod dumps;
 pub mod explain;
 pub mod layout;
 mod listing;
+pub mod native;
 mod preview;
 pub mod profile;
 pub mod statistics;

@@ -112,6 +112,24 @@ pub enum Operator {
     ShiftRightUnsigned,
 }
 
+impl Operator {
+    /// What the instruction gives for 32-bit operands.
+    pub const fn apply(self, left: i32, right: i32) -> i32 {
+        let count = right.cast_unsigned();
+        match self {
+            Self::Add => left.wrapping_add(right),
+            Self::Subtract => left.wrapping_sub(right),
+            Self::Multiply => left.wrapping_mul(right),
+            Self::And => left & right,
+            Self::Or => left | right,
+            Self::Xor => left ^ right,
+            Self::ShiftLeft => left.wrapping_shl(count),
+            Self::ShiftRight => left.wrapping_shr(count),
+            Self::ShiftRightUnsigned => left.cast_unsigned().wrapping_shr(count).cast_signed(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatOperator {
     Add,

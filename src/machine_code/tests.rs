@@ -27,25 +27,14 @@ fn run(
 
 #[test]
 fn arithmetic_is_right_in_any_registers() {
-    type Meaning = fn(i32, i32) -> i32;
-    let operators: [(Operator, Meaning); 9] = [
-        (Operator::Add, i32::wrapping_add),
-        (Operator::Subtract, i32::wrapping_sub),
-        (Operator::Multiply, i32::wrapping_mul),
-        (Operator::And, |left, right| left & right),
-        (Operator::Or, |left, right| left | right),
-        (Operator::Xor, |left, right| left ^ right),
-        (Operator::ShiftLeft, |left, right| left.wrapping_shl(right as u32)),
-        (Operator::ShiftRight, |left, right| left.wrapping_shr(right as u32)),
-        (Operator::ShiftRightUnsigned, |left, right| {
-            (left as u32).wrapping_shr(right as u32) as i32
-        }),
-    ];
+    use Operator::*;
+    let operators =
+        [Add, Subtract, Multiply, And, Or, Xor, ShiftLeft, ShiftRight, ShiftRightUnsigned];
     let mut random = fastrand::Rng::with_seed(1);
     let mut registers = [CALLER_SAVED.as_slice(), &CALLEE_SAVED].concat();
     for round in 0..2000 {
         random.shuffle(&mut registers);
-        let (operator, meaning) = operators[round % operators.len()];
+        let operator = operators[round % operators.len()];
         let (left, right) = (random.i32(..), random.i32(..) >> random.u32(..32));
         let (sources, target) = ([registers[0], registers[1]], registers[random.usize(..3)]);
         let input = [sources[1].into(), Input::Constant(right.into()), STACK.at(8).into()];
@@ -54,7 +43,11 @@ fn arithmetic_is_right_in_any_registers() {
             out.operate(operator, Bits32, target, sources[0], input[random.usize(..3)]);
             target
         });
-        assert_eq!(result, i64::from(meaning(left, right) as u32), "{left} {operator:?} {right}");
+        assert_eq!(
+            result,
+            i64::from(operator.apply(left, right) as u32),
+            "{left} {operator:?} {right}"
+        );
     }
 }
 

@@ -1,29 +1,32 @@
-//! The native tier: a one-pass compiler from lowered operations to machine code.
+//! The native tier: an optimising compiler from lowered operations to machine code.
 //!
-//! Native code holds only guarded fast paths, chosen from what the interpreter has met. It works on
-//! the VM's own frames, and has written everything back to them whenever it calls a routine. So at
-//! any operation it can have the interpreter do that one and carry on, or leave for good.
+//! [`build`] makes a graph of a function and those that it inlines, betting that each operation will
+//! meet what it has met so far. [`emit`] writes the code. Where a bet fails, [`exit`] hands the frames
+//! back to the interpreter, and [`profile`] decides when to compile again.
 
-mod compile;
-mod compiled;
-mod routines;
-mod x64;
+mod build;
+mod emit;
+mod exit;
+mod flow;
+mod graph;
+mod helpers;
+mod profile;
+mod unit;
 
-use crate::heap::Code;
-
-use crate::machine_code::{CodeSpace, Placed};
+use crate::machine_code::{self, CodeSpace};
 use crate::vm::frame::Frame;
-use crate::vm::lowered::Lowered;
+use crate::vm::operation::Operation;
 use crate::vm::{Machine, Tier, TierMode, Trampoline};
-use compiled::Compiled;
-use std::cell::{Cell, OnceCell};
+use emit::Stubs;
+use profile::Profile;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use unit::{Pins, Unit};
 
 /// How many calls a function gets before it is compiled.
-const WARM_UP_CALLS: i32 = 120;
-/// A function is compiled at most this many times. The last speculates on nothing.
-const MAX_GENERATIONS: u32 = 6;
-/// A longer function stays with the interpreter, which bounds the pause to compile one.
-const MAX_OPERATIONS: usize = 100_000;
+const WARM_UP_CALLS: i32 = 600;
+/// A function whose operations times slots is more than this stays with the interpreter.
+const MAX_AREA: usize = 1 << 25;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
@@ -32,34 +35,65 @@ pub struct Statistics {
     pub code_bytes: u64,
 }
 
+/// Is told of each compilation and each discarding, as text.
+pub type Reporter = Rc<dyn Fn(Report<'_>)>;
+
+pub enum Report<'a> {
+    Compiled {
+        function: &'a crate::bytecode::Function,
+        summary: &'a str,
+        graph: &'a dyn std::fmt::Display,
+    },
+    Discarded {
+        function: &'a crate::bytecode::Function,
+        reason: &'a str,
+    },
+}
+
 struct NativeTier {
     mode: TierMode,
     random: Cell<u64>,
     statistics: Cell<Statistics>,
+    reporter: RefCell<Option<Reporter>>,
     space: CodeSpace,
     /// Made with the first function. Absent if executable memory is refused.
-    trampoline: OnceCell<Option<Placed>>,
+    stubs: OnceCell<Option<Stubs>>,
 }
 
-/// Has a machine compile its hot functions from now on.
+/// Has a machine compile its hot functions from now on, if the processor suits.
 pub fn enable(machine: &Machine<'_>, mode: TierMode) {
     let seed = if let TierMode::FailingGuards(seed) = mode { seed } else { 0 };
-    machine.set_tier(Box::new(NativeTier {
-        mode,
-        random: Cell::new(seed | 1),
-        statistics: Cell::default(),
-        space: CodeSpace::default(),
-        trampoline: OnceCell::new(),
-    }));
+    if machine_code::is_supported() && machine.heap.fast_paths {
+        machine.set_tier(Box::new(NativeTier {
+            mode,
+            random: Cell::new(seed | 1),
+            statistics: Cell::default(),
+            reporter: RefCell::default(),
+            space: CodeSpace::default(),
+            stubs: OnceCell::new(),
+        }));
+    }
 }
 
 pub fn statistics(machine: &Machine<'_>) -> Statistics {
     NativeTier::of(machine).map(|tier| tier.statistics.get()).unwrap_or_default()
 }
 
+pub fn set_reporter(machine: &Machine<'_>, reporter: Reporter) {
+    NativeTier::of(machine).map(|tier| tier.reporter.replace(Some(reporter)));
+}
+
 impl NativeTier {
     fn of<'a>(machine: &'a Machine<'_>) -> Option<&'a Self> {
         (machine.tier()? as &dyn std::any::Any).downcast_ref()
+    }
+
+    fn is_eager(&self) -> bool {
+        self.mode != TierMode::Normal
+    }
+
+    fn folds(&self) -> bool {
+        self.mode != TierMode::Unfolded
     }
 
     /// Whether to make the next guard fail, whatever it checks.
@@ -72,42 +106,93 @@ impl NativeTier {
         state ^= state >> 7;
         state ^= state << 17;
         self.random.set(state);
-        (state >> 32).is_multiple_of(8)
+        (state >> 32).is_multiple_of(12)
+    }
+
+    fn stubs(&self, machine: &Machine<'_>) -> Option<&Stubs> {
+        let stubs = self.stubs.get_or_init(|| Stubs::new(&self.space)).as_ref()?;
+        // SAFETY: this is the code that `write_trampoline` wrote, and the machine owns this tier.
+        let trampoline =
+            unsafe { std::mem::transmute::<*const u8, Trampoline>(stubs.trampoline()) };
+        machine.trampoline.set(Some(trampoline));
+        Some(stubs)
+    }
+
+    /// Gives none if the function is too large, or something that it would rely on has just changed.
+    fn make_unit<'gc>(
+        &self,
+        frame: Frame<'gc>,
+        start: Option<usize>,
+        profile: &Profile<'gc>,
+    ) -> Option<Rc<Unit<'gc>>> {
+        let (stubs, mut pins) =
+            (self.stubs(frame.machine)?, Pins::new(frame.code(), frame.lowered(), start));
+        let mut graph = build::build(self, &mut pins, frame, start.unwrap_or(0))?;
+        graph.remove_unused();
+        if cfg!(debug_assertions)
+            && let Err(fault) = graph.verify()
+        {
+            panic!("{fault}:\n{graph}");
+        }
+        let emitted = emit::emit(
+            &graph,
+            frame.machine,
+            stubs,
+            &mut pins,
+            start.is_none().then(|| frame.code()),
+        )?;
+        let size = emitted.code.len();
+        let patience = profile.patience(start, graph.nodes.len(), self.is_eager());
+        let unit = pins.finish(&self.space, emitted, graph.extent, patience)?;
+        self.statistics.update(|statistics| Statistics {
+            compilations: statistics.compilations + 1,
+            code_bytes: statistics.code_bytes + size as u64,
+            ..statistics
+        });
+        if let Some(reporter) = self.reporter.borrow().clone() {
+            let summary = unit.summary(&graph, size);
+            reporter(Report::Compiled {
+                function: &frame.code().function,
+                summary: &summary,
+                graph: &graph,
+            });
+        }
+        Some(unit)
     }
 }
 
 impl Tier for NativeTier {
     fn warm_up_calls(&self) -> i32 {
-        if self.mode == TierMode::Normal { WARM_UP_CALLS } else { -1 }
+        if self.is_eager() { -1 } else { WARM_UP_CALLS }
     }
 
-    fn compile<'gc>(&self, machine: &'gc Machine<'gc>, code: Code<'gc>) {
-        let Some(lowered) = Lowered::of(code) else { return };
-        let generation = Compiled::of(lowered).map_or(0, |earlier| earlier.generation + 1);
-        let trampoline = self.trampoline.get_or_init(|| self.space.place(&x64::trampoline()));
-        // SAFETY: this is the code that `x64::trampoline` wrote, and the machine owns this tier.
-        machine.trampoline.set(trampoline.as_ref().map(|placed| unsafe {
-            std::mem::transmute::<*const u8, Trampoline>(placed.address())
-        }));
-        let is_wanted = machine.heap.fast_paths
-            && !lowered.is_traced
-            && lowered.operations.len() <= MAX_OPERATIONS;
-        if !is_wanted || trampoline.is_none() || generation >= MAX_GENERATIONS {
+    fn is_hot_at(&self, frame: Frame<'_>) -> bool {
+        is_compilable(frame)
+            && Profile::make(frame.heap(), frame.lowered(), self).note_visit(frame, self.is_eager())
+    }
+
+    fn compile(&self, frame: Frame<'_>, is_within: bool) {
+        if !is_compilable(frame) {
             return;
         }
-        let may_speculate = generation + 1 < MAX_GENERATIONS;
-        if let Some(compiled) = compile::compile(self, machine, code, generation, may_speculate) {
-            self.statistics.update(|statistics| Statistics {
-                compilations: statistics.compilations + 1,
-                code_bytes: statistics.code_bytes + compiled.size() as u64,
-                ..statistics
-            });
-            compiled.install(&machine.heap, code, lowered);
+        let (profile, start) = (
+            Profile::make(frame.heap(), frame.lowered(), self),
+            is_within.then(|| frame.lowered().index_of(frame.operation)),
+        );
+        profile.review(frame, self, start);
+        match self.make_unit(frame, start, profile) {
+            Some(unit) => profile.install(frame.heap(), unit),
+            None => profile.put_off(frame.code(), start, self.is_eager()),
         }
     }
 
-    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<*const u8> {
+    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<&'gc Operation> {
         let lowered = frame.lowered();
-        Compiled::of(lowered)?.loop_entry(lowered.index_of(frame.operation))
+        Profile::of(lowered)?.entry_at(lowered.index_of(frame.operation))
     }
+}
+
+fn is_compilable(frame: Frame<'_>) -> bool {
+    let lowered = frame.lowered();
+    !lowered.is_traced && lowered.operations.len() * lowered.slot_count as usize <= MAX_AREA
 }

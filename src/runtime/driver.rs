@@ -264,7 +264,7 @@ impl Object {
     }
 }
 
-pub(super) static ROUTINES: Routines = Routines { call_native, invoke, perform };
+pub(super) static ROUTINES: Routines = Routines { call_native, invoke, perform, poll_quietly };
 
 /// # Safety
 /// The VM must pass on the pointer that `enter` lent it, and use no value of the heap afterwards
@@ -302,4 +302,9 @@ unsafe fn perform(driver: Driver, task: Task, operands: &[u64]) -> u64 {
         }
         super::perform::perform(cx, task, &inputs)
     })
+}
+
+unsafe fn poll_quietly(driver: Driver) -> bool {
+    // SAFETY: the VM keeps the contract of `Routines`.
+    unsafe { context(driver) }.poll_quietly()
 }

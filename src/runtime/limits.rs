@@ -96,6 +96,7 @@ impl Context {
     pub fn set_fuel(&self, fuel: Option<u64>) {
         self.spend_fuel();
         self.limits.fuel.set(fuel);
+        self.machine().is_metered.update(|was| was || fuel.is_some());
     }
 
     pub fn stack_limit(&self) -> StackLimit {
@@ -190,14 +191,22 @@ impl Context {
         self.check_limits()
     }
 
-    /// Stops if the script has been interrupted or has used up its time, fuel or memory.
-    #[inline(never)]
-    pub fn check_limits(&self) -> Result<()> {
-        self.spend_fuel();
-        self.sample();
+    /// Does a poll if that comes to nothing, and says whether it has.
+    pub(super) fn poll_quietly(&self) -> bool {
+        let (memory, limits) = (&self.heap().memory, &self.limits);
+        let is_quiet = !memory.is_collection_due()
+            && !self.is_sampled()
+            && limits.fuel.get().is_none()
+            && self.reason_to_stop().is_none();
+        if is_quiet {
+            memory.restart_countdown();
+        }
+        is_quiet
+    }
+
+    fn reason_to_stop(&self) -> Option<Stop> {
         let limits = &self.limits;
-        let reason = if limits.interrupt.load(Ordering::Relaxed) {
-            limits.interrupt.store(false, Ordering::Relaxed);
+        self.stopped().or(if limits.interrupt.load(Ordering::Relaxed) {
             Some(Stop::Interrupted)
         } else if limits.fuel.get() == Some(0) {
             Some(Stop::OutOfFuel)
@@ -205,8 +214,17 @@ impl Context {
             Some(Stop::OutOfMemory)
         } else {
             self.deadline().filter(|&deadline| Instant::now() >= deadline).map(|_| Stop::OutOfTime)
-        };
-        self.stopped().or(reason).map_or(Ok(()), |reason| Err(self.stop(reason)))
+        })
+    }
+
+    /// Stops if the script has been interrupted or has used up its time, fuel or memory.
+    #[inline(never)]
+    pub fn check_limits(&self) -> Result<()> {
+        self.spend_fuel();
+        self.sample();
+        let Some(reason) = self.reason_to_stop() else { return Ok(()) };
+        self.limits.interrupt.store(false, Ordering::Relaxed);
+        Err(self.stop(reason))
     }
 
     fn spend_fuel(&self) {

@@ -59,6 +59,10 @@ impl Context {
         self.watchers.sampler.replace(sampler);
     }
 
+    pub(super) fn is_sampled(&self) -> bool {
+        self.watchers.sampler.borrow().is_some()
+    }
+
     pub(super) fn sample(&self) {
         if let Some(sampler) = &*self.watchers.sampler.borrow() {
             sampler(self);

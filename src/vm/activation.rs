@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 
 bitflags::bitflags! {
     /// What to do with a function's result, beyond giving it to the calling operation.
-    #[derive(Clone, Copy, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     #[repr(transparent)]
     pub struct Finish: u32 {
         /// Use `this` unless the result is an object.
@@ -69,21 +69,27 @@ impl Drop for Records<'_> {
 
 impl<'gc> Records<'gc> {
     pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
-        let mut record = self.current.get();
-        while record != self.base.as_ptr() {
-            // SAFETY: any record above the first belongs to a running frame.
+        for record in self.innermost_first() {
+            // SAFETY: the record belongs to a running frame.
             unsafe {
                 if (*record).finish.contains(Finish::CONSTRUCT) {
                     tracer.value((*record).new_target.assume_init_mut());
                 }
-                record = record.sub(1);
             }
         }
     }
 
+    /// The records of the running frames.
+    #[inline]
+    pub(crate) fn innermost_first(&self) -> impl Iterator<Item = *mut Record<'gc>> {
+        let all =
+            std::iter::successors(Some(self.current.get()), |record| Some(record.wrapping_sub(1)));
+        all.take_while(|&record| record != self.base.as_ptr())
+    }
+
     /// Only for a frame that has been found to fit on the stack.
     #[inline(always)]
-    pub(super) fn push(
+    pub(crate) fn push(
         &self,
         caller: Next<'gc>,
         argument_count: u32,
@@ -181,7 +187,8 @@ impl<'gc> Machine<'gc> {
         // SAFETY: both callers have readied the frame that `start` names.
         let result = unsafe {
             // A callback that has been compiled needs no dispatch loop.
-            let body = (*start.operation).native_body().filter(|_| !new_target.is_object());
+            let body =
+                (*start.operation).native_body().filter(|_| !finish.contains(Finish::CONSTRUCT));
             match body.and_then(|body| self.run_native(start.slots, body)) {
                 Some(result) if !result.is_hole() => result,
                 Some(_) => dispatch::run(self, self.position.get()),

@@ -2,7 +2,8 @@
 
 use super::frame::Frame;
 use crate::heap::{
-    Attributes, Found, Heap, Lookup, ObjectRef, PropertyKey, Shape, Traced, Tracer, Validity, Value,
+    Attributes, Code, Found, Heap, Lookup, ObjectRef, PropertyKey, Shape, Traced, Tracer, Validity,
+    Value,
 };
 use std::cell::Cell;
 use std::rc::Rc;
@@ -123,7 +124,10 @@ impl<'gc> Entry<'gc> {
 pub struct Site<'gc> {
     entries: [Cell<Entry<'gc>>; SITE_ENTRIES],
     pub key: Cell<PropertyKey<'gc>>,
+    /// The function that a `new` has constructed with.
+    callee: Cell<Option<Code<'gc>>>,
     misses: Cell<u32>,
+    has_overflowed: Cell<bool>,
 }
 
 impl<'gc> Site<'gc> {
@@ -131,7 +135,9 @@ impl<'gc> Site<'gc> {
         Self {
             entries: [const { Cell::new(Entry::EMPTY) }; SITE_ENTRIES],
             key: Cell::new(key),
+            callee: Cell::new(None),
             misses: Cell::new(0),
+            has_overflowed: Cell::new(false),
         }
     }
 
@@ -140,6 +146,34 @@ impl<'gc> Site<'gc> {
     pub fn entry(&self, position: usize) -> &Entry<'gc> {
         // SAFETY: entries change only through `replace`, which no caller runs during the borrow.
         unsafe { &*self.entries[position].as_ptr() }
+    }
+
+    /// The shapes that have been met, and that objects may still have.
+    pub fn shapes(&self) -> impl Iterator<Item = Shape<'gc>> {
+        self.entries
+            .iter()
+            .filter_map(|entry| entry.get().shape)
+            .filter(|shape| !shape.is_retired())
+    }
+
+    /// Whether it has met more shapes than it holds.
+    pub fn has_overflowed(&self) -> bool {
+        self.has_overflowed.get()
+    }
+
+    /// Goes up as the site learns, until it stops caching.
+    pub fn changes(&self) -> u32 {
+        self.misses.get().min(MAX_MISSES)
+    }
+
+    #[inline(always)]
+    pub fn callee(&self) -> Option<Code<'gc>> {
+        self.callee.get()
+    }
+
+    pub fn set_callee(&self, heap: &Heap<'gc>, code: Code<'gc>) {
+        heap.keep(code);
+        self.callee.set(Some(code));
     }
 
     /// The entries that still hold.
@@ -171,6 +205,7 @@ impl<'gc> Site<'gc> {
         let position =
             position_where(&|old| old.shape == entry.shape).or_else(|| position_where(&is_stale));
         let Some(position) = position.filter(|_| self.misses.get() <= MAX_MISSES) else {
+            self.has_overflowed.set(true);
             return false;
         };
         self.put(heap, position, entry, needs_chain);
@@ -201,6 +236,7 @@ impl<'gc> Site<'gc> {
 
     pub(super) fn trace(&self, tracer: &mut impl Tracer<'gc>) {
         tracer.cell(&self.key);
+        tracer.cell(&self.callee);
         for entry in self.entries.iter().map(Cell::get) {
             (entry.shape, entry.other()).trace(tracer);
         }
@@ -237,12 +273,6 @@ impl<'gc> Frame<'gc> {
 
     /// The name that a property instruction is about.
     pub fn property_name(&self) -> PropertyKey<'gc> {
-        let mut name = None;
-        self.instruction().for_each_operand(|operand| {
-            if let crate::bytecode::Operand::Constant(index) = operand {
-                name = self.lowered().constants[usize::from(index)].get().as_string();
-            }
-        });
-        name.expect("the instruction has a name").to_key(self.heap())
+        self.lowered().property_name(self.heap(), self.code(), self.operation())
     }
 }

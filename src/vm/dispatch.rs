@@ -4,11 +4,12 @@
 //! function that ends by tail-calling the next handler. Elsewhere it is an arm of a `match` loop.
 
 use super::Machine;
+use super::fields::{Data, Fields, Role};
 use super::frame::{Frame, Next, Routine, Step, routine};
 use super::handlers::arithmetic::{self as math};
 use super::handlers::comparison::{self as compare, Not};
 use super::handlers::{
-    call, construct, control, coroutine, element, iteration, literal, membership, private,
+    call, construct, control, coroutine, element, iteration, literal, membership, native, private,
     property_read as read, property_write as write, variable,
 };
 use super::operation::{Form, Operation};
@@ -31,16 +32,37 @@ impl KnownForm for AnyForm {
     }
 }
 
+/// The roles of `first`, `second` and `target`, then what `data` holds and whether the operation ends.
+macro_rules! fields {
+    ($first:tt $second:tt $target:tt $(, data $data:ident)? $(; $ends:ident)?) => {{
+        let mut fields = Fields::NONE;
+        (fields.first, fields.second, fields.target) = (fields!($first), fields!($second), fields!($target));
+        $(fields.data = Data::$data;)?
+        $(fields.$ends = true;)?
+        fields
+    }};
+    (_) => { Role::Unused };
+    ($role:ident) => { Role::$role };
+}
+
 macro_rules! opcodes {
     (
-        inline { $($(#[$doc:meta])* $name:ident: $forms:ident = $module:ident::$body:ident $(<$test:ty>)?;)* }
-        outlined { $($(#[$outlined_doc:meta])* $outlined:ident = $outlined_body:path;)* }
+        inline { $(
+            $(#[$doc:meta])* $name:ident $fields:tt: $forms:ident = $module:ident::$body:ident $(<$test:ty>)?;
+        )* }
+        outlined { $($(#[$outlined_doc:meta])* $outlined:ident $outlined_fields:tt = $outlined_body:path;)* }
     ) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u8)]
         pub enum Opcode { $($(#[$doc])* $name,)* $($(#[$outlined_doc])* $outlined,)* }
 
         impl Opcode {
+            #[inline]
+            pub fn fields(self) -> &'static Fields {
+                static TABLE: &[Fields] = &[$(fields!$fields,)* $(fields!$outlined_fields,)*];
+                &TABLE[self as usize]
+            }
+
             /// The routine that does all of an outlined operation.
             #[inline]
             pub fn routine(self) -> Option<Routine> {
@@ -48,17 +70,6 @@ macro_rules! opcodes {
                     $(Self::$outlined => Some(routine!($outlined_body)),)*
                     _ => None,
                 }
-            }
-        }
-
-        /// A routine that does all of an operation, for as long as it keeps this opcode.
-        #[cfg(native_tier)]
-        pub(crate) fn whole_routine(opcode: Opcode) -> Routine {
-            match opcode {
-                $(Opcode::$name => routine!(|frame: Frame<'gc>| {
-                    frame.follow($module::$body::<AnyForm $(, $test)?>)
-                }),)*
-                outlined => outlined.routine().expect("the others are inline"),
             }
         }
 
@@ -101,179 +112,175 @@ pub(super) fn handler_address(_: Opcode, _: Form) -> *const () {
     std::ptr::null()
 }
 
-// Unless a row says otherwise, `first` and `second` are the operands and `target` takes the result.
+// Each row has the roles of `first`, `second` and `target`, the forms that get handlers of their own,
+// and the body.
 opcodes! {
     inline {
         /// Leaves the dispatch loop with the accumulator.
-        Halt: plain = control::halt;
-        /// Sets the slots from `first` up to `second` to `undefined`.
-        ClearSlots: plain = variable::clear_slots;
-        Move: unary = variable::copy;
-        /// Copies `first` and `second` to `target` and the slot after it.
-        MoveTwo: binary = variable::copy_two;
-        /// Loads `data`.
-        Constant: plain = variable::constant;
-        CheckInitialized: plain = variable::check_initialized;
-        LoadCell: plain = variable::load_cell;
+        Halt [_ _ _; ends]: plain = control::halt;
+        ClearSlots [Cleared Number _]: plain = variable::clear_slots;
+        Move [Read _ Result]: unary = variable::copy;
+        MoveTwo [Read Operand ResultAndMore]: binary = variable::copy_two;
+        Constant [_ _ Result, data Constant]: plain = variable::constant;
+        CheckInitialized [Read _ _]: plain = variable::check_initialized;
+        LoadCell [Read _ Result]: plain = variable::load_cell;
         /// Stores `first` in the cell in slot `second`.
-        StoreCell: unary = variable::store_cell;
-        InitializeCell: unary = variable::initialize_cell;
+        StoreCell [Read Read _]: unary = variable::store_cell;
+        InitializeCell [Read Read _]: unary = variable::initialize_cell;
         /// `second` is the capture's index, here and in the next three.
-        LoadCapture: plain = variable::load_capture;
-        LoadCapturedCell: plain = variable::load_captured_cell;
-        StoreCapturedCell: unary = variable::store_captured_cell;
-        InitializeCapturedCell: unary = variable::initialize_captured_cell;
-        /// `data` is the global's cell, here and in the next.
-        LoadGlobal: plain = variable::load_global;
-        StoreGlobal: unary = variable::store_global;
+        LoadCapture [_ Number Result]: plain = variable::load_capture;
+        LoadCapturedCell [_ Number Result]: plain = variable::load_captured_cell;
+        StoreCapturedCell [Read Number _]: unary = variable::store_captured_cell;
+        InitializeCapturedCell [Read Number _]: unary = variable::initialize_captured_cell;
+        LoadGlobal [_ _ Result, data Cell]: plain = variable::load_global;
+        StoreGlobal [Read _ _, data Cell]: unary = variable::store_global;
 
-        Add: binary = math::arithmetic<math::Add>;
-        Subtract: binary = math::arithmetic<math::Subtract>;
-        Multiply: binary = math::arithmetic<math::Multiply>;
-        Divide: binary = math::divide;
-        Remainder: binary = math::remainder;
-        BitAnd: binary = math::bitwise<math::And>;
-        BitOr: binary = math::bitwise<math::Or>;
-        BitXor: binary = math::bitwise<math::Xor>;
-        ShiftLeft: binary = math::bitwise<math::ShiftLeft>;
-        ShiftRight: binary = math::bitwise<math::ShiftRight>;
-        ShiftRightUnsigned: binary = math::bitwise<math::ShiftRightUnsigned>;
+        Add [Read Operand Result]: binary = math::arithmetic<math::Add>;
+        Subtract [Read Operand Result]: binary = math::arithmetic<math::Subtract>;
+        Multiply [Read Operand Result]: binary = math::arithmetic<math::Multiply>;
+        Divide [Read Operand Result]: binary = math::divide;
+        Remainder [Read Operand Result]: binary = math::remainder;
+        BitAnd [Read Operand Result]: binary = math::bitwise<math::And>;
+        BitOr [Read Operand Result]: binary = math::bitwise<math::Or>;
+        BitXor [Read Operand Result]: binary = math::bitwise<math::Xor>;
+        ShiftLeft [Read Operand Result]: binary = math::bitwise<math::ShiftLeft>;
+        ShiftRight [Read Operand Result]: binary = math::bitwise<math::ShiftRight>;
+        ShiftRightUnsigned [Read Operand Result]: binary = math::bitwise<math::ShiftRightUnsigned>;
         /// `second` is 1 or -1.
-        Increment: unary = math::increment;
-        Negate: unary = math::negate;
-        BitNot: unary = math::bit_not;
+        Increment [Read Number Result]: unary = math::increment;
+        Negate [Read _ Result]: unary = math::negate;
+        BitNot [Read _ Result]: unary = math::bit_not;
         /// Passes a number on; anything else is converted as the instruction says.
-        ToNumber: unary = math::to_number;
+        ToNumber [Read _ Result]: unary = math::to_number;
         /// Passes on a primitive that is neither `null` nor `undefined`, or an object too if
         /// `second` is 1; anything else is left to the instruction.
-        CheckValue: unary = control::check_value;
+        CheckValue [Read Number Result]: unary = control::check_value;
         /// Checks that `first` is an object and the key `second` is not.
-        PrepareElement: plain = element::prepare;
-        Not: unary = compare::not;
-        TypeOf: unary = compare::type_of;
+        PrepareElement [Read Read Result]: plain = element::prepare;
+        Not [Read _ Result]: unary = compare::not;
+        TypeOf [Read _ Result]: unary = compare::type_of;
 
-        Less: binary = compare::test<compare::Less>;
-        LessOrEqual: binary = compare::test<compare::LessOrEqual>;
-        Greater: binary = compare::test<compare::Greater>;
-        GreaterOrEqual: binary = compare::test<compare::GreaterOrEqual>;
-        Equal: binary = compare::test<compare::Equal>;
-        NotEqual: binary = compare::test<Not<compare::Equal>>;
-        StrictEqual: binary = compare::test<compare::StrictEqual>;
-        StrictNotEqual: binary = compare::test<Not<compare::StrictEqual>>;
-        JumpIfLess: binary = compare::jump_if<compare::Less>;
-        JumpUnlessLess: binary = compare::jump_if<Not<compare::Less>>;
-        JumpIfLessOrEqual: binary = compare::jump_if<compare::LessOrEqual>;
-        JumpUnlessLessOrEqual: binary = compare::jump_if<Not<compare::LessOrEqual>>;
-        JumpIfGreater: binary = compare::jump_if<compare::Greater>;
-        JumpUnlessGreater: binary = compare::jump_if<Not<compare::Greater>>;
-        JumpIfGreaterOrEqual: binary = compare::jump_if<compare::GreaterOrEqual>;
-        JumpUnlessGreaterOrEqual: binary = compare::jump_if<Not<compare::GreaterOrEqual>>;
-        JumpIfEqual: binary = compare::jump_if<compare::Equal>;
-        JumpUnlessEqual: binary = compare::jump_if<Not<compare::Equal>>;
-        JumpIfStrictEqual: binary = compare::jump_if<compare::StrictEqual>;
-        JumpUnlessStrictEqual: binary = compare::jump_if<Not<compare::StrictEqual>>;
-        Jump: plain = control::jump;
-        JumpIf: unary = control::jump_if;
-        JumpUnless: unary = control::jump_unless;
+        Less [Read Operand Result]: binary = compare::test<compare::Less>;
+        LessOrEqual [Read Operand Result]: binary = compare::test<compare::LessOrEqual>;
+        Greater [Read Operand Result]: binary = compare::test<compare::Greater>;
+        GreaterOrEqual [Read Operand Result]: binary = compare::test<compare::GreaterOrEqual>;
+        Equal [Read Operand Result]: binary = compare::test<compare::Equal>;
+        NotEqual [Read Operand Result]: binary = compare::test<Not<compare::Equal>>;
+        StrictEqual [Read Operand Result]: binary = compare::test<compare::StrictEqual>;
+        StrictNotEqual [Read Operand Result]: binary = compare::test<Not<compare::StrictEqual>>;
+        JumpIfLess [Read Operand Jump]: binary = compare::jump_if<compare::Less>;
+        JumpUnlessLess [Read Operand Jump]: binary = compare::jump_if<Not<compare::Less>>;
+        JumpIfLessOrEqual [Read Operand Jump]: binary = compare::jump_if<compare::LessOrEqual>;
+        JumpUnlessLessOrEqual [Read Operand Jump]: binary = compare::jump_if<Not<compare::LessOrEqual>>;
+        JumpIfGreater [Read Operand Jump]: binary = compare::jump_if<compare::Greater>;
+        JumpUnlessGreater [Read Operand Jump]: binary = compare::jump_if<Not<compare::Greater>>;
+        JumpIfGreaterOrEqual [Read Operand Jump]: binary = compare::jump_if<compare::GreaterOrEqual>;
+        JumpUnlessGreaterOrEqual [Read Operand Jump]: binary = compare::jump_if<Not<compare::GreaterOrEqual>>;
+        JumpIfEqual [Read Operand Jump]: binary = compare::jump_if<compare::Equal>;
+        JumpUnlessEqual [Read Operand Jump]: binary = compare::jump_if<Not<compare::Equal>>;
+        JumpIfStrictEqual [Read Operand Jump]: binary = compare::jump_if<compare::StrictEqual>;
+        JumpUnlessStrictEqual [Read Operand Jump]: binary = compare::jump_if<Not<compare::StrictEqual>>;
+        Jump [_ _ Jump; ends]: plain = control::jump;
+        JumpIf [Read _ Jump]: unary = control::jump_if;
+        JumpUnless [Read _ Jump]: unary = control::jump_unless;
         /// `data` points at `second` distances, then the default; `target` is the first case's number.
-        Switch: unary = control::switch;
+        Switch [Read Number Number, data Cases; ends]: unary = control::switch;
 
         /// Reads slot `second` of an object whose shape is `data`.
-        GetProperty: flagged = read::get_own;
+        GetProperty [Read Number ResultOrMethod, data Shape]: flagged = read::get_own;
         /// `data` is a site, whose first entry is for a prototype's slot.
-        GetInherited: flagged = read::get_inherited;
-        /// `data` is a site, here and in the next two.
-        GetPolymorphic: flagged = read::get_polymorphic;
-        GetMegamorphic: flagged = read::get_megamorphic;
-        GetFromString: flagged = read::get_from_string;
-        GetLength: flagged = read::get_length;
+        GetInherited [Read _ ResultOrMethod, data Site]: flagged = read::get_inherited;
+        GetPolymorphic [Read _ ResultOrMethod, data Site]: flagged = read::get_polymorphic;
+        GetMegamorphic [Read _ ResultOrMethod, data Site]: flagged = read::get_megamorphic;
+        GetFromString [Read _ ResultOrMethod, data Site]: flagged = read::get_from_string;
+        GetLength [Read _ ResultOrMethod]: flagged = read::get_length;
         /// Writes `second` to slot `target` of an object whose shape is `data`.
-        SetProperty: binary = write::set_own;
+        SetProperty [Read Operand Number, data Shape]: binary = write::set_own;
         /// `data` is a site, whose first entry is a transition.
-        AddProperty: binary = write::add;
-        SetPolymorphic: binary = write::set_polymorphic;
+        AddProperty [Read Operand _, data Site]: binary = write::add;
+        SetPolymorphic [Read Operand _, data Site]: binary = write::set_polymorphic;
         /// `second` is the private name, `data` a site, and `target` the value of a write.
-        GetPrivate: plain = private::get;
-        SetPrivate: plain = private::set;
-        /// `data` is a site.
-        InstanceOf: plain = membership::instance_of;
+        GetPrivate [Read Read Result, data Site]: plain = private::get;
+        SetPrivate [Read Read Read, data Site]: plain = private::set;
+        InstanceOf [Read Read Result, data Site]: plain = membership::instance_of;
 
-        GetElement: binary = element::get_dense;
-        GetTypedElement: binary = element::get_typed;
+        GetElement [Read Operand Result]: binary = element::get_dense;
+        GetTypedElement [Read Operand Result]: binary = element::get_typed;
         /// `target` is the value, here and in the next.
-        SetElement: binary = element::set_dense;
-        SetTypedElement: binary = element::set_typed;
-        AddElement: binary = literal::add_element;
+        SetElement [Read Operand Read]: binary = element::set_dense;
+        SetTypedElement [Read Operand Read]: binary = element::set_typed;
+        AddElement [Read Operand _]: binary = literal::add_element;
 
-        /// `first` is the callee's slot and `second` counts the arguments, here and in all calls.
-        Call: flagged = call::call;
-        Return: unary = call::return_value;
-        ReturnUndefined: plain = call::return_undefined;
-        BindThis: plain = call::bind_this;
-        RequireNew: plain = construct::require_new;
-        LookupNewTarget: plain = construct::new_target;
+        /// `data` is the function that it has called, and `detail` counts the calls.
+        Call [Call Number Result, data Code]: flagged = call::call;
+        Return [Read _ _; ends]: unary = call::return_value;
+        ReturnUndefined [_ _ _; ends]: plain = call::return_undefined;
+        BindThis [Read _ Result]: plain = call::bind_this;
+        RequireNew [_ _ _]: plain = construct::require_new;
+        LookupNewTarget [_ _ Result]: plain = construct::new_target;
         /// `first` is the local that caches the object.
-        CountArguments: plain = call::count_arguments;
-        GetArgument: plain = call::get_argument;
+        CountArguments [Read _ Result]: plain = call::count_arguments;
+        GetArgument [Update Read Result]: plain = call::get_argument;
 
-        /// `first` is the state's first slot and `second` the distance to jump when it is done.
-        StepIterator: plain = iteration::step;
-        CloseIterator: plain = iteration::close;
-        StepKeys: plain = iteration::step_keys;
+        StepIterator [State Jump Result]: plain = iteration::step;
+        CloseIterator [State _ _]: plain = iteration::close;
+        StepKeys [State Jump Result]: plain = iteration::step_keys;
         /// Jumps, or throws the value in the slot before, as the mode in `first` says.
-        Resume: plain = coroutine::resume;
+        Resume [Resumed _ Jump]: plain = coroutine::resume;
     }
     outlined {
         /// Has the runtime do instruction number `data`, with the `second` operands from slot `first` on.
-        Perform = control::perform;
+        Perform [Inputs Number Result, data Instruction] = control::perform;
         /// Reports the next instruction, whose operand stack is `second` deep.
-        Trace = control::trace;
-        Throw = control::throw;
-        MakeCell = variable::make_cell;
-        CopyCell = variable::copy_cell;
+        Trace [_ Number _] = control::trace;
+        Throw [Read _ _; ends] = control::throw;
+        /// Boxes a hole.
+        NewCell [_ _ Result] = variable::new_cell;
+        MakeCell [Read _ Result] = variable::make_cell;
+        CopyCell [Read _ Result] = variable::copy_cell;
         /// An `Add` that has met strings.
-        Concatenate = math::concatenate;
-        ToString = math::to_string;
-        In = membership::has_property;
+        Concatenate [Read Operand Result] = math::concatenate;
+        ToString [Read _ Result] = math::to_string;
+        In [Read Read Result] = membership::has_property;
         /// `second` is the name's constant, here and in the next.
-        HasBinding = variable::has_binding;
-        GetBinding = variable::get_binding;
-        GetAnyElement = element::get_any;
-        SetAnyElement = element::set_any;
-        DefineElement = element::define;
-        DeleteElement = element::delete;
-        SetMegamorphic = write::set_megamorphic;
+        HasBinding [Read Number Result] = variable::has_binding;
+        GetBinding [Read Number Result] = variable::get_binding;
+        GetAnyElement [Read Operand Result] = element::get_any;
+        SetAnyElement [Read Operand Read] = element::set_any;
+        DefineElement [Read Operand Read] = element::define;
+        DeleteElement [Read Operand Result] = element::delete;
+        SetMegamorphic [Read Operand _, data Site] = write::set_megamorphic;
         /// `first` is `this`, then come the base and the key.
-        GetSuper = read::get_super;
-        SuperBase = read::super_base;
-        DefinePrivate = private::define;
-        CheckBrand = private::check_brand;
+        GetSuper [Three _ Result] = read::get_super;
+        SuperBase [Read _ Result] = read::super_base;
+        DefinePrivate [Read Read Read, data Site] = private::define;
+        CheckBrand [Read Read _, data Site] = private::check_brand;
         /// `data` is the root shape, and `second` the capacity, here and in the next.
-        MakeObject = literal::make_object;
-        MakeArray = literal::make_array;
-        CopyArray = literal::copy_array;
-        /// `data` is the code.
-        MakeFunction = literal::make_function;
-        MakeRest = literal::make_rest;
-        LoadArguments = literal::load_arguments;
+        MakeObject [_ Number Result, data Shape] = literal::make_object;
+        MakeArray [_ Number Result, data Shape] = literal::make_array;
+        CopyArray [Read Operand _] = literal::copy_array;
+        MakeFunction [_ _ Result, data Code] = literal::make_function;
+        MakeRest [_ Number Result] = literal::make_rest;
+        LoadArguments [Update _ Result] = literal::load_arguments;
         /// A `Call` that has met builtins. `detail` is their leaf, if they were all one.
-        CallNative = call::call_native;
-        CallSpread = call::call_spread;
-        ApplyArguments = call::apply_arguments;
-        /// `data` is the last instance's root shape. A flag says that `new.target` is given.
-        New = construct::construct;
-        NewSpread = construct::construct_spread;
+        CallNative [Call Number Result, data Code] = call::call_native;
+        CallSpread [Three _ Result] = call::call_spread;
+        ApplyArguments [Three Update Result] = call::apply_arguments;
+        /// The site has the constructor, and the last instance's root shape.
+        New [New Number Result, data Site] = construct::construct;
+        NewSpread [NewSpread _ Result, data Site] = construct::construct_spread;
         /// `second` is the slot of `this`.
-        ReturnDerived = construct::return_derived;
-        OpenIterator = iteration::open;
-        OpenKeys = iteration::open_keys;
+        ReturnDerived [Read Read _; ends] = construct::return_derived;
+        OpenIterator [Read NewState _] = iteration::open;
+        SkipIterator [State _ _] = iteration::skip;
+        OpenKeys [Read NewState _] = iteration::open_keys;
         /// `second` counts the slots to save, here and in the next two.
-        StartGenerator = coroutine::start_generator;
-        Yield = coroutine::yield_value;
-        Await = coroutine::await_value;
-        StartAsync = coroutine::start_async;
-        /// The entry of a function that the native tier has compiled.
-        EnterNative = control::enter_native;
+        StartGenerator [_ Number _] = coroutine::suspend;
+        Yield [Read Number ResultAndMore] = coroutine::suspend;
+        Await [Read Number Result] = coroutine::suspend;
+        StartAsync [_ _ _] = coroutine::start_async;
+        /// Runs the native code at `data`, whose frames take `second` slots.
+        EnterNative [_ _ _; ends] = native::enter;
     }
 }
 

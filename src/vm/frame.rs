@@ -5,7 +5,7 @@
 
 use super::dispatch::{AnyForm, KnownForm};
 use super::lowered::Lowered;
-use super::operation::{Operation, Source};
+use super::operation::{Feedback, Operation, Source};
 use super::{Machine, Task};
 use crate::bytecode::Instruction;
 use crate::heap::{ClosureData, Code, Heap, ObjectData, Realm, Value, VariableCell};
@@ -193,7 +193,9 @@ impl<'gc> Frame<'gc> {
     pub fn jump(&mut self, distance: u32) -> Step {
         let distance = distance.cast_signed();
         self.operation = self.operation.wrapping_byte_offset(distance as isize);
-        if distance <= 0 && self.machine.count_down() {
+        if distance <= 0
+            && (self.machine.count_down() || self.operation().has_met(Feedback::HAS_ENTRY))
+        {
             return slow!(super::handlers::control::poll_at_loop);
         }
         Step::Continue
@@ -260,6 +262,17 @@ impl<'gc> Frame<'gc> {
         Next { operation: self.operation, slots: self.slots }
     }
 
+    /// The position of this operation, for when the one before it has not just run.
+    pub fn restart(&self) -> Next<'gc> {
+        let operation = self.operation();
+        match (operation.form.first(), operation.form.second()) {
+            (Source::Top, _) => self.machine.accumulator.set(self.get(operation.first)),
+            (_, Source::Top) => self.machine.accumulator.set(self.get(operation.second.get())),
+            _ => {}
+        }
+        self.here()
+    }
+
     /// Ends a routine with no result.
     #[inline(always)]
     pub fn next(mut self) -> Next<'gc> {
@@ -319,7 +332,19 @@ impl<'gc> Frame<'gc> {
     /// Has the runtime do something that may run scripts and collect. Values that were read before
     /// must be read again. Gives none if it threw.
     pub fn ask(&self, task: Task, operands: &[Value<'gc>]) -> Option<Value<'gc>> {
-        self.publish(self.end());
+        self.operation().note(Feedback::CALLED);
+        self.ask_with_top(self.end(), task, operands)
+    }
+
+    /// `ask`, with all below `top` in use, for what is no part of the operation's own work.
+    #[inline(always)]
+    pub fn ask_with_top(
+        &self,
+        top: *mut Value<'gc>,
+        task: Task,
+        operands: &[Value<'gc>],
+    ) -> Option<Value<'gc>> {
+        self.publish(top);
         self.heap().enter_realm(self.realm());
         // SAFETY: the position is published, and a value is transparently its bits.
         unsafe {

@@ -3,10 +3,11 @@
 use super::Machine;
 use super::cache::Site;
 use super::dispatch::Opcode;
-use super::handlers::comparison::Comparison;
+use super::fields::Data;
+use super::frame::FIRST_LOCAL_SLOT;
 use super::operation::Operation;
-use crate::bytecode::{FunctionFlags, Instruction};
-use crate::heap::{Code, Heap, Traced, Tracer, Value};
+use crate::bytecode::{CaptureSource, FunctionFlags, Instruction, LocalIndex, Operand};
+use crate::heap::{Code, Heap, PropertyKey, Traced, Tracer, Value};
 use gc_arena::Gc;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -33,12 +34,14 @@ pub struct Lowered<'gc> {
     pub instructions: Box<[Instruction]>,
     pub constants: Box<[Cell<Value<'gc>>]>,
     pub first_temporary: u32,
+    /// The size of a frame.
+    pub slot_count: u32,
     pub is_traced: bool,
     /// The lowering that this one replaced, which frames may still be running.
     pub earlier: Option<Gc<'gc, Lowered<'gc>>>,
     pub sites: RefCell<Vec<Pin<Box<Site<'gc>>>>>,
-    /// The native tier's code.
-    pub compiled: Cell<Option<Gc<'gc, ()>>>,
+    /// The native tier's record of it.
+    pub profile: Cell<Option<Gc<'gc, ()>>>,
 }
 
 // SAFETY: the constants, the sites and every pointer in an operation's `data` are traced.
@@ -47,17 +50,8 @@ unsafe impl<'gc> Traced<'gc> for Lowered<'gc> {
         self.constants.trace(tracer);
         self.sites.borrow().iter().for_each(|site| site.trace(tracer));
         self.earlier.trace(tracer);
-        self.compiled.trace(tracer);
-        for operation in self.operations.iter().filter(|operation| operation.data.get() != 0) {
-            use Opcode::*;
-            if let GetProperty | SetProperty | LoadGlobal | StoreGlobal | MakeObject | MakeArray
-            | MakeFunction | New | NewSpread = operation.opcode.get()
-            {
-                let address = std::ptr::with_exposed_provenance(operation.data.get() as usize);
-                // SAFETY: these opcodes keep the address of a shape, a cell or code there.
-                tracer.old(unsafe { Gc::from_ptr(address) });
-            }
-        }
+        self.profile.trace(tracer);
+        self.operations.iter().for_each(|operation| operation.trace(tracer));
     }
 
     fn owned_bytes(&self) -> usize {
@@ -91,7 +85,7 @@ impl<'gc> Lowered<'gc> {
     /// Lowers a function, ready to be called.
     #[inline(never)]
     pub(super) fn install(machine: &'gc Machine<'gc>, code: Code<'gc>) {
-        let (mut lowered, slot_count) = super::lower::lower(machine, code);
+        let mut lowered = super::lower::lower(machine, code);
         lowered.earlier = Self::pointer(code);
         if lowered.earlier.is_none() {
             code.claim_deferred_body(&machine.heap);
@@ -100,7 +94,7 @@ impl<'gc> Lowered<'gc> {
         let lowered = machine.heap.allocate(lowered);
         code.lowered.set(Some(Gc::erase(lowered)));
         code.entry.set(lowered.entry().cast());
-        code.frame_bytes.set(slot_count * size_of::<Value<'gc>>() as u32);
+        code.frame_bytes.set(lowered.slot_count * size_of::<Value<'gc>>() as u32);
         code.warm_up.set(machine.tier().map_or(i32::MAX, |tier| tier.warm_up_calls()));
         code.native_entry.set(std::ptr::null());
         if !code.function.flags.contains(FunctionFlags::VARIADIC) {
@@ -116,27 +110,77 @@ impl<'gc> Lowered<'gc> {
 
     /// The operations that the one at `index` may jump to. A switch's default is last.
     pub fn destinations(&self, index: usize) -> impl Iterator<Item = usize> + use<'_, 'gc> {
-        use Opcode::*;
         let operation = &self.operations[index];
-        let (distance, table) = match operation.opcode.get() {
-            Jump | JumpIf | JumpUnless | Resume => (Some(operation.target.get()), None),
-            StepIterator | StepKeys => (Some(operation.second.get()), None),
-            Switch => {
-                let address = operation.data.get() as usize;
-                let position =
-                    self.switches.partition_point(|table| table.as_ptr().addr() < address);
-                (None, self.switches.get(position))
-            }
-            opcode => (
-                Comparison::of(opcode).filter(|test| test.jumps).map(|_| operation.target.get()),
-                None,
-            ),
-        };
-        let distances = distance.into_iter().chain(table.into_iter().flatten().copied());
+        let table = (operation.opcode.get().fields().data == Data::Cases).then(|| {
+            let address = operation.data.get() as usize;
+            &self.switches[self.switches.partition_point(|table| table.as_ptr().addr() < address)]
+        });
+        let distances =
+            operation.distance().into_iter().chain(table.into_iter().flatten().copied());
         distances.map(move |bytes| {
             index
                 .wrapping_add_signed(bytes.cast_signed() as isize / size_of::<Operation>() as isize)
         })
+    }
+
+    /// The slots that the operation at `index` reads, whether or not its fields name them.
+    pub fn for_each_read(&self, code: Code<'gc>, index: usize, mut visit: impl FnMut(u32)) {
+        let operation = &self.operations[index];
+        operation.for_each_read(&mut visit);
+        let mut local = |local: LocalIndex| visit(FIRST_LOCAL_SLOT + local.0);
+        match operation.opcode.get() {
+            Opcode::Perform => self.performed(operation).for_each_operand(|operand| {
+                if let Operand::Local(named) = operand {
+                    local(named);
+                }
+            }),
+            Opcode::MakeFunction => {
+                let nested = operation.code().expect("lowering supplies it");
+                for capture in &nested.function.captures {
+                    if let CaptureSource::Local(captured) = capture.source {
+                        local(captured);
+                    }
+                }
+            }
+            // A direct `eval` can capture any local.
+            Opcode::CallSpread if operation.form.is_flagged() => {
+                (0..code.function.local_count).map(LocalIndex).for_each(local);
+            }
+            _ => {}
+        }
+    }
+
+    /// The instruction of a `Perform`.
+    #[inline]
+    pub fn performed(&self, operation: &Operation) -> Instruction {
+        self.instructions[operation.data.get() as usize]
+    }
+
+    /// The slot after the locals, for a coroutine, or for `new.target` in a frame that has no record.
+    pub fn hidden_slot(&self) -> u32 {
+        self.first_temporary - 2
+    }
+
+    /// The slot for results that nobody wants.
+    pub fn scratch_slot(&self) -> u32 {
+        self.first_temporary - 1
+    }
+
+    /// The name that a property's or a global's operation is about.
+    pub fn property_name(
+        &self,
+        heap: &Heap<'gc>,
+        code: Code<'gc>,
+        operation: &Operation,
+    ) -> PropertyKey<'gc> {
+        let mut name = None;
+        let instruction = code.function.instruction_at(self.offset_of(operation));
+        instruction.expect("lowering decoded it").for_each_operand(|operand| {
+            if let Operand::Constant(index) = operand {
+                name = self.constants[usize::from(index)].get().as_string();
+            }
+        });
+        name.expect("the instruction has a name").to_key(heap)
     }
 
     /// This lowering, or the earlier one that an operation belongs to.
@@ -162,11 +206,15 @@ impl<'gc> Lowered<'gc> {
         self.offsets.get(self.index_of(operation)).copied().unwrap_or(0)
     }
 
+    pub fn catch_at(&self, index: usize) -> Option<&CatchEntry> {
+        let index = u32::try_from(index).ok()?;
+        let ended = self.catches.partition_point(|entry| entry.operations.end <= index);
+        self.catches[ended..].iter().find(|entry| entry.operations.contains(&index))
+    }
+
     /// Where an exception thrown by an operation is caught, and the slot that takes it.
     pub fn handler_for(&self, operation: *const Operation) -> Option<(*const Operation, u32)> {
-        let index = u32::try_from(self.index_of(operation)).ok()?;
-        let ended = self.catches.partition_point(|entry| entry.operations.end <= index);
-        let entry = self.catches[ended..].iter().find(|entry| entry.operations.contains(&index))?;
+        let entry = self.catch_at(self.index_of(operation))?;
         Some((self.operations.as_ptr().wrapping_add(entry.target as usize), entry.slot))
     }
 

@@ -2,13 +2,13 @@
 
 use super::activation::Records;
 use super::dispatch::Opcode;
-use super::frame::Next;
+use super::frame::{Frame, Next};
 use super::operation::{Form, Operation};
 use super::stack::{Stack, Window};
 use crate::base::stack::StackLimit;
 use crate::bytecode::Instruction;
 use crate::heap::{
-    Code, Collector, Core, Heap, Recipe, Roots, Traced, Tracer, Value, VariableCell,
+    Code, Collector, Core, Heap, Recipe, Roots, Traced, Tracer, Value, VariableCell, encoding,
 };
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
@@ -25,6 +25,8 @@ pub enum Task {
     Instruction(Instruction),
     /// Collect if that is due, and check the limits.
     Poll,
+    /// Leave nothing young, so that compiled code can hold the address of anything.
+    EmptyNursery,
     /// Report the instruction that is about to run, with this many values on the operand stack.
     Trace {
         depth: u32,
@@ -49,6 +51,8 @@ pub enum TierMode {
     Normal,
     /// For testing: compiles every function on its first call.
     Eager,
+    /// For testing: as `Eager`, but works out no constants and reuses no results.
+    Unfolded,
     /// For testing: as `Eager`, and fails guards at random from this seed.
     FailingGuards(u64),
 }
@@ -62,11 +66,15 @@ pub trait Tier: Any {
     /// How many calls a function gets before it is compiled.
     fn warm_up_calls(&self) -> i32;
 
-    /// Compiles a function that has become hot, if it can.
-    fn compile<'gc>(&self, machine: &'gc Machine<'gc>, code: Code<'gc>);
+    /// Counts a poll at a loop, or a batch of resumptions. Says whether to compile from there.
+    fn is_hot_at(&self, frame: Frame<'_>) -> bool;
 
-    /// Where native code can take over from an operation, at a loop or after suspending.
-    fn entry_at<'gc>(&self, frame: super::frame::Frame<'gc>) -> Option<*const u8>;
+    /// Compiles a running function, if it can: for its calls, or from the operation that it is within.
+    /// Nothing may be young.
+    fn compile(&self, frame: Frame<'_>, is_within: bool);
+
+    /// The entry of native code that takes over from an operation, at a loop or after suspending.
+    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<&'gc Operation>;
 }
 
 /// All that the VM asks of the runtime. Each gives a value's bits, or a hole's if it threw.
@@ -81,6 +89,8 @@ pub struct Routines {
     pub invoke: unsafe fn(Driver, Window, u64) -> u64,
     /// Does a task with these operands.
     pub perform: unsafe fn(Driver, Task, &[u64]) -> u64,
+    /// Does a poll if that takes no frames and no collection, and says whether it has.
+    pub poll_quietly: unsafe fn(Driver) -> bool,
 }
 
 #[repr(C)]
@@ -94,6 +104,11 @@ pub struct Machine<'gc> {
     pub driver: Cell<Driver>,
     pub(crate) routines: &'static Routines,
     pub native_stack_limit: Cell<StackLimit>,
+    /// For machine code: the bits that are all clear only in an object, and room to pass words to a stub.
+    pub(crate) not_object_mask: u64,
+    pub(crate) stub_arguments: Cell<[u64; 3]>,
+    /// Set once fuel has been limited. From then on, inlined calls count as other calls do.
+    pub is_metered: Cell<bool>,
     tier: OnceCell<Box<dyn Tier>>,
     /// Set once there is any native code.
     pub(crate) trampoline: Cell<Option<Trampoline>>,
@@ -153,6 +168,9 @@ impl<'gc> Machine<'gc> {
             driver: Cell::new(Driver(std::ptr::null_mut())),
             routines,
             native_stack_limit: Cell::new(StackLimit::unreachable()),
+            not_object_mask: encoding::NUMBER | encoding::TAG,
+            stub_arguments: Cell::default(),
+            is_metered: Cell::new(false),
             tier: OnceCell::new(),
             trampoline: Cell::new(None),
             latest_throw: Cell::new(None),
@@ -175,6 +193,13 @@ impl<'gc> Machine<'gc> {
         let countdown = &self.heap.memory.countdown;
         countdown.update(|left| left - 1);
         countdown.get() < 0
+    }
+
+    /// Does a poll that is due, unless it needs the frames.
+    #[cfg(native_tier)]
+    pub(crate) fn polls_quietly(&self) -> bool {
+        // SAFETY: a script is running, so the driver is set, and this neither collects nor throws.
+        unsafe { (self.routines.poll_quietly)(self.driver.get()) }
     }
 
     /// The position that leaves the dispatch loop with `result`.
@@ -201,7 +226,7 @@ impl<'gc> Machine<'gc> {
         self.tier.get().map(Box::as_ref)
     }
 
-    /// Runs native code as a [`Trampoline`] does, unless the native stack is low.
+    /// Runs native code as a [`Trampoline`] does, unless either stack is low.
     ///
     /// # Safety
     /// `start` must be a place in the code of the frame's function that expects nothing but the frame.
@@ -209,10 +234,11 @@ impl<'gc> Machine<'gc> {
     pub(super) unsafe fn run_native(
         &self,
         slots: *mut Value<'gc>,
-        start: *const u8,
+        (start, extent): (*const u8, u32),
     ) -> Option<Value<'gc>> {
-        let trampoline =
-            self.trampoline.get().filter(|_| !self.native_stack_limit.get().is_reached())?;
+        let has_room = !self.native_stack_limit.get().is_reached()
+            && self.stack.make_room(slots.wrapping_add(extent as usize));
+        let trampoline = self.trampoline.get().filter(|_| has_room)?;
         // SAFETY: the caller's promise.
         Some(unsafe {
             Value::from_bits(trampoline(slots.cast(), std::ptr::from_ref(self).cast(), start))
@@ -230,16 +256,8 @@ impl<'gc> Machine<'gc> {
         if code.warm_up.get() >= 0 {
             return start;
         }
-        self.tier_up(code);
-        Next { operation: code.entry.get().cast(), ..start }
-    }
-
-    #[cold]
-    pub(super) fn tier_up(&'gc self, code: Code<'gc>) {
-        code.warm_up.set(i32::MAX);
-        if let Some(tier) = self.tier.get() {
-            tier.compile(self, code);
-        }
+        // SAFETY: the frame has been readied.
+        super::handlers::native::compile_for_calls(unsafe { Frame::at(start, self) })
     }
 }
 

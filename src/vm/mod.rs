@@ -7,6 +7,7 @@
 pub(crate) mod activation;
 pub(crate) mod cache;
 pub(crate) mod dispatch;
+pub(crate) mod fields;
 pub(crate) mod frame;
 pub(crate) mod handlers;
 mod lower;

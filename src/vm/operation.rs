@@ -67,8 +67,17 @@ bitflags::bitflags! {
         const OTHER = 1 << 4;
         /// The out-of-line routine has run at least once.
         const VISITED = 1 << 5;
-        /// A guard has failed here in native code.
-        const FAILED = 1 << 6;
+        /// The operation has run a script, or had the runtime do something.
+        const CALLED = 1 << 6;
+        /// Native code can take over here.
+        const HAS_ENTRY = 1 << 7;
+
+        /// For `length`: an array.
+        const ARRAY = Self::MISSING.bits();
+        /// More than one function, constructor or private name.
+        const SEVERAL = Self::MISSING.bits();
+        /// For `new`: more than one prototype.
+        const SEVERAL_ROOTS = Self::OVERFLOW.bits();
     }
 }
 
@@ -83,7 +92,8 @@ pub struct Operation {
     pub opcode: Cell<Opcode>,
     pub form: Form,
     pub feedback: Cell<Feedback>,
-    /// The kind of typed array or the leaf builtin that this has met, or how many doubles.
+    /// The kind of typed array or the leaf builtin that this has met, or a count of doubles, calls or
+    /// resumptions.
     pub detail: Cell<u8>,
     /// A constant, or a cache.
     pub data: Cell<u64>,
@@ -127,12 +137,12 @@ impl Operation {
         self.feedback.get().intersects(any)
     }
 
-    /// The native code that a compiled function's entry stands for.
+    /// The native code that an entry stands for, and how many slots its frames take.
     #[inline(always)]
-    pub fn native_body(&self) -> Option<*const u8> {
+    pub fn native_body(&self) -> Option<(*const u8, u32)> {
         let address = self.data.get() as usize;
         (self.opcode.get() == Opcode::EnterNative && address != 0)
-            .then(|| std::ptr::with_exposed_provenance(address))
+            .then(|| (std::ptr::with_exposed_provenance(address), self.second.get()))
     }
 
     /// The second operand, if it is not in a slot.

@@ -43,8 +43,8 @@ fn compiling_hot_functions_changes_nothing() {
 
 #[test]
 fn compiling_at_once_and_failing_guards_change_nothing() {
-    use TierMode::{Eager, FailingGuards};
-    compare(FEW_ROUNDS, |seed| vec![Mode::Native(Eager), Mode::Native(FailingGuards(seed))]);
+    use TierMode::{Eager, FailingGuards, Unfolded};
+    compare(FEW_ROUNDS, |seed| [Eager, Unfolded, FailingGuards(seed)].map(Mode::Native).into());
 }
 
 fn compare(rounds: u32, modes: impl Fn(u64) -> Vec<Mode>) {

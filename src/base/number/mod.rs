@@ -90,3 +90,16 @@ pub fn to_float16_bits(number: f64) -> u16 {
 pub fn from_float16_bits(bits: u16) -> f64 {
     half::f16::from_bits(bits).to_f64()
 }
+
+/// As `Math.max`: a NaN wins, and 0 beats -0.
+#[inline]
+pub fn greater(first: f64, second: f64) -> f64 {
+    let is_second =
+        second > first || second.is_nan() || (second == first && second.is_sign_positive());
+    if is_second { second } else { first }
+}
+
+/// `libm` is one unit in the last place off at the one power that scripts can check against a constant.
+pub fn exp(power: f64) -> f64 {
+    if power == 1.0 { std::f64::consts::E } else { libm::exp(power) }
+}

@@ -56,6 +56,14 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", value_parser = parse_report_path)]
     profile_out: Option<PathBuf>,
 
+    /// Report each function that is compiled to machine code, and why any is discarded
+    #[arg(long)]
+    native: bool,
+
+    /// As --native, with the optimised graph of each
+    #[arg(long)]
+    native_graphs: bool,
+
     /// Report times, collections and the peak heap
     #[arg(long)]
     stats: bool,
@@ -79,6 +87,9 @@ impl Flags {
         }
         if self.profile || self.profile_out.is_some() {
             cx.tools().start_profile();
+        }
+        if self.native || self.native_graphs {
+            cx.tools().report_native_code(self.native_graphs);
         }
         if self.stats {
             cx.tools().statistics();

@@ -32,7 +32,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     symbol_alias(WellKnown::Iterator, "entries"),
 ]);
 
-static SET_METHOD: Intrinsic = Intrinsic::function("set", 2, set);
+static SET_METHOD: Intrinsic = Intrinsic::function("set", 2, set).leaf(Leaf::MapSet);
 
 /// `new Map()`
 pub fn create(cx: &Context) -> Object {

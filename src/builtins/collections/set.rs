@@ -25,7 +25,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
 ])
 .with(&[set_algebra::METHODS]);
 
-static ADD_METHOD: Intrinsic = Intrinsic::function("add", 1, add);
+static ADD_METHOD: Intrinsic = Intrinsic::function("add", 1, add).leaf(Leaf::SetAdd);
 
 /// `new Set()`
 pub fn create(cx: &Context) -> Object {

@@ -10,7 +10,7 @@ pub(super) const METHODS: &[Member] = &[
     method("at", 1, at),
     method("charAt", 1, char_at).leaf(Leaf::StringCharAt),
     method("charCodeAt", 1, char_code_at).leaf(Leaf::StringCharCodeAt),
-    method("codePointAt", 1, code_point_at),
+    method("codePointAt", 1, code_point_at).leaf(Leaf::StringCodePointAt),
     method("slice", 2, slice),
     method("substr", 2, substr),
     method("substring", 2, substring),

@@ -191,9 +191,15 @@ impl Assembler {
 
     /// Undoes `enter_frame` with the same registers, and returns.
     pub fn leave_frame(&mut self, saved: &[Register]) -> FrameSize {
+        let size = self.undo_frame(saved);
+        self.return_without_frame();
+        size
+    }
+
+    /// `leave_frame` without returning.
+    pub fn undo_frame(&mut self, saved: &[Register]) -> FrameSize {
         let size = self.move_stack(Basic::Add, saved);
         saved.iter().rev().for_each(|&register| self.encode_short(Bits32, 0x58, register));
-        self.return_without_frame();
         size
     }
 

@@ -130,6 +130,11 @@ impl Assembler {
         self.bytes(&[direction | QUIETLY]);
     }
 
+    pub fn branch_on_nan(&mut self, number: FloatRegister, to: Label) {
+        self.float(PACKED, Bits32, 0x2E, number.0, number);
+        self.jump_on(UNORDERED, to);
+    }
+
     /// Jumps if whether the condition holds is as `wanted`.
     pub fn branch_float(
         &mut self,

@@ -25,6 +25,10 @@ pub(super) fn perform(cx: &mut Context, task: Task, inputs: &Inputs) -> Result<L
     match task {
         Task::Instruction(instruction) => execute(cx, instruction, inputs),
         Task::Poll => cx.poll().map(|()| Local::UNDEFINED),
+        Task::EmptyNursery => {
+            cx.empty_nursery();
+            Ok(Local::UNDEFINED)
+        }
         Task::Trace { depth } => cx.observe(Observation::Instruction { depth }),
         Task::TraceException => cx.observe(Observation::Exception),
         Task::Step => iteration::step(cx, inputs),

@@ -152,13 +152,17 @@ pub fn bitwise<F: KnownForm, Operator: Bitwise>(frame: &mut Frame<'_>) -> Step {
 }
 
 /// Flags are often booleans, and reading past an array's end gives `undefined`.
-fn bitwise_miss(frame: Frame<'_>) -> Next<'_> {
-    let convert = |value: Value<'_>| match value.as_number() {
+pub fn loosely_truncated(value: Value<'_>) -> Option<i32> {
+    match value.as_number() {
         Some(number) => Some(number::to_int32(number)),
         None => value.as_boolean().or(value.is_nullish().then_some(false)).map(i32::from),
-    };
+    }
+}
+
+fn bitwise_miss(frame: Frame<'_>) -> Next<'_> {
     let (left, right) = frame.both();
-    let (Some(left), Some(right)) = (convert(left), convert(right)) else {
+    let (Some(left), Some(right)) = (loosely_truncated(left), loosely_truncated(right)) else {
+        frame.operation().note(Feedback::CALLED);
         return binary_miss(frame);
     };
     frame.operation().note(Feedback::OTHER);
@@ -229,21 +233,27 @@ fn small_bigints(opcode: Opcode, left: &BigInt, right: &BigInt) -> Option<BigInt
     }
 }
 
-pub fn concatenate(frame: Frame<'_>) -> Next<'_> {
-    let (heap, (left, right)) = (frame.heap(), frame.both());
-    let strings = match (left.as_string(), right.as_string()) {
-        (Some(left), Some(right)) => Some((left, right)),
-        (Some(left), None) => heap.primitive_to_string(right).map(|right| (left, right)),
-        (None, Some(right)) => heap.primitive_to_string(left).map(|left| (left, right)),
-        (None, None) => match (left.as_number(), right.as_number()) {
-            (Some(left), Some(right)) => return frame.finish(Value::number(left + right)),
-            _ => None,
-        },
+/// `+` of two numbers, or of a string and a primitive.
+#[inline]
+pub fn add_primitives<'gc>(
+    heap: &Heap<'gc>,
+    left: Value<'gc>,
+    right: Value<'gc>,
+) -> Option<Value<'gc>> {
+    let (left, right) = match (left.as_string(), right.as_string()) {
+        (Some(left), Some(right)) => (left, right),
+        (Some(left), None) => (left, heap.primitive_to_string(right)?),
+        (None, Some(right)) => (heap.primitive_to_string(left)?, right),
+        (None, None) => return Some(Value::number(left.as_number()? + right.as_number()?)),
     };
-    match strings.and_then(|(left, right)| heap.concatenate(left, right)) {
-        Some(joined) => frame.finish(joined.into()),
-        None => frame.conclude(frame.perform(&[left, right])),
-    }
+    heap.concatenate(left, right).map(Value::from)
+}
+
+pub fn concatenate(frame: Frame<'_>) -> Next<'_> {
+    let (left, right) = frame.both();
+    frame.conclude(
+        add_primitives(frame.heap(), left, right).or_else(|| frame.perform(&[left, right])),
+    )
 }
 
 pub fn to_string(frame: Frame<'_>) -> Next<'_> {

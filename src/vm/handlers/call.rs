@@ -3,7 +3,7 @@
 use super::literal::arguments_object;
 use super::prelude::*;
 use super::property_read::read_key;
-use crate::heap::Leaf;
+use crate::heap::{Code, Leaf};
 use crate::vm::dispatch::AnyForm;
 use crate::vm::frame::THIS_SLOT;
 use crate::vm::{MAX_ARGUMENTS, Window};
@@ -31,9 +31,16 @@ pub fn call<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     let code = closure.code;
     let countdown = &machine.heap.memory.countdown;
     let (calls_left, work_left) = (code.warm_up.get().wrapping_sub(1), countdown.get() - 1);
-    if !machine.is_frame_ready(code, base, count) || (i64::from(calls_left) | work_left) < 0 {
+    let operation = frame.operation();
+    let is_new =
+        operation.data.get() != code.address() as u64 && !operation.has_met(Feedback::SEVERAL);
+    if is_new
+        || !machine.is_frame_ready(code, base, count)
+        || (i64::from(calls_left) | work_left) < 0
+    {
         return slow!(call_any);
     }
+    operation.detail.update(|calls| calls.saturating_add(1));
     code.warm_up.set(calls_left);
     countdown.set(work_left);
     machine.records.push(frame.here(), count, Finish::empty(), Value::UNDEFINED);
@@ -80,6 +87,24 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
 }
 
 impl<'gc> Frame<'gc> {
+    /// Has a `Call` remember which function it has come to, if it is always the same.
+    #[inline(always)]
+    fn note_callee(&self, code: Code<'gc>) {
+        let operation = self.operation();
+        match operation.opcode.get() {
+            Opcode::Call => operation.detail.update(|calls| calls.saturating_add(1)),
+            Opcode::CallNative => {}
+            _ => return operation.note(Feedback::CALLED),
+        }
+        if operation.data.get() == 0 {
+            self.heap().keep(code);
+            operation.data.set(code.address() as u64);
+            operation.note(Feedback::VISITED);
+        } else if operation.data.get() != code.address() as u64 {
+            operation.note(Feedback::SEVERAL);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn window(&self, base: *mut Value<'gc>, count: u32) -> Window {
         Window { base: self.machine.stack.index_of(base) as u32, count }
@@ -88,6 +113,7 @@ impl<'gc> Frame<'gc> {
     /// Publishes a call as the top of the stack.
     #[inline(always)]
     pub(super) fn publish_window(&self, base: *mut Value<'gc>, count: u32) -> Window {
+        self.operation().note(Feedback::CALLED);
         self.publish(base.wrapping_add(2 + count as usize));
         self.window(base, count)
     }
@@ -160,6 +186,7 @@ fn call_window<'gc>(
             return frame.fail(Task::NotCallable, &[values[0]]);
         };
         if let Some(closure) = callee.closure() {
+            frame.note_callee(closure.code);
             return frame.enter(closure.code, base, count, finish, Value::UNDEFINED);
         } else if callee.class() == Class::Bound {
             let Some(window) = frame.machine.stack.unbind(frame.window(base, count)) else {
@@ -198,11 +225,9 @@ fn call_window<'gc>(
                 }
             }
             leaf => {
-                if values.get(2).is_some_and(|first| !first.is_int()) {
-                    frame.operation().note(Feedback::DOUBLE);
-                }
-                if let Some(result) = super::leaf::run(frame.heap(), leaf, values[1], &values[2..])
-                {
+                let arguments = &values[2..];
+                if let Some(result) = super::leaf::run(frame.heap(), leaf, values[1], arguments) {
+                    frame.operation().note(super::leaf::feedback(leaf, arguments, result));
                     return done(Some(result));
                 }
             }
@@ -220,6 +245,7 @@ pub(super) fn call_accessor<'gc>(
     value: Option<Value<'gc>>,
 ) -> Next<'gc> {
     let base = frame.end();
+    frame.operation().note(Feedback::CALLED);
     if frame.spread(base, [function, this, value.unwrap_or(Value::UNDEFINED)].into_iter()).is_none()
     {
         return frame.fail(Task::StackOverflow, &[]);
@@ -299,6 +325,7 @@ fn get_argument_miss(frame: Frame<'_>) -> Next<'_> {
     let (heap, operation) = (frame.heap(), frame.operation());
     let is_past_end = frame.get(operation.second.get()).as_int().is_some_and(|index| index >= 0)
         && !frame.only().is_object();
+    operation.note(Feedback::MISSING);
     if is_past_end && !heap.inherited_elements_flag().get() {
         return frame.finish(Value::UNDEFINED);
     }
@@ -323,6 +350,7 @@ pub fn bind_this<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 
 fn box_this(frame: Frame<'_>) -> Next<'_> {
     let this = frame.get(THIS_SLOT);
+    frame.operation().note(Feedback::OTHER);
     match this.is_nullish() {
         true => frame.finish(frame.realm().global(frame.heap()).into()),
         false => frame.conclude(frame.ask(Task::Instruction(Instruction::ToObject), &[this])),

@@ -1,7 +1,8 @@
 //! Comparisons, as values and fused with jumps; `!` and `typeof`.
 
 use super::prelude::*;
-use crate::heap::{Tag, encoding};
+use crate::heap::{StringRef, Tag, encoding};
+use crate::vm::Machine;
 use crate::vm::operation::{Operation, Source};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
@@ -73,7 +74,7 @@ impl Test for StrictEqual {
             operation.note(Feedback::DOUBLE);
             return Some(left == right);
         }
-        operation.note(Feedback::OTHER);
+        operation.note(if left.has_tag(Tag::String) { Feedback::STRING } else { Feedback::OTHER });
         if left == right {
             return Some(true);
         }
@@ -86,6 +87,13 @@ impl Test for StrictEqual {
             _ => (!left.has_tag(Tag::BigInt)).then_some(false),
         }
     }
+}
+
+/// Of values that are neither `null` nor `undefined`.
+#[inline(always)]
+fn are_of_one_type<'gc>(left: Value<'gc>, right: Value<'gc>) -> bool {
+    let kind = |value: Value<'gc>| value.bits() & (encoding::NUMBER | encoding::TAG);
+    (left.is_number() && right.is_number()) || (!left.is_number() && kind(left) == kind(right))
 }
 
 pub struct Equal;
@@ -101,13 +109,10 @@ impl Test for Equal {
         if source != Source::Special && left.both_ints(right).is_some() {
             return Some(left == right);
         }
-        let kind = |value: Value<'gc>| value.bits() & (encoding::NUMBER | encoding::TAG);
         if left.is_nullish() || right.is_nullish() {
             operation.note(Feedback::OTHER);
             Some(left.is_nullish() && right.is_nullish())
-        } else if (left.is_number() && right.is_number())
-            || (!left.is_number() && kind(left) == kind(right))
-        {
+        } else if are_of_one_type(left, right) {
             StrictEqual::quickly(left, right, Source::Slot, operation)
         } else {
             None
@@ -196,30 +201,45 @@ impl Comparison {
     }
 }
 
-pub fn compare_miss(frame: Frame<'_>) -> Next<'_> {
+/// `==`, unless it takes a conversion.
+#[inline]
+pub fn loosely_equal<'gc>(heap: &Heap<'gc>, left: Value<'gc>, right: Value<'gc>) -> Option<bool> {
+    if left.is_nullish() || right.is_nullish() {
+        return Some(left.is_nullish() && right.is_nullish());
+    }
+    are_of_one_type(left, right).then(|| left.strict_equals(right, heap))
+}
+
+#[inline]
+pub fn order_of<'gc>(heap: &Heap<'gc>, left: StringRef<'gc>, right: StringRef<'gc>) -> Ordering {
+    left.scanned_text(heap).cmp(&right.text(heap))
+}
+
+/// The answer of the operation's comparison, before any negation. None if it threw.
+#[inline]
+pub fn compare_fully(frame: Frame<'_>) -> Option<bool> {
     let (heap, (left, right)) = (frame.heap(), frame.both());
-    let Comparison { test, is_negated, jumps } =
-        Comparison::of(frame.operation().opcode.get()).expect("it compares");
-    frame.operation().note(Feedback::OTHER);
-    let answer = match (left.as_string(), right.as_string(), test) {
-        (_, _, Instruction::StrictEqual) | (Some(_), Some(_), Instruction::Equal) => {
+    let test = Comparison::of(frame.operation().opcode.get()).expect("it compares").test;
+    let strings = left.as_string().zip(right.as_string());
+    frame.operation().note(if strings.is_some() { Feedback::STRING } else { Feedback::OTHER });
+    Some(match (strings, test) {
+        (_, Instruction::StrictEqual) | (Some(_), Instruction::Equal) => {
             left.strict_equals(right, heap)
         }
-        (Some(left), Some(right), _) => match left.scanned_text(heap).cmp(&right.text(heap)) {
-            Ordering::Less => matches!(test, Instruction::Less | Instruction::LessOrEqual),
-            Ordering::Equal => {
-                matches!(test, Instruction::LessOrEqual | Instruction::GreaterOrEqual)
-            }
-            Ordering::Greater => matches!(test, Instruction::Greater | Instruction::GreaterOrEqual),
-        },
-        _ => match frame.ask(Task::Instruction(test), &[left, right]) {
-            Some(answer) => answer == Value::TRUE,
-            None => return frame.unwind(),
-        },
-    };
-    match jumps {
-        true => frame.follow(|frame| frame.branch(answer != is_negated)),
-        false => frame.finish(Value::boolean(answer != is_negated)),
+        (Some((left, right)), Instruction::Less) => order_of(heap, left, right).is_lt(),
+        (Some((left, right)), Instruction::LessOrEqual) => order_of(heap, left, right).is_le(),
+        (Some((left, right)), Instruction::Greater) => order_of(heap, left, right).is_gt(),
+        (Some((left, right)), _) => order_of(heap, left, right).is_ge(),
+        (None, _) => frame.ask(Task::Instruction(test), &[left, right])? == Value::TRUE,
+    })
+}
+
+fn compare_miss(frame: Frame<'_>) -> Next<'_> {
+    let comparison = Comparison::of(frame.operation().opcode.get()).expect("it compares");
+    match compare_fully(frame).map(|answer| answer != comparison.is_negated) {
+        Some(answer) if comparison.jumps => frame.follow(|frame| frame.branch(answer)),
+        Some(answer) => frame.finish(Value::boolean(answer)),
+        None => frame.unwind(),
     }
 }
 
@@ -251,9 +271,13 @@ pub fn not<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 
 #[inline(always)]
 pub fn type_of<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
+    frame.write(type_name(frame.machine, frame.first::<F>()))
+}
+
+#[inline(always)]
+pub fn type_name<'gc>(machine: &Machine<'gc>, value: Value<'gc>) -> Value<'gc> {
     let [object, function, string, undefined, symbol, bigint, number, boolean] =
-        &frame.machine.type_names;
-    let value = frame.first::<F>();
+        &machine.type_names;
     let name = match value.as_object() {
         Some(callable) if callable.is_callable() => function,
         Some(_) => object,
@@ -265,5 +289,5 @@ pub fn type_of<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
         None if value.has_tag(Tag::Symbol) => symbol,
         None => bigint,
     };
-    frame.write(*name)
+    *name
 }

@@ -1,7 +1,8 @@
 //! `new`, `super()`, and the ends of constructors.
 
 use super::prelude::*;
-use crate::heap::{ClosureData, Code, Construction, Leaf};
+use crate::heap::{ClosureData, Code, Construction, Leaf, Shape};
+use crate::vm::cache::Entry;
 use crate::vm::frame::THIS_SLOT;
 
 /// `new Array(n)` is left to the builtin beyond this length.
@@ -45,21 +46,53 @@ fn target_of(frame: Frame<'_>) -> Value<'_> {
 
 /// Puts `this` in place for a closure that can be entered directly. Gives its code and `new.target`.
 #[inline(always)]
-pub fn prepare(frame: Frame<'_>) -> Option<(Code<'_>, Value<'_>)> {
+fn prepare(frame: Frame<'_>) -> Option<(Code<'_>, Value<'_>)> {
     let (code, new_target) = (frame.only().as_object()?.closure()?.code, target_of(frame));
-    let this = match code.construction {
-        Construction::Base => new_instance(frame, new_target)?,
-        Construction::Derived => Value::UNDEFINED,
-        Construction::Refused => return None,
-    };
+    let (heap, site) = (frame.heap(), frame.site());
+    if site.callee() != Some(code) && !frame.operation().has_met(Feedback::SEVERAL) {
+        frame.operation().note(if site.callee().is_some() {
+            Feedback::SEVERAL
+        } else {
+            Feedback::VISITED
+        });
+        site.set_callee(heap, code);
+    }
+    let this = initial_this(heap, code, new_target, |prototype| {
+        let cached = site.entry(0).shape;
+        cached.filter(|root| root.prototype == Some(prototype)).unwrap_or_else(|| {
+            let root = heap.root_shape(Some(prototype), Class::Ordinary);
+            match cached {
+                Some(_) => frame.operation().note(Feedback::SEVERAL_ROOTS),
+                None => site.put(heap, 0, Entry::own(root, 0), false),
+            }
+            root
+        })
+    })?;
     frame.set(frame.operation().first + THIS_SLOT, this);
     Some((code, new_target))
+}
+
+/// What a constructor's `this` starts as, unless it refuses or finding its prototype could run a script.
+#[inline(always)]
+pub fn initial_this<'gc>(
+    heap: &Heap<'gc>,
+    code: Code<'gc>,
+    new_target: Value<'gc>,
+    root_for: impl FnOnce(ObjectRef<'gc>) -> Shape<'gc>,
+) -> Option<Value<'gc>> {
+    if code.construction != Construction::Base {
+        return (code.construction == Construction::Derived).then_some(Value::UNDEFINED);
+    }
+    let new_target = new_target.as_object_of(Class::Closure)?;
+    new_target.materialize(heap);
+    let root = root_for(new_target.slot(ClosureData::PROTOTYPE_SLOT).as_object()?);
+    Some(heap.new_object(root, root.expected_slots()).into())
 }
 
 #[inline(never)]
 fn construct_other<'gc>(frame: Frame<'gc>, count: u32, new_target: Value<'gc>) -> Next<'gc> {
     let (heap, first, callee) = (frame.heap(), frame.operation().first, frame.only());
-    frame.operation().note(Feedback::OTHER);
+    frame.operation().note(Feedback::OTHER | Feedback::VISITED);
     let Some(constructor) = callee.as_object().filter(|callee| callee.is_constructor()) else {
         return frame.fail(Task::NotConstructor, &[callee]);
     };
@@ -76,27 +109,6 @@ fn construct_other<'gc>(frame: Frame<'gc>, count: u32, new_target: Value<'gc>) -
     }
     frame.set(first + THIS_SLOT, Value::UNDEFINED);
     frame.conclude(frame.invoke(frame.address_of(first), count, new_target))
-}
-
-/// Makes a base constructor's `this`, unless finding its prototype could run a script.
-#[inline(always)]
-fn new_instance<'gc>(frame: Frame<'gc>, new_target: Value<'gc>) -> Option<Value<'gc>> {
-    let heap = frame.heap();
-    let new_target = new_target.as_object_of(Class::Closure)?;
-    new_target.materialize(heap);
-    let prototype = new_target.slot(ClosureData::PROTOTYPE_SLOT).as_object()?;
-    let root = frame
-        .cached_shape()
-        .filter(|root| root.prototype == Some(prototype))
-        .unwrap_or_else(|| {
-            if frame.cached_shape().is_some() {
-                frame.operation().note(Feedback::MISSING);
-            }
-            let root = heap.root_shape(Some(prototype), Class::Ordinary);
-            frame.cache_shape(root);
-            root
-        });
-    Some(heap.new_object(root, root.expected_slots()).into())
 }
 
 #[inline(always)]

@@ -2,10 +2,8 @@
 
 use super::arithmetic::unary_miss;
 use super::comparison::truthiness;
+use super::native;
 use super::prelude::*;
-
-/// A poll at a loop stands for about this many calls toward the native tier.
-const CALLS_FOR_A_LOOP: i32 = 50;
 
 #[inline(always)]
 pub fn halt<F: KnownForm>(_: &mut Frame<'_>) -> Step {
@@ -38,15 +36,18 @@ fn branch_miss(frame: Frame<'_>) -> Next<'_> {
     frame.follow(|frame| frame.branch(is_taken))
 }
 
+/// The int32 that a value is strictly equal to.
+#[inline(always)]
+pub fn case_of(value: Value<'_>) -> Option<i32> {
+    value.as_int().or_else(|| {
+        let number = value.as_number()?;
+        (f64::from(number as i32) == number).then_some(number as i32)
+    })
+}
+
 #[inline(always)]
 pub fn switch<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
-    let (operation, value) = (frame.operation(), frame.first::<F>());
-    let integer = value.as_int().or_else(|| {
-        value
-            .as_number()
-            .filter(|&number| f64::from(number as i32) == number)
-            .map(|number| number as i32)
-    });
+    let (operation, integer) = (frame.operation(), case_of(frame.first::<F>()));
     let count = operation.second.get();
     let case = integer.map_or(count, |integer| {
         integer.cast_unsigned().wrapping_sub(operation.target.get()).min(count)
@@ -69,7 +70,7 @@ pub fn perform(frame: Frame<'_>) -> Next<'_> {
     let mut operands = [Value::UNDEFINED; 4];
     let operands = &mut operands[..operation.second.get() as usize];
     (operation.first..).zip(&mut *operands).for_each(|(slot, operand)| *operand = frame.get(slot));
-    let instruction = frame.lowered().instructions[operation.data.get() as usize];
+    let instruction = frame.lowered().performed(operation);
     frame.conclude(frame.ask(Task::Instruction(instruction), operands))
 }
 
@@ -85,7 +86,7 @@ pub fn throw(frame: Frame<'_>) -> Next<'_> {
 
 /// Polls before a function's first operation.
 pub fn poll_at_entry(frame: Frame<'_>) -> Next<'_> {
-    match frame.ask(Task::Poll, &[]) {
+    match frame.ask_with_top(frame.end(), Task::Poll, &[]) {
         Some(_) => frame.machine.warmed(
             frame.code(),
             Next { operation: frame.code().entry.get().cast(), ..frame.here() },
@@ -94,41 +95,13 @@ pub fn poll_at_entry(frame: Frame<'_>) -> Next<'_> {
     }
 }
 
-/// Polls at the top of a loop, and carries on in native code if the loop is hot.
+/// Polls at the top of a loop if that is due, and carries on in native code if the loop is hot.
 pub fn poll_at_loop(frame: Frame<'_>) -> Next<'_> {
-    if frame.ask(Task::Poll, &[]).is_none() {
-        return frame.unwind();
+    if frame.heap().memory.countdown.get() >= 0 {
+        return native::carry_on(frame);
     }
-    let code = frame.code();
-    code.warm_up.update(|calls| calls.saturating_sub(CALLS_FOR_A_LOOP));
-    if code.warm_up.get() < 0 {
-        frame.machine.tier_up(code);
-    }
-    if frame.lowered().compiled.get().is_none() {
-        return frame.here();
-    }
-    // Asking has published the position. Native code may have called this, so it must not enter itself.
-    Next { operation: frame.machine.loop_entry(), ..frame.here() }
-}
-
-pub fn enter_native(mut frame: Frame<'_>) -> Next<'_> {
-    let machine = frame.machine;
-    let is_within = machine.is_loop_entry(frame.operation);
-    let start = if is_within {
-        frame.operation = machine.position.get().operation;
-        machine.tier().and_then(|tier| tier.entry_at(frame))
-    } else {
-        frame.operation().native_body()
-    };
-    // SAFETY: the native tier gave that place for this operation.
-    match start.and_then(|start| unsafe { machine.run_native(frame.slots, start) }) {
-        None if is_within => frame.here(),
-        None => Next { operation: frame.lowered().entry(), ..frame.here() },
-        Some(result) if result.is_hole() => machine.position.get(),
-        Some(result) => {
-            // Native code has popped the record, but only a native caller has finished with it.
-            machine.records.current.update(|record| record.wrapping_add(1));
-            frame.follow(|frame| frame.leave(result))
-        }
+    match frame.ask_with_top(frame.end(), Task::Poll, &[]) {
+        Some(_) => native::warm_within(frame),
+        None => frame.unwind(),
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Such a function keeps its coroutine in the slot just after its locals.
 
+use super::native;
 use super::prelude::*;
 use crate::bytecode::{FunctionFlags, ResumeMode};
 use crate::heap::{Core, CoroutineState};
@@ -16,15 +17,40 @@ fn coroutine(frame: Frame<'_>) -> ObjectRef<'_> {
     frame.get(coroutine_slot(frame)).as_object().expect("the function has started")
 }
 
-/// Copies the frame to the heap, and leaves it with `result`.
-fn suspend<'gc>(frame: Frame<'gc>, state: CoroutineState, result: Value<'gc>) -> Next<'gc> {
+/// Leaves a frame that is to be resumed later.
+#[inline]
+pub fn suspend(frame: Frame<'_>) -> Next<'_> {
+    match save(frame) {
+        Some(result) => frame.follow(|frame| frame.leave(result)),
+        None => frame.unwind(),
+    }
+}
+
+/// Does all of an operation that suspends, short of leaving. Gives what to leave with, unless it threw.
+#[inline]
+pub fn save(frame: Frame<'_>) -> Option<Value<'_>> {
+    let (state, result) = match frame.operation().opcode.get() {
+        Opcode::StartGenerator => (CoroutineState::Fresh, start_generator(frame)),
+        // A flag says that the value is a result object already.
+        Opcode::Yield if frame.operation().form.is_flagged() => {
+            (CoroutineState::Delegating, frame.only())
+        }
+        Opcode::Yield => (CoroutineState::Yielded, frame.only()),
+        _ => {
+            frame.ask(
+                Task::Instruction(Instruction::Await),
+                &[coroutine(frame).into(), frame.only()],
+            )?;
+            (CoroutineState::Awaiting, coroutine(frame).coroutine().companion.get())
+        }
+    };
     let (object, count) = (coroutine(frame), frame.operation().second.get() as usize);
     // SAFETY: those slots are in the frame.
     object.save_frame(frame.heap(), unsafe { std::slice::from_raw_parts(frame.slots, count) });
     let coroutine = object.coroutine();
     coroutine.resume_at.set(frame.operation.cast());
     coroutine.state.set(state);
-    frame.follow(|frame| frame.leave(result))
+    Some(result)
 }
 
 /// Finishes the operation that suspended the frame.
@@ -35,29 +61,19 @@ pub fn wake<'gc>(
     value: Value<'gc>,
 ) -> Next<'gc> {
     match state {
-        CoroutineState::Fresh => carry_on(frame, frame.next()),
+        CoroutineState::Fresh => return native::after_resuming(frame),
         CoroutineState::Awaiting if mode == ResumeMode::Throw => {
             frame.heap().exception.set(value);
-            frame.unwind()
+            return frame.unwind();
         }
-        CoroutineState::Awaiting => carry_on(frame, frame.finish(value)),
-        _ => {
-            frame.set(frame.operation().target.get() + 1, Value::int(mode as i32));
-            carry_on(frame, frame.finish(value))
-        }
+        CoroutineState::Awaiting => {}
+        _ => frame.set(frame.operation().target.get() + 1, Value::int(mode as i32)),
     }
+    frame.finish(value);
+    native::after_resuming(frame)
 }
 
-/// Goes on in native code if the operation's `detail` says that there is some.
-fn carry_on<'gc>(frame: Frame<'gc>, next: Next<'gc>) -> Next<'gc> {
-    if frame.operation().detail.get() == 0 {
-        return next;
-    }
-    frame.machine.position.set(next);
-    Next { operation: frame.machine.loop_entry(), ..next }
-}
-
-pub fn start_generator(frame: Frame<'_>) -> Next<'_> {
+fn start_generator(frame: Frame<'_>) -> Value<'_> {
     let heap = frame.heap();
     let is_async = frame.code().function.flags.contains(FunctionFlags::ASYNC);
     let own = frame
@@ -70,17 +86,7 @@ pub fn start_generator(frame: Frame<'_>) -> Next<'_> {
         .unwrap_or_else(|| frame.realm().core(heap, fallback));
     let generator = heap.new_coroutine(Some(prototype), is_async).into();
     frame.set(coroutine_slot(frame), generator);
-    suspend(frame, CoroutineState::Fresh, generator)
-}
-
-/// A flag says that the value is a result object already.
-pub fn yield_value(frame: Frame<'_>) -> Next<'_> {
-    let state = if frame.operation().form.is_flagged() {
-        CoroutineState::Delegating
-    } else {
-        CoroutineState::Yielded
-    };
-    suspend(frame, state, frame.only())
+    generator
 }
 
 #[inline(always)]
@@ -101,16 +107,4 @@ pub fn start_async(frame: Frame<'_>) -> Next<'_> {
     let coroutine = frame.heap().new_coroutine(None, true).into();
     frame.set(coroutine_slot(frame), coroutine);
     frame.proceed(frame.ask(Task::Instruction(Instruction::StartAsync), &[coroutine]))
-}
-
-pub fn await_value(frame: Frame<'_>) -> Next<'_> {
-    match frame.ask(
-        Task::Instruction(Instruction::Await),
-        &[frame.get(coroutine_slot(frame)), frame.only()],
-    ) {
-        Some(_) => {
-            suspend(frame, CoroutineState::Awaiting, coroutine(frame).coroutine().companion.get())
-        }
-        None => frame.unwind(),
-    }
 }

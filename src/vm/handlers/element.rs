@@ -1,9 +1,10 @@
 //! Reading and writing under computed keys.
 
 use super::call::call_accessor;
+use super::control::case_of;
 use super::prelude::*;
-use super::property_read::read_key;
-use crate::heap::{Attributes, ObjectFlags, TypedArrayData, Write};
+use super::property_read::{read_key, typed_length};
+use crate::heap::{Attributes, MAX_DENSE_LENGTH, ObjectFlags, Read, TypedArrayData, Write};
 
 /// The `detail` of an operation that has met more than one kind of typed array.
 pub const MIXED_KINDS: u8 = u8::MAX;
@@ -60,62 +61,92 @@ pub fn set_typed<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     }
 }
 
-/// Records why a handler gave up, and chooses among the dense, typed and general opcodes.
+/// Records why a handler gave up, and chooses between the typed and general opcodes.
 #[inline]
-fn learn(frame: Frame<'_>, [dense, typed, any]: [Opcode; 3]) {
+fn learn(frame: Frame<'_>, [typed, any]: [Opcode; 2]) {
     let (operation, (receiver, key)) = (frame.operation(), frame.both());
-    let kind = receiver
-        .as_object()
-        .and_then(ObjectRef::payload::<TypedArrayData<'_>>)
-        .map(|typed| typed.kind);
-    let is_first_miss = (operation.feedback.get() - Feedback::FAILED).is_empty();
+    let array = receiver.as_object().and_then(ObjectRef::payload::<TypedArrayData<'_>>);
+    let is_first_miss = !operation.has_met(Feedback::VISITED);
     let is_typed = operation.opcode.get() == typed;
-    operation.note(Feedback::VISITED);
-    match kind {
-        _ if key.is_number() && !key.is_int() && receiver.is_object() => {
-            operation.note(Feedback::DOUBLE)
-        }
-        Some(kind) if key.is_int() && is_first_miss => {
-            operation.detail.set(kind as u8);
+    let index = case_of(key).filter(|_| receiver.is_object());
+    operation.note(if key.is_number() && !key.is_int() {
+        Feedback::VISITED | Feedback::DOUBLE
+    } else {
+        Feedback::VISITED
+    });
+    match (index.map(|index| index as usize), array) {
+        (Some(_), Some(array)) if is_first_miss => {
+            operation.detail.set(array.kind as u8);
             operation.specialize(typed);
         }
-        _ if key.is_int() && receiver.is_object() && kind.is_some() == is_typed => {
-            operation.note(Feedback::MISSING)
+        // The index, or what is stored, is not yet an integer.
+        (Some(index), Some(array)) if is_typed && index < array.len() => {
+            operation.note(Feedback::OVERFLOW)
         }
-        _ => {
-            debug_assert!(is_typed || operation.opcode.get() == dense);
-            operation.note(if receiver.as_string().is_some() {
-                Feedback::STRING
-            } else {
-                Feedback::OTHER
-            });
-            operation.specialize(any);
-        }
+        (Some(index), None)
+            if !is_typed
+                && receiver.as_object().is_some_and(|it| it.dense_element(index).is_some()) => {}
+        (Some(_), _) if array.is_some() == is_typed => operation.note(Feedback::MISSING),
+        _ => operation.specialize(any),
     }
 }
 
 fn get_miss(frame: Frame<'_>) -> Next<'_> {
-    learn(frame, [Opcode::GetElement, Opcode::GetTypedElement, Opcode::GetAnyElement]);
+    learn(frame, [Opcode::GetTypedElement, Opcode::GetAnyElement]);
     get_any(frame)
 }
 
 fn set_miss(frame: Frame<'_>) -> Next<'_> {
-    learn(frame, [Opcode::SetElement, Opcode::SetTypedElement, Opcode::SetAnyElement]);
+    learn(frame, [Opcode::SetTypedElement, Opcode::SetAnyElement]);
     set_any(frame)
+}
+
+/// What reading a key comes to, unless that runs a script or throws.
+#[inline]
+pub fn read_without_script<'gc>(
+    heap: &Heap<'gc>,
+    object: ObjectRef<'gc>,
+    key: PropertyKey<'gc>,
+) -> Option<Value<'gc>> {
+    match object.read(heap, key) {
+        Read::Value(value) => Some(value),
+        Read::Getter(getter) => typed_length(object.into(), getter),
+        Read::Exotic(_) => None,
+    }
+}
+
+/// `receiver[key]` for an object, or for an index in a string, unless that runs a script or throws.
+#[inline]
+pub fn read_quickly<'gc>(
+    heap: &Heap<'gc>,
+    receiver: Value<'gc>,
+    key: Value<'gc>,
+) -> Option<Value<'gc>> {
+    let Some(object) = receiver.as_object() else {
+        let (string, index) = (receiver.as_string()?, usize::try_from(case_of(key)?).ok()?);
+        return match string.unit_at(heap, index) {
+            Some(unit) => Some(heap.unit_string(unit).into()),
+            None => (!heap.inherited_elements_flag().get()).then_some(Value::UNDEFINED),
+        };
+    };
+    let typed = || object.payload::<TypedArrayData<'_>>()?.get_quickly(key.as_int()? as usize);
+    typed().or_else(|| read_without_script(heap, object, PropertyKey::from_primitive(key, heap)?))
 }
 
 #[inline]
 pub fn get_any(frame: Frame<'_>) -> Next<'_> {
     let (heap, (receiver, key)) = (frame.heap(), frame.both());
-    if let Some(index) = key.as_int() {
-        let character =
-            || Some(heap.unit_string(receiver.as_string()?.unit_at(heap, index as usize)?).into());
-        let typed =
-            || receiver.as_object()?.payload::<TypedArrayData<'_>>()?.get_quickly(index as usize);
-        if let Some(value) = character().or_else(typed) {
-            return frame.finish(value);
-        }
+    let quick = read_quickly(heap, receiver, key);
+    frame.operation().note(match (receiver.as_string(), quick) {
+        (Some(_), Some(Value::UNDEFINED)) => Feedback::STRING | Feedback::MISSING,
+        (Some(_), Some(_)) => Feedback::STRING,
+        _ => Feedback::OTHER,
+    });
+    if let Some(value) = quick {
+        return frame.finish(value);
     }
+    // Compiled code tries no more than that, so it must be ready to come here.
+    frame.operation().note(Feedback::CALLED);
     match PropertyKey::from_primitive(key, heap) {
         Some(key) => read_key(frame, receiver, key),
         None => {
@@ -124,26 +155,49 @@ pub fn get_any(frame: Frame<'_>) -> Next<'_> {
     }
 }
 
+/// Stores an element among the dense ones or just after them, if that is all there is to do.
+#[inline]
+pub fn write_dense<'gc>(
+    heap: &Heap<'gc>,
+    object: ObjectRef<'gc>,
+    index: u32,
+    value: Value<'gc>,
+) -> bool {
+    let is_within_reach = index as usize <= object.dense_len().min(MAX_DENSE_LENGTH - 1);
+    let is_plain =
+        is_within_reach && object.class() <= Class::Arguments && object.can_add_elements(heap);
+    if is_plain {
+        object.set_dense(heap, index as usize, value);
+    }
+    is_plain
+}
+
+#[inline]
+pub fn write_quickly<'gc>(
+    heap: &Heap<'gc>,
+    receiver: Value<'gc>,
+    key: Value<'gc>,
+    value: Value<'gc>,
+) -> Write<'gc> {
+    match receiver.as_object().zip(PropertyKey::from_primitive(key, heap)) {
+        Some((object, key))
+            if key.as_index().is_some_and(|index| write_dense(heap, object, index, value)) =>
+        {
+            Write::Done
+        }
+        Some((object, key)) => object.write(heap, key, value),
+        None => Write::General,
+    }
+}
+
 #[inline]
 pub fn set_any(frame: Frame<'_>) -> Next<'_> {
-    let (heap, (receiver, key), value) = (frame.heap(), frame.both(), frame.third());
-    if let Some((object, key)) = receiver.as_object().zip(PropertyKey::from_primitive(key, heap)) {
-        let is_within_reach = key.as_index().is_some_and(|index| {
-            index as usize <= object.dense_len().min(crate::heap::MAX_DENSE_LENGTH - 1)
-        });
-        if let Some(index) = key.as_index().filter(|_| {
-            is_within_reach && object.class() <= Class::Arguments && object.can_add_elements(heap)
-        }) {
-            object.set_dense(heap, index as usize, value);
-            return frame.next();
-        }
-        match object.write(heap, key, value) {
-            Write::Done => return frame.next(),
-            Write::Setter(setter) => return call_accessor(frame, setter, receiver, Some(value)),
-            Write::General => {}
-        }
+    let ((receiver, key), value) = (frame.both(), frame.third());
+    match write_quickly(frame.heap(), receiver, key, value) {
+        Write::Done => frame.next(),
+        Write::Setter(setter) => call_accessor(frame, setter, receiver, Some(value)),
+        Write::General => frame.proceed(frame.perform(&[receiver, key, value])),
     }
-    frame.proceed(frame.perform(&[receiver, key, value]))
 }
 
 pub fn define(frame: Frame<'_>) -> Next<'_> {

@@ -4,7 +4,7 @@
 //! the next index; or, once it is finished, `undefined` twice.
 
 use super::prelude::*;
-use crate::heap::{Core, Heap, KeyIterator, KeyList};
+use crate::heap::{Core, KeyIterator, KeyList};
 use crate::name;
 
 /// More keys than this are listed by the runtime, which keeps to the limits meanwhile.
@@ -28,6 +28,7 @@ const fn finished<'gc>() -> (Value<'gc>, Value<'gc>) {
 /// `second` is the state's first slot.
 pub fn open(frame: Frame<'_>) -> Next<'_> {
     let iterable = frame.only();
+    frame.operation().note(Feedback::VISITED);
     if iterable.as_object().is_some_and(|array| array.iterates_plainly(frame.heap(), frame.realm()))
     {
         set_state(&frame, frame.operation().second.get(), (iterable, Value::marker(0)));
@@ -72,6 +73,10 @@ fn step_miss(frame: Frame<'_>) -> Next<'_> {
             if outcome.is_some() { frame.follow(end) } else { frame.unwind() }
         }
     }
+}
+
+pub fn skip(frame: Frame<'_>) -> Next<'_> {
+    frame.proceed(frame.perform(&[]))
 }
 
 #[inline(always)]

@@ -1,7 +1,58 @@
 //! The common cases of the hottest builtins, run without leaving the VM.
 
+use super::control::case_of;
 use crate::base::number;
 use crate::heap::{Class, Collection, Heap, Leaf, MAX_DENSE_LENGTH, PropertyKey, Value};
+use crate::vm::operation::Feedback;
+
+/// What a leaf's short cut does to the heap.
+pub enum Effect {
+    Reads,
+    ChangesElements,
+    ChangesCollection,
+}
+
+/// None if `run` has no short cut for the leaf.
+pub fn effect(leaf: Leaf) -> Option<Effect> {
+    use Leaf::*;
+    match leaf {
+        None | FunctionCall | FunctionApply | FunctionHasInstance | Eval | ArrayConstructor
+        | ArrayValues | ArrayIteratorNext | GeneratorNext | TypedArrayLength
+        | ImitatesUndefined => Option::None,
+        ArrayPush | ArrayPop => Some(Effect::ChangesElements),
+        MapSet | SetAdd => Some(Effect::ChangesCollection),
+        _ => Some(Effect::Reads),
+    }
+}
+
+/// What was unusual about a call that `run` has answered.
+#[inline(always)]
+pub fn feedback<'gc>(leaf: Leaf, arguments: &[Value<'gc>], result: Value<'gc>) -> Feedback {
+    let is_past_end = match leaf {
+        Leaf::StringCharCodeAt | Leaf::StringCodePointAt => !result.is_int(),
+        Leaf::StringCharAt => result.as_string().is_some_and(|string| string.is_empty()),
+        Leaf::ArrayPop => result.is_undefined(),
+        _ => false,
+    };
+    let mut feedback = if is_past_end { Feedback::MISSING } else { Feedback::empty() };
+    feedback.set(Feedback::DOUBLE, arguments.iter().take(2).any(|argument| !argument.is_int()));
+    feedback.set(Feedback::OVERFLOW, !result.is_int());
+    feedback
+}
+
+/// All that a builtin from one number to another does with a number.
+#[inline(always)]
+pub fn function_of_number(leaf: Leaf) -> Option<fn(f64) -> f64> {
+    Some(match leaf {
+        Leaf::MathAbs => f64::abs,
+        Leaf::MathCos => libm::cos,
+        Leaf::MathExp => number::exp,
+        Leaf::MathFround => |exact| f64::from(exact as f32),
+        Leaf::MathLog => libm::log,
+        Leaf::MathSin => libm::sin,
+        _ => return None,
+    })
+}
 
 /// The builtin's result, or none if it has to be called after all.
 #[inline]
@@ -11,7 +62,10 @@ pub fn run<'gc>(
     this: Value<'gc>,
     arguments: &[Value<'gc>],
 ) -> Option<Value<'gc>> {
-    let unit = |index: Value<'gc>| this.as_string()?.unit_at(heap, index.as_int()? as usize);
+    // The inner option is none past the end of the string.
+    let unit = |index: Value<'gc>| Some(this.as_string()?.unit_at(heap, case_of(index)? as usize));
+    let integer =
+        |value: Value<'gc>| value.as_int().or_else(|| value.as_number().map(number::to_int32));
     let rounded = |value: Value<'gc>, round: fn(f64) -> f64| {
         if value.is_int() { Some(value) } else { Some(Value::number(round(value.as_number()?))) }
     };
@@ -25,7 +79,9 @@ pub fn run<'gc>(
         }
         (Leaf::ArrayPop, _) => {
             let array = this.as_object().filter(|array| array.is_plain_array(heap))?;
-            let last = array.dense_len().checked_sub(1)?;
+            let Some(last) = array.dense_len().checked_sub(1) else {
+                return Some(Value::UNDEFINED);
+            };
             let value = array.dense_element(last)?;
             array.truncate_dense(heap, last);
             value
@@ -49,31 +105,50 @@ pub fn run<'gc>(
                 Value::boolean(found.is_some())
             }
         }
-        (Leaf::StringCharCodeAt, &[index]) => Value::int(unit(index)?.into()),
-        (Leaf::StringCharAt, &[index]) => heap.unit_string(unit(index)?).into(),
-        (Leaf::StringFromCharCode, &[code]) => heap.unit_string(code.as_int()? as u16).into(),
-        (Leaf::MathAbs, &[value]) => Value::number(value.as_number()?.abs()),
+        (Leaf::MapSet, &[key, value]) => insert(heap, this, false, key, value)?,
+        (Leaf::SetAdd, &[key]) => insert(heap, this, true, key, Value::UNDEFINED)?,
+        (Leaf::StringCharCodeAt, &[index]) => {
+            unit(index)?.map_or(Value::double(f64::NAN), |unit| Value::int(unit.into()))
+        }
+        (Leaf::StringCharAt, &[index]) => {
+            unit(index)?.map_or_else(|| heap.empty_string(), |unit| heap.unit_string(unit)).into()
+        }
+        (Leaf::StringCodePointAt, &[index]) => {
+            let point = this.as_string()?.text(heap).code_point_at(case_of(index)? as usize);
+            point.map_or(Value::UNDEFINED, |(point, _)| point.into())
+        }
+        (Leaf::StringFromCharCode, &[code]) => heap.unit_string(integer(code)? as u16).into(),
+        (Leaf::MathClz32, &[value]) => integer(value)?.leading_zeros().into(),
+        (Leaf::MathPow, &[base, exponent]) => {
+            Value::number(number::exponentiate(base.as_number()?, exponent.as_number()?))
+        }
         (Leaf::MathSqrt, &[value]) => Value::double(value.as_number()?.sqrt()),
         (Leaf::MathFloor, &[value]) => rounded(value, f64::floor)?,
         (Leaf::MathCeil, &[value]) => rounded(value, f64::ceil)?,
         (Leaf::MathTrunc, &[value]) => rounded(value, f64::trunc)?,
         (Leaf::MathRound, &[value]) => rounded(value, number::round)?,
         (Leaf::MathImul, &[left, right]) => {
-            left.both_ints(right).map(|(left, right)| Value::int(left.wrapping_mul(right)))?
+            Value::int(integer(left)?.wrapping_mul(integer(right)?))
         }
-        // Equal numbers may be zeros of different signs, which are left to the builtin with NaNs.
-        (Leaf::MathMax | Leaf::MathMin, &[left, right]) => {
-            match left.as_number()?.partial_cmp(&right.as_number()?)? {
-                order if order.is_ne() => {
-                    if order.is_gt() == (leaf == Leaf::MathMax) {
-                        left
-                    } else {
-                        right
-                    }
-                }
-                _ => (left == right).then_some(left)?,
-            }
+        (Leaf::MathMax, &[left, right]) => {
+            Value::number(number::greater(left.as_number()?, right.as_number()?))
         }
+        (Leaf::MathMin, &[left, right]) => {
+            Value::number(-number::greater(-left.as_number()?, -right.as_number()?))
+        }
+        (_, &[value]) => Value::number(function_of_number(leaf)?(value.as_number()?)),
         _ => return None,
     })
+}
+
+fn insert<'gc>(
+    heap: &Heap<'gc>,
+    this: Value<'gc>,
+    is_set: bool,
+    key: Value<'gc>,
+    value: Value<'gc>,
+) -> Option<Value<'gc>> {
+    let collection =
+        this.as_object()?.payload::<Collection<'gc>>().filter(|it| it.is_set == is_set)?;
+    collection.insert(heap, key, value).then_some(this)
 }

@@ -4,7 +4,7 @@
 //! default `Symbol.hasInstance`. The other entries are answers for shapes with long chains.
 
 use super::prelude::*;
-use crate::heap::{Attributes, Leaf, Lookup, WellKnown};
+use crate::heap::{Attributes, Leaf, Lookup, Shape, ShapeLookup, WellKnown};
 use crate::name;
 use crate::vm::cache::{Entry, SITE_ENTRIES};
 
@@ -47,47 +47,79 @@ pub fn instance_of<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 
 fn instance_of_miss(frame: Frame<'_>) -> Next<'_> {
     let (value, constructor) = operands(&frame);
-    let was_visited = frame.operation().has_met(Feedback::VISITED);
-    frame.operation().note(if was_visited { Feedback::OTHER } else { Feedback::VISITED });
+    frame.operation().note(Feedback::VISITED);
     match constructor.as_object().and_then(|constructor| answer(frame, value, constructor)) {
         Some(answer) => frame.finish(Value::boolean(answer)),
         None => frame.conclude(frame.perform(&[value, constructor])),
     }
 }
 
+/// The slot of the `prototype` that `instanceof` looks for, if constructors of this shape have the
+/// default test. That holds while the shape's chain is valid.
+pub fn prototype_slot<'gc>(heap: &Heap<'gc>, shape: Shape<'gc>) -> Option<u32> {
+    matches!(shape.class, Class::Closure | Class::Native).then_some(())?;
+    let (slot, attributes) = shape.find(heap.static_key(name!("prototype")))?;
+    let ShapeLookup::Inherited(Lookup::Found(test)) =
+        shape.lookup(heap, heap.symbol_key(WellKnown::HasInstance))
+    else {
+        return None;
+    };
+    let is_default = test.holder.slot(test.slot).as_object()?.leaf() == Leaf::FunctionHasInstance;
+    // Only the layout is guarded, so the test must be one that cannot be assigned.
+    (is_default && test.attributes.is_empty() && !attributes.contains(Attributes::ACCESSOR))
+        .then_some(slot)
+}
+
+/// Whether objects of a shape have a prototype in their chain, and after how many links that is
+/// clear. None if a proxy must be asked.
+pub fn inherits<'gc>(
+    heap: &Heap<'gc>,
+    mut shape: Shape<'gc>,
+    prototype: ObjectRef<'gc>,
+) -> Option<(bool, usize)> {
+    let mut links = 0;
+    loop {
+        links += 1;
+        heap.memory.hasten_poll(1);
+        match shape.prototype {
+            Some(next) if next == prototype => return Some((true, links)),
+            Some(next) => shape = next.shape(),
+            None if matches!(shape.class, Class::Proxy | Class::CallableProxy) => return None,
+            None => return Some((false, links)),
+        }
+    }
+}
+
+/// `instanceof` with no cache, unless a script could take part.
+pub fn instance_of_plainly<'gc>(
+    heap: &Heap<'gc>,
+    value: Value<'gc>,
+    constructor: ObjectRef<'gc>,
+) -> Option<bool> {
+    let prototype = constructor.slot(prototype_slot(heap, constructor.shape())?).as_object()?;
+    value
+        .as_object()
+        .map_or(Some(false), |object| Some(inherits(heap, object.shape(), prototype)?.0))
+}
+
 /// Answers and fills the site, unless a script could take part.
 fn answer<'gc>(frame: Frame<'gc>, value: Value<'gc>, constructor: ObjectRef<'gc>) -> Option<bool> {
     let (heap, site) = (frame.heap(), frame.site());
     if !site.entry(0).fits(constructor) {
-        matches!(constructor.class(), Class::Closure | Class::Native).then_some(())?;
-        let (slot, attributes) =
-            constructor.find_slot(heap, heap.static_key(name!("prototype")))?;
-        let Lookup::Found(test) = constructor.lookup(heap, heap.symbol_key(WellKnown::HasInstance))
-        else {
-            return None;
-        };
-        let is_default =
-            test.holder.slot(test.slot).as_object()?.leaf() == Leaf::FunctionHasInstance;
-        // Only the layout is guarded, so the test must be one that cannot be assigned.
-        if !is_default || !test.attributes.is_empty() || attributes.contains(Attributes::ACCESSOR) {
-            return None;
+        constructor.materialize(heap);
+        let slot = prototype_slot(heap, constructor.shape())?;
+        if site
+            .entry(0)
+            .shape
+            .is_some_and(|shape| !shape.is_retired() && shape != constructor.shape())
+        {
+            frame.operation().note(Feedback::SEVERAL);
         }
         site.put(heap, 0, Entry::own(constructor.shape(), slot), true);
     }
     let prototype = site.entry(0).stored(constructor).as_object()?;
     let Some(object) = value.as_object() else { return Some(false) };
-    let mut link = object;
-    let mut links = 0;
-    let is_instance = loop {
-        links += 1;
-        heap.memory.hasten_poll(1);
-        match link.prototype() {
-            Some(next) if next == prototype => break true,
-            Some(next) => link = next,
-            None if link.is_proxy() => return None,
-            None => break false,
-        }
-    };
+    let (is_instance, links) = inherits(heap, object.shape(), prototype)?;
     if links > MAX_WALKED_LINKS && !prototype.is_young() {
         // The answers take turns to be replaced.
         let turn = &frame.operation().detail;
@@ -101,13 +133,17 @@ fn answer<'gc>(frame: Frame<'gc>, value: Value<'gc>, constructor: ObjectRef<'gc>
     Some(is_instance)
 }
 
+/// `key in object`, unless that runs a script or throws.
+#[inline]
+pub fn has<'gc>(heap: &Heap<'gc>, key: Value<'gc>, object: Value<'gc>) -> Option<bool> {
+    object.as_object()?.try_has(heap, PropertyKey::from_primitive(key, heap)?).ok()
+}
+
 pub fn has_property(frame: Frame<'_>) -> Next<'_> {
-    let (heap, (key, object)) = (frame.heap(), operands(&frame));
-    let found = object
-        .as_object()
-        .and_then(|object| object.try_has(heap, PropertyKey::from_primitive(key, heap)?).ok());
-    match found {
-        Some(found) => frame.finish(Value::boolean(found)),
-        None => frame.conclude(frame.perform(&[key, object])),
-    }
+    let (key, object) = operands(&frame);
+    frame.conclude(
+        has(frame.heap(), key, object)
+            .map(Value::boolean)
+            .or_else(|| frame.perform(&[key, object])),
+    )
 }

@@ -13,6 +13,7 @@ pub mod iteration;
 pub mod leaf;
 pub mod literal;
 pub mod membership;
+pub mod native;
 pub mod private;
 pub mod property_read;
 pub mod property_write;
@@ -21,7 +22,7 @@ pub mod variable;
 /// What every file of handlers uses.
 mod prelude {
     pub use crate::bytecode::Instruction;
-    pub use crate::heap::{Class, ObjectRef, PropertyKey, Value};
+    pub use crate::heap::{Class, Heap, ObjectRef, PropertyKey, Value};
     pub use crate::vm::Task;
     pub use crate::vm::activation::Finish;
     pub use crate::vm::dispatch::{KnownForm, Opcode};

@@ -17,17 +17,30 @@ fn cached<'gc>(frame: &Frame<'gc>) -> Option<(ObjectRef<'gc>, *mut Value<'gc>)> 
     Some((object, object.slot_address(frame.site().find(object)?.slot)))
 }
 
-/// Finds the field, and remembers where it was.
-fn find(frame: Frame<'_>) -> Option<(ObjectRef<'_>, u32)> {
-    let (receiver, name) = operands(&frame);
-    let (object, key, site) = (receiver.as_object()?, PropertyKey::exactly(name)?, frame.site());
-    let (slot, _) = object.shape().find(key).filter(|_| frame.heap().fast_paths)?;
+/// Has the site remember a shape, and where that has the name or is about to.
+fn remember<'gc>(frame: Frame<'gc>, object: ObjectRef<'gc>, key: PropertyKey<'gc>, slot: u32) {
+    let (site, operation) = (frame.site(), frame.operation());
     if site.key.replace(key) != key {
+        operation.note(if operation.has_met(Feedback::VISITED) {
+            Feedback::SEVERAL
+        } else {
+            Feedback::VISITED
+        });
         frame.heap().keep(key);
         site.clear();
     }
-    if !site.add(frame.heap(), Entry::own(object.shape(), slot), false) {
-        frame.operation().note(Feedback::OTHER);
+    if site.find(object).is_none() {
+        site.add(frame.heap(), Entry::own(object.shape(), slot), false);
+    }
+}
+
+/// Finds the field, and remembers where it was.
+fn find(frame: Frame<'_>) -> Option<(ObjectRef<'_>, u32)> {
+    let (receiver, name) = operands(&frame);
+    let (object, key) = (receiver.as_object()?, PropertyKey::exactly(name)?);
+    let (slot, _) = object.shape().find(key)?;
+    if frame.heap().fast_paths {
+        remember(frame, object, key, slot);
     }
     Some((object, slot))
 }
@@ -70,6 +83,7 @@ pub fn define(frame: Frame<'_>) -> Next<'_> {
     match receiver.as_object().zip(PropertyKey::exactly(name)) {
         Some((object, key)) if object.shape().find(key).is_none() => {
             object.materialize(frame.heap());
+            remember(frame, object, key, object.shape().slot_count());
             object.add_property(frame.heap(), key, frame.third(), Attributes::WRITABLE);
             frame.next()
         }
@@ -79,12 +93,8 @@ pub fn define(frame: Frame<'_>) -> Next<'_> {
 
 pub fn check_brand(frame: Frame<'_>) -> Next<'_> {
     let (receiver, brand) = operands(&frame);
-    match receiver
-        .as_object()
-        .zip(PropertyKey::exactly(brand))
-        .and_then(|(object, key)| object.shape().find(key))
-    {
-        Some(_) => frame.next(),
+    match cached(&frame).map(drop).or_else(|| find(frame).map(drop)) {
+        Some(()) => frame.next(),
         None => frame.fail(Task::Instruction(frame.instruction()), &[receiver, brand]),
     }
 }

@@ -105,6 +105,7 @@ pub fn get_megamorphic<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 pub fn get_length<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     let receiver = frame.first::<F>();
     if let Some(length) = receiver.as_object().and_then(ObjectRef::array_length) {
+        frame.operation().note(Feedback::ARRAY);
         return deliver::<F>(frame, receiver, length.into());
     }
     if let Some(string) = receiver.as_string() {
@@ -139,19 +140,21 @@ fn get_indirectly(frame: Frame<'_>) -> Next<'_> {
     }
 }
 
+/// What a getter gives, if it is the one for a typed array's length.
+#[inline]
+pub(super) fn typed_length<'gc>(receiver: Value<'gc>, getter: Value<'gc>) -> Option<Value<'gc>> {
+    getter.as_object().filter(|getter| getter.leaf() == Leaf::TypedArrayLength)?;
+    Some(Value::number(receiver.as_object()?.payload::<TypedArrayData<'gc>>()?.len() as f64))
+}
+
 #[inline]
 pub(super) fn call_getter<'gc>(
     frame: Frame<'gc>,
     receiver: Value<'gc>,
     getter: Value<'gc>,
 ) -> Next<'gc> {
-    if getter.as_object().is_some_and(|getter| getter.leaf() == Leaf::TypedArrayLength)
-        && let Some(typed) =
-            receiver.as_object().and_then(ObjectRef::payload::<TypedArrayData<'gc>>)
-    {
-        return frame.follow(|frame| {
-            deliver::<AnyForm>(frame, receiver, Value::number(typed.len() as f64))
-        });
+    if let Some(length) = typed_length(receiver, getter) {
+        return frame.follow(|frame| deliver::<AnyForm>(frame, receiver, length));
     }
     keep_receiver(frame, receiver);
     call_accessor(frame, getter, receiver, None)
@@ -173,6 +176,7 @@ pub(super) fn read_key<'gc>(
 ) -> Next<'gc> {
     let heap = frame.heap();
     let holder = receiver.as_object().or_else(|| {
+        frame.operation().note(Feedback::OTHER);
         let is_strings_own = receiver.as_string().is_some_and(|string| {
             key.as_index().map_or(key == heap.length_key(), |index| (index as usize) < string.len())
         });
@@ -207,6 +211,9 @@ pub fn get_miss(frame: Frame<'_>) -> Next<'_> {
     if frame.heap().fast_paths {
         frame.operation().note(Feedback::VISITED);
         learn(frame, frame.only(), key);
+        if frame.operation().opcode.get() == Opcode::GetLength {
+            return frame.follow(get_length::<AnyForm>);
+        }
     }
     read_key(frame, frame.only(), key)
 }
@@ -217,10 +224,9 @@ fn learn<'gc>(frame: Frame<'gc>, receiver: Value<'gc>, key: PropertyKey<'gc>) {
     if key == heap.length_key()
         && (receiver.as_string().is_some() || receiver.as_object_of(Class::Array).is_some())
     {
-        // Native code may still compare with a shape cached here, which nothing traces from now on.
-        if opcode == Opcode::GetProperty {
-            operation.data.set(0);
-        }
+        let has_met_others = operation.shapes().next().is_some();
+        operation.note(if has_met_others { Feedback::OTHER } else { Feedback::empty() });
+        operation.note(if receiver.is_object() { Feedback::ARRAY } else { Feedback::STRING });
         return operation.specialize(Opcode::GetLength);
     }
     let object = receiver

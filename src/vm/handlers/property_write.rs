@@ -2,7 +2,7 @@
 
 use super::call::call_accessor;
 use super::prelude::*;
-use crate::heap::{Attributes, Heap, Lookup, Shape, Write};
+use crate::heap::{Lookup, Shape, Write, WritePlan};
 use crate::vm::cache::{Access, Entry, Site};
 
 #[inline(always)]
@@ -91,11 +91,11 @@ fn defines(frame: Frame<'_>) -> bool {
     frame.operation().detail.get() != 0
 }
 
-/// Writes with no cache, and gives what the lookup found if the write is done.
+/// Writes with no cache.
 #[inline]
-fn write<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>) -> Result<Lookup<'gc>, Next<'gc>> {
+fn write<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>) -> Next<'gc> {
     let (heap, (receiver, value)) = (frame.heap(), frame.both());
-    let general = || Err(frame.proceed(frame.perform(&[receiver, value])));
+    let general = || frame.proceed(frame.perform(&[receiver, value]));
     let Some(object) = receiver.as_object().filter(|_| heap.fast_paths) else { return general() };
     let lookup = if !defines(frame) {
         object.lookup(heap, key)
@@ -105,14 +105,14 @@ fn write<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>) -> Result<Lookup<'gc>, N
         return general();
     };
     match object.write_found(heap, key, value, lookup, false) {
-        Write::Done => Ok(lookup),
-        Write::Setter(setter) => Err(call_accessor(frame, setter, receiver, Some(value))),
+        Write::Done => frame.next(),
+        Write::Setter(setter) => call_accessor(frame, setter, receiver, Some(value)),
         Write::General => general(),
     }
 }
 
 pub fn set_megamorphic(frame: Frame<'_>) -> Next<'_> {
-    write(frame, frame.site().key.get()).map_or_else(|next| next, |_| frame.next())
+    write(frame, frame.site().key.get())
 }
 
 /// Writes without the cache, and fills it.
@@ -120,45 +120,33 @@ pub fn set_miss(frame: Frame<'_>) -> Next<'_> {
     let heap = frame.heap();
     let has_site = frame.operation().opcode.get() != Opcode::SetProperty;
     let key = if has_site { frame.site().key.get() } else { frame.property_name() };
-    let Some(object) = frame.only().as_object().filter(|_| heap.fast_paths) else {
-        return write(frame, key).map_or_else(|next| next, |_| frame.next());
-    };
     frame.operation().note(Feedback::VISITED);
-    // What will not be done inside is learnt first, while nothing can have run.
-    if !defines(frame) {
-        match object.search_chain(heap, key) {
-            lookup @ Lookup::Found(found) if found.attributes.contains(Attributes::ACCESSOR) => {
-                learn(frame, key, Entry::for_lookup(object, lookup));
-            }
-            Lookup::Exotic(_) => learn(frame, key, None),
-            _ => {}
-        }
-    }
-    let before = object.shape();
-    let lookup = match write(frame, key) {
-        Ok(lookup) => lookup,
-        Err(next) => return next,
+    let Some(object) = frame.only().as_object().filter(|_| heap.fast_paths) else {
+        return write(frame, key);
     };
-    let after = object.shape();
-    let entry = match lookup {
-        Lookup::Exotic(_) => return frame.next(),
-        Lookup::Found(found) if found.holder == object => {
-            Entry::for_lookup(object, lookup).filter(Entry::is_own_data)
+    // The cache is filled first, while nothing can have run.
+    let shape = object.shape();
+    let has_missed = has_site || frame.operation().has_met(Feedback::MISSING);
+    let plan =
+        (!shape.is_unique() || has_missed).then(|| shape.plan_write(heap, key, defines(frame)));
+    match plan.flatten() {
+        Some(WritePlan::Replace(slot)) => learn(frame, key, Some(Entry::own(shape, slot))),
+        Some(WritePlan::Add(next)) => {
+            let own = Entry::own(shape, shape.slot_count());
+            learn(
+                frame,
+                key,
+                Some(Entry { access: Access::Transition, other: next.address(), ..own }),
+            );
         }
-        _ if after.parent() == Some(before) => Some(Entry {
-            access: Access::Transition,
-            other: after.address(),
-            ..Entry::own(before, before.slot_count())
-        }),
+        Some(WritePlan::Setter(_)) => {
+            learn(frame, key, Entry::for_lookup(object, object.search_chain(heap, key)))
+        }
+        None if has_missed => learn(frame, key, None),
         // Code that sets up a prototype or a function adds each name once, and has no use for a site.
-        _ if !has_site && !frame.operation().has_met(Feedback::MISSING) => {
-            frame.operation().note(Feedback::MISSING);
-            return frame.next();
-        }
-        _ => None,
-    };
-    learn(frame, key, entry);
-    frame.next()
+        None => frame.operation().note(Feedback::MISSING),
+    }
+    write(frame, key)
 }
 
 fn learn<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>, entry: Option<Entry<'gc>>) {

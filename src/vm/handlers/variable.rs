@@ -101,10 +101,12 @@ pub fn initialize_captured_cell<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
     Step::Next
 }
 
-/// Boxes the operand, or a hole if the operation is flagged.
+pub fn new_cell(frame: Frame<'_>) -> Next<'_> {
+    frame.finish(frame.heap().new_cell(Value::HOLE).into())
+}
+
 pub fn make_cell(frame: Frame<'_>) -> Next<'_> {
-    let value = if frame.operation().form.is_flagged() { Value::HOLE } else { frame.only() };
-    frame.finish(frame.heap().new_cell(value).into())
+    frame.finish(frame.heap().new_cell(frame.only()).into())
 }
 
 pub fn copy_cell(frame: Frame<'_>) -> Next<'_> {
@@ -137,8 +139,7 @@ pub fn store_global<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 
 /// Finds the global's cell, and caches it if it can be used directly.
 fn link_global<'gc>(frame: Frame<'gc>, will_write: bool) -> Option<VariableCell<'gc>> {
-    let was_visited = frame.operation().has_met(Feedback::VISITED);
-    frame.operation().note(if was_visited { Feedback::OTHER } else { Feedback::VISITED });
+    frame.operation().note(Feedback::VISITED);
     let found = frame
         .heap()
         .fast_paths

@@ -72,8 +72,7 @@ enum Boundary {
     HandlerStart(usize),
 }
 
-/// Also gives the size of the function's frame, in slots.
-pub(super) fn lower<'gc>(machine: &'gc Machine<'gc>, code: Code<'gc>) -> (Lowered<'gc>, u32) {
+pub(super) fn lower<'gc>(machine: &'gc Machine<'gc>, code: Code<'gc>) -> Lowered<'gc> {
     let function = &*code.function;
     let is_traced = machine.is_tracing.get();
     let estimate = function.code.len() / 3 + 2;
@@ -201,7 +200,7 @@ impl<'gc> Lowerer<'gc, '_> {
         self.translate(instruction);
     }
 
-    fn finish(mut self, labels: &[u32], ranges: Vec<std::ops::Range<u32>>) -> (Lowered<'gc>, u32) {
+    fn finish(mut self, labels: &[u32], ranges: Vec<std::ops::Range<u32>>) -> Lowered<'gc> {
         for (index, patch, label) in &self.patches {
             let operations = i64::from(labels[usize::from(*label)]) - *index as i64;
             let distance = (operations * size_of::<Operation>() as i64) as i32;
@@ -224,14 +223,13 @@ impl<'gc> Lowerer<'gc, '_> {
         let (first, end) =
             (FIRST_LOCAL_SLOT + uninitialized.start, FIRST_LOCAL_SLOT + uninitialized.end);
         self.operations[0] = Operation::new(Opcode::ClearSlots, Form::default(), first, end);
-        // Beyond what the stack code says, there is room for native code to call a getter or a setter.
         let mut slot_count = self.first_temporary + self.function.temporary_count + SPARE_SLOTS;
         if i32::try_from(size_of_val(&*self.operations)).is_err() {
             // Its jumps may have been cut short, so it must never run. No stack has room for this frame.
             slot_count = super::stack::CAPACITY as u32 + 1;
         }
         self.switches.sort_unstable_by_key(|table| table.as_ptr());
-        let lowered = Lowered {
+        Lowered {
             catches: catches.collect(),
             operations: self.operations.into(),
             offsets: self.offsets.into(),
@@ -240,11 +238,11 @@ impl<'gc> Lowerer<'gc, '_> {
             instructions: self.instructions.into(),
             constants: self.constants,
             first_temporary: self.first_temporary,
+            slot_count,
             is_traced: !self.folds,
             earlier: None,
             sites: RefCell::new(self.sites),
-            compiled: Cell::new(None),
-        };
-        (lowered, slot_count)
+            profile: Cell::new(None),
+        }
     }
 }

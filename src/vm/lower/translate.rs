@@ -126,17 +126,17 @@ impl<'gc> Lowerer<'gc, '_> {
             let operation = with_data(this.unary(opcode, second), data);
             this.emit(operation);
         };
-        let rewrite = |this: &mut Self, opcode, local, flag| {
+        let rewrite = |this: &mut Self, opcode, local| {
             this.detach(slot(local));
-            this.emit_into(slot(local), plain_flagged(opcode, slot(local), 0, flag));
+            this.emit_into(slot(local), plain(opcode, slot(local), 0));
         };
         match instruction {
             CheckLocal { local, .. } => {
                 self.emit(plain(Opcode::CheckInitialized, slot(local), 0));
             }
-            MakeCell { local } => rewrite(self, Opcode::MakeCell, local, true),
-            BoxLocal { local } => rewrite(self, Opcode::MakeCell, local, false),
-            CopyCell { local } => rewrite(self, Opcode::CopyCell, local, false),
+            MakeCell { local } => rewrite(self, Opcode::NewCell, local),
+            BoxLocal { local } => rewrite(self, Opcode::MakeCell, local),
+            CopyCell { local } => rewrite(self, Opcode::CopyCell, local),
             LoadCell { local, .. } => self.produce(plain(Opcode::LoadCell, slot(local), 0)),
             StoreCell { local, .. } => store(self, Opcode::StoreCell, slot(local), 0),
             InitializeCell { local } => store(self, Opcode::InitializeCell, slot(local), 0),
@@ -405,10 +405,14 @@ impl<'gc> Lowerer<'gc, '_> {
                 self.push_again(value);
             }
             DefinePrivate => self.keeping_object(2, |this| {
-                this.store_third(|this| this.slots(Opcode::DefinePrivate));
+                this.store_third(|this| {
+                    let operation = this.slots(Opcode::DefinePrivate);
+                    this.with_site(operation)
+                });
             }),
             CheckBrand { .. } => self.keeping_object(1, |this| {
                 let operation = this.slots(Opcode::CheckBrand);
+                let operation = this.with_site(operation);
                 this.emit(operation);
             }),
             _ => return false,
@@ -443,7 +447,9 @@ impl<'gc> Lowerer<'gc, '_> {
             self.stack[this] = Operand::Slot(self.slot_at(this));
         }
         let base = self.pop_window(2 + usize::from(arguments));
-        self.produce(plain_flagged(opcode, base, arguments.0, is_implied == flag_if_implied));
+        let operation = plain_flagged(opcode, base, arguments.0, is_implied == flag_if_implied);
+        let operation = if opcode == Opcode::New { self.with_site(operation) } else { operation };
+        self.produce(operation);
     }
 
     fn use_function(&mut self, instruction: Instruction) -> bool {
@@ -475,8 +481,15 @@ impl<'gc> Lowerer<'gc, '_> {
             CallSpread | CallEval { .. } => {
                 plain_flagged(Opcode::CallSpread, self.pop_window(3), 0, instruction != CallSpread)
             }
-            NewSpread => plain(Opcode::NewSpread, self.pop_window(2), 0),
-            SuperCallSpread => plain_flagged(Opcode::NewSpread, self.pop_window(3), 0, true),
+            NewSpread | SuperCallSpread => {
+                let base = self.pop_window(instruction.inputs());
+                self.with_site(plain_flagged(
+                    Opcode::NewSpread,
+                    base,
+                    0,
+                    instruction == SuperCallSpread,
+                ))
+            }
             LookupNewTarget => plain(Opcode::LookupNewTarget, 0, 0),
             LoadArguments { cache } => plain(Opcode::LoadArguments, slot(cache), 0),
             CountArguments { cache } => plain(Opcode::CountArguments, slot(cache), 0),
@@ -524,6 +537,9 @@ impl<'gc> Lowerer<'gc, '_> {
             }
             CloseIterator { state } | AbandonIterator { state } => {
                 self.emit(plain(Opcode::CloseIterator, first_slot(state), 0));
+            }
+            SkipIterator { state } => {
+                self.emit(plain(Opcode::SkipIterator, first_slot(state), 0));
             }
             StartAsync => {
                 self.emit(plain(Opcode::StartAsync, 0, 0));

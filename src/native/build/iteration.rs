@@ -1,0 +1,139 @@
+//! `for…of`, destructuring and `for…in`.
+
+use super::prelude::*;
+use crate::heap::{Core, Found, Leaf, Lookup, WellKnown};
+use crate::name;
+
+impl<'gc> Builder<'gc, '_> {
+    /// What this realm's prototype has or inherits under a name, if that can be depended on.
+    fn intrinsic_member(
+        &mut self,
+        prototype: Core,
+        key: PropertyKey<'gc>,
+    ) -> Built<Option<Value<'gc>>> {
+        let prototype = self.frame().code.realm.core(self.heap, prototype);
+        let lookup = prototype.search_chain(self.heap, key);
+        self.depend_on(prototype.heirs_validity(self.heap))?;
+        Ok(match lookup {
+            Lookup::Found(found @ Found { .. }) => {
+                self.constant_field(found)?.and_then(|it| self.value_of(it))
+            }
+            Lookup::Absent => Some(Value::UNDEFINED),
+            Lookup::Exotic(_) => None,
+        })
+    }
+
+    /// Whether iterating over an array of this realm's shape is just reading its elements.
+    pub(super) fn arrays_iterate_plainly(&mut self) -> Built<bool> {
+        let (heap, realm) = (self.heap, self.frame().code.realm);
+        let values =
+            self.intrinsic_member(Core::ArrayPrototype, heap.symbol_key(WellKnown::Iterator))?;
+        let next =
+            self.intrinsic_member(Core::ArrayIteratorPrototype, heap.static_key(name!("next")))?;
+        Ok(values == Some(realm.core(heap, Core::ArrayValues).into())
+            && next
+                .and_then(Value::as_object)
+                .is_some_and(|next| next.leaf() == Leaf::ArrayIteratorNext))
+    }
+
+    pub(super) fn open_iterator(&mut self) -> Built<NodeId> {
+        if !self.has_met(Feedback::VISITED) {
+            return self.leave(Reason::Unreached);
+        } else if self.has_met(Feedback::CALLED)
+            || !self.trusts()
+            || !self.arrays_iterate_plainly()?
+        {
+            return self.routine();
+        }
+        let (array, state) = (self.first(), self.operation().second.get());
+        self.expect_shape(array, self.frame().code.realm.array_shape(self.heap))?;
+        let start = self.marker_constant(0);
+        self.set(state, array);
+        self.set(state + 1, start);
+        Ok(start)
+    }
+
+    fn finish_iterator(&mut self) -> NodeId {
+        let (state, undefined) = (self.operation().first, self.undefined());
+        self.set(state, undefined);
+        self.set(state + 1, undefined);
+        undefined
+    }
+
+    pub(super) fn step(&mut self) -> Built<()> {
+        let (operation, done) = (self.operation(), self.destination());
+        let (state, target) = (operation.first, operation.target.get());
+        let is_array =
+            operation.opcode.get() == Opcode::StepIterator && !self.has_met(Feedback::CALLED);
+        if !is_array || !self.trusts() {
+            let is_done = self.call_routine(self.general_routine(), Some(done));
+            let is_done = self.is_truthy(is_done);
+            self.branch(is_done);
+            return Ok(());
+        }
+        let (array, position) = (self.first(), self.get(state + 1));
+        if self.types(array) == Types::UNDEFINED {
+            self.set(target, array);
+            self.jump(done);
+            return Ok(());
+        }
+        // Only an array's state has a marker.
+        let index = self.marker(position)?;
+        self.narrow_types(array, Types::ARRAY);
+        let index = match self.graph.constant_bits(index) {
+            Some(index) => self.int_constant(index as i32),
+            None => self.compute(Kind::Narrow, &[index], Form::Int, Types::INT),
+        };
+        let is_dense = self.is_dense_index(array, index);
+        let [within, beyond] = self.split(is_dense);
+        if let Some(edge) = beyond {
+            self.reopen(edge);
+            if self.expect_past_end(array, index).is_ok() {
+                let undefined = self.finish_iterator();
+                self.set(target, undefined);
+                self.jump(done);
+            }
+        }
+        self.merge(within.into_iter().collect())?;
+        let element = self.dense_element(array, index);
+        self.expect_present(element)?;
+        let following = match self.graph.constant_bits(index) {
+            Some(index) => self.marker_constant(index as u32 + 1),
+            None => {
+                let one = self.int_constant(1);
+                self.compute(
+                    Kind::Integer(Operator::Add, Size::Bits32),
+                    &[index, one],
+                    Form::Marker,
+                    Types::MARKER,
+                )
+            }
+        };
+        self.set(state + 1, following);
+        self.set(target, element);
+        Ok(())
+    }
+
+    fn expect_past_end(&mut self, array: NodeId, index: NodeId) -> Built<()> {
+        let length = self.array_length(array)?;
+        let is_past_end = self.compare(index, Condition::AboveOrEqual, length);
+        self.guard(is_past_end)
+    }
+
+    pub(super) fn close_iterator(&mut self) -> Built<NodeId> {
+        let (iterator, next) = (self.first(), self.get(self.operation().first + 1));
+        let is_finished = self.is(iterator, Types::UNDEFINED);
+        self.alternatives(|this, ends| {
+            this.case(ends, is_finished, |this| Ok(this.undefined()))?;
+            let method = this.intrinsic_member(
+                Core::ArrayIteratorPrototype,
+                this.heap.static_key(name!("return")),
+            )?;
+            let needs_nothing = match method {
+                Some(Value::UNDEFINED) => this.is(next, Types::MARKER),
+                _ => Check::Known(false),
+            };
+            this.unless(needs_nothing, |this| Ok(this.finish_iterator()))
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Choosing by an object's shape, and reaching its slots once that is known.
+
+use super::prelude::*;
+use crate::heap::{Attributes, Found};
+
+impl<'gc> Builder<'gc, '_> {
+    /// Guards a shape, which from then on is replaced if its object changes in any way.
+    pub(super) fn expect_cached_shape(&mut self, object: NodeId, shape: Shape<'gc>) -> Built<()> {
+        shape.note_cached(true);
+        self.expect_shape(object, shape)
+    }
+
+    /// The shapes that this operation should be ready for. None if there are too many to tell.
+    pub(super) fn likely_shapes(&self, object: NodeId) -> Option<Vec<Shape<'gc>>> {
+        let operation = self.operation();
+        if let Some(shape) = self.known_shape(object) {
+            return Some(vec![shape]);
+        } else if !self.trusts() {
+            return None;
+        }
+        let met: Vec<_> = operation.shapes().collect();
+        let is_megamorphic = operation.site().is_some_and(|site| site.has_overflowed())
+            || matches!(operation.opcode.get(), Opcode::GetMegamorphic | Opcode::SetMegamorphic);
+        let present = self.object_of(object).map(|object| object.shape());
+        match present.filter(|shape| !shape.is_unique() || met.contains(shape)) {
+            Some(shape) if is_megamorphic || met.contains(&shape) => Some(vec![shape]),
+            _ => (!is_megamorphic && !met.is_empty()).then_some(met),
+        }
+    }
+
+    /// Builds the plan for whichever of the shapes an object has. Shapes with equal plans share one.
+    pub(super) fn by_shape<Plan: PartialEq + Copy>(
+        &mut self,
+        object: NodeId,
+        plans: &[(Shape<'gc>, Plan)],
+        mut build: impl FnMut(&mut Self, NodeId, Plan) -> Built<NodeId>,
+    ) -> Built<NodeId> {
+        if let &[(shape, plan)] = plans {
+            self.expect_shape(object, shape)?;
+            return build(self, object, plan);
+        }
+        let object = self.expect_boxed(object, Types::OBJECT)?;
+        let actual = self.load_address(fields::SHAPE, object, Form::Address);
+        self.alternatives(|this, ends| {
+            let mut groups: Vec<(Plan, Vec<_>)> = Vec::new();
+            for (position, &(shape, plan)) in plans.iter().enumerate() {
+                let expected = this.shape_constant(shape);
+                let is_same =
+                    Check::new(Test::Compare(Size::Bits64, Condition::Equal), &[actual, expected]);
+                let [if_so, if_not] = match position + 1 == plans.len() {
+                    true => [this.guard(is_same).ok().map(|()| this.depart(None)), None],
+                    false => this.split(is_same),
+                };
+                if let Some(mut edge) = if_so {
+                    edge.state.learn_shape(object, shape);
+                    match groups.iter_mut().find(|(other, _)| *other == plan) {
+                        Some((_, edges)) => edges.push(edge),
+                        None => groups.push((plan, vec![edge])),
+                    }
+                }
+                if this.merge(if_not.into_iter().collect()).is_err() {
+                    break;
+                }
+            }
+            // The last shape's block is the one that has just been left, so it carries straight on.
+            for (plan, edges) in groups.into_iter().rev() {
+                if let Ok(result) = this.merge(edges).and_then(|_| build(this, object, plan)) {
+                    ends.push(this.depart(Some(result)));
+                }
+            }
+            Err(Unreachable)
+        })
+    }
+
+    /// What a slot holds, of an object whose shape has it.
+    pub(super) fn read_field(&mut self, object: NodeId, slot: u32) -> NodeId {
+        if let Some(value) = self.virtual_field(self.latest(object), slot) {
+            return value;
+        }
+        let object = self.boxed(object);
+        let slots = self.load_address(fields::SLOTS, object, Form::Interior);
+        self.load_value(fields::slot(slot), &[slots], Types::VALUE | Types::CELL)
+    }
+
+    pub(super) fn write_field(&mut self, object: NodeId, slot: u32, value: NodeId) {
+        if self.set_virtual_field(self.latest(object), slot, value).is_none() {
+            let object = self.boxed(object);
+            let slots = self.load_address(fields::SLOTS, object, Form::Interior);
+            self.store_value((Holder::Object, object), fields::slot(slot), &[slots], value);
+        }
+    }
+
+    /// What a known object's property holds, if that is fixed or can be depended on.
+    pub(super) fn constant_field(&mut self, found: Found<'gc>) -> Built<Option<NodeId>> {
+        let value = found.holder.slot(found.slot);
+        let is_fixed =
+            !found.attributes.intersects(Attributes::WRITABLE | Attributes::CONFIGURABLE);
+        if found.attributes.intersects(Attributes::CELL | Attributes::ACCESSOR) {
+            return Ok(None);
+        } else if !is_fixed {
+            let Some(validity) = found.holder.watch_slot(self.heap, found.slot) else {
+                return Ok(None);
+            };
+            self.depend_on(validity)?;
+        }
+        Ok(Some(self.constant(value)))
+    }
+}

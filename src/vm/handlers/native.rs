@@ -1,0 +1,86 @@
+//! Handing hot code to the native tier, and entering what it has compiled.
+
+use super::prelude::*;
+
+/// How many resumptions at one place count as much as a poll at a loop.
+const RESUMPTIONS_FOR_A_POLL: u8 = 40;
+
+/// Says whether the script can go on.
+fn compile(frame: Frame<'_>, is_within: bool) -> bool {
+    let Some(tier) = frame.machine.tier() else { return true };
+    let can_go_on = frame.ask_with_top(frame.end(), Task::EmptyNursery, &[]).is_some();
+    if can_go_on {
+        tier.compile(frame, is_within);
+    }
+    can_go_on
+}
+
+/// Compiles a function that has become hot, ahead of its first operation.
+#[cold]
+pub fn compile_for_calls(frame: Frame<'_>) -> Next<'_> {
+    let code = frame.code();
+    code.warm_up.set(i32::MAX);
+    if code.native_entry.get().is_null() && !compile(frame, false) {
+        return frame.unwind_from_caller();
+    }
+    Next { operation: code.entry.get().cast(), ..frame.here() }
+}
+
+/// Counts toward compiling from this operation on, and then goes on from it.
+pub fn warm_within(frame: Frame<'_>) -> Next<'_> {
+    if frame.machine.tier().is_some_and(|tier| tier.is_hot_at(frame)) && !compile(frame, true) {
+        return frame.unwind();
+    }
+    frame.restart();
+    carry_on(frame)
+}
+
+/// Goes on from this operation, in native code if there is any for it.
+#[inline]
+pub fn carry_on(frame: Frame<'_>) -> Next<'_> {
+    if !frame.operation().has_met(Feedback::HAS_ENTRY) {
+        return frame.here();
+    }
+    // Native code may have called this, so it must not be entered until that has returned.
+    frame.machine.position.set(frame.here());
+    Next { operation: frame.machine.loop_entry(), ..frame.here() }
+}
+
+/// Goes on from the operation after the one that a coroutine was suspended at.
+#[inline]
+pub fn after_resuming(mut frame: Frame<'_>) -> Next<'_> {
+    let resumptions = &frame.operation().detail;
+    frame.advance();
+    if frame.operation().has_met(Feedback::HAS_ENTRY) {
+        return carry_on(frame);
+    }
+    resumptions.update(|count| (count + 1) % RESUMPTIONS_FOR_A_POLL);
+    let is_eager = || frame.machine.tier().is_some_and(|tier| tier.warm_up_calls() < 0);
+    if resumptions.get() == 0 || (resumptions.get() < 4 && is_eager()) {
+        warm_within(frame)
+    } else {
+        frame.here()
+    }
+}
+
+pub fn enter(mut frame: Frame<'_>) -> Next<'_> {
+    let machine = frame.machine;
+    let is_within = machine.is_loop_entry(frame.operation);
+    let entry = if is_within {
+        frame.operation = machine.position.get().operation;
+        machine.tier().and_then(|tier| tier.entry_at(frame))
+    } else {
+        Some(frame.operation())
+    };
+    // SAFETY: the native tier gave that entry for this operation.
+    match entry.and_then(|entry| unsafe { machine.run_native(frame.slots, entry.native_body()?) }) {
+        None if is_within => frame.here(),
+        None => Next { operation: frame.lowered().entry(), ..frame.here() },
+        Some(result) if result.is_hole() => machine.position.get(),
+        Some(result) => {
+            // Native code has popped the record, but only a native caller has finished with it.
+            machine.records.current.update(|record| record.wrapping_add(1));
+            frame.follow(|frame| frame.leave(result))
+        }
+    }
+}
