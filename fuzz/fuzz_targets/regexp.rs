@@ -5,7 +5,7 @@
 
 use joke::base::stack::StackLimit;
 use joke::base::text::{Text, TextBuffer};
-use joke::regexp::{Captures, Flags, Matcher, Regex};
+use joke::regexp::{Flags, Matcher, Native, Query, Regex, Span};
 use std::ops::Range;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
 
 /// The groups, which are none if there is no match. A search that takes long is given up.
 fn find(regex: &Regex, text: Text<'_>, start: usize) -> Option<Vec<Option<Range<usize>>>> {
-    let mut matcher = Matcher::new(joke::regexp::Native::AtFirstUse);
-    let captures = matcher.find(regex, text, start, false, &mut || true).ok()?;
-    Some(captures.into_iter().flat_map(Captures::iter).collect())
+    let (query, mut found) = (Query { start, is_sticky: false, limit: 1 }, Vec::new());
+    Matcher::new(Native::AtFirstUse).find(regex, text, query, &mut found, &mut || true).ok()?;
+    Some(found.into_iter().map(Span::range).collect())
 }

@@ -105,6 +105,7 @@ pub struct Heap<'gc> {
     lookups: lookup::LookupCache<'gc>,
     lasting_validity: std::rc::Rc<Validity>,
     watches: watch::Watches,
+    copied_slices: string::CopiedSlices,
     weak: weak::WeakState<'gc>,
     buffers: buffer::Buffers<'gc>,
 }
@@ -137,6 +138,7 @@ impl<'gc> Heap<'gc> {
             lookups: Default::default(),
             lasting_validity: Validity::new(),
             watches: Default::default(),
+            copied_slices: string::CopiedSlices::default(),
             weak: Default::default(),
             buffers: Default::default(),
         }

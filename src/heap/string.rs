@@ -487,16 +487,42 @@ impl<'gc> Heap<'gc> {
         }
     }
 
+    #[inline]
     pub fn substring(&self, string: StringRef<'gc>, range: Range<usize>) -> StringRef<'gc> {
-        let text = string.text(self).slice(range);
-        let owner = string.backing();
-        let worth_sharing = owner.len() <= MAX_CHEAP_BACKING || text.len() >= owner.len() / 8;
-        if text.len() == string.len() {
-            string
-        } else if text.len() > MAX_COPIED_SLICE && worth_sharing {
-            self.new_shared(owner, text, text.len())
-        } else {
-            self.new_string(text)
+        if range.len() == string.len() {
+            return string;
         }
+        let text = string.text(self).slice(range);
+        if text.len() <= MAX_COPIED_SLICE {
+            return self.new_string(text);
+        }
+        self.long_substring(string.backing(), text)
+    }
+
+    fn long_substring(&self, owner: StringRef<'gc>, text: Text<'gc>) -> StringRef<'gc> {
+        let worth_sharing = owner.len() <= MAX_CHEAP_BACKING
+            || text.len() >= owner.len() / 8
+            || self.copied_slices.have_cost_too_much(owner, text.len());
+        if worth_sharing { self.new_shared(owner, text, text.len()) } else { self.new_string(text) }
+    }
+}
+
+/// The address of the text that was last sliced, and how many units have been copied out of it.
+///
+/// Small slices are copied so that they cannot keep a large text alive. But a tokeniser that slices
+/// off the rest of its text at every token would then take quadratic time.
+#[derive(Default)]
+pub(super) struct CopiedSlices(Cell<(usize, usize)>);
+
+impl CopiedSlices {
+    /// Counts one more copy, and says whether they now come to more than twice the text.
+    fn have_cost_too_much(&self, owner: StringRef<'_>, length: usize) -> bool {
+        if length <= MAX_INLINE_BYTES {
+            return false;
+        }
+        let ((latest, copied), address) = (self.0.get(), owner.units.get().addr());
+        let copied = if latest == address { copied.saturating_add(length) } else { length };
+        self.0.set((address, copied));
+        copied / 2 > owner.len()
     }
 }

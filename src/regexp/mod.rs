@@ -22,7 +22,7 @@ mod tree;
 
 pub use error::SyntaxError;
 pub use flags::Flags;
-pub use matcher::{Captures, MAX_BACKTRACK_BYTES, Matcher, Native, STEPS_PER_POLL, Stop};
+pub use matcher::{MAX_BACKTRACK_BYTES, Matcher, Native, Query, STEPS_PER_POLL, Span, Stop};
 pub use parse::validate;
 pub use tree::GroupName;
 

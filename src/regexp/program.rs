@@ -174,7 +174,9 @@ pub struct Start {
     pub later: Guard,
     /// Whether a match can start only at position 0.
     pub anchored: bool,
-    /// The units that `later` rules out, if they can be passed over many at a time.
+    /// Whether the pattern is only its landmark, or only one character.
+    pub is_whole: bool,
+    /// The units that `later` rules out, if the pattern is whole or a scan for the rest is quick.
     pub skip: Option<Box<Class>>,
     pub landmark: Option<Box<Landmark>>,
     /// The class of an unbounded run that opens the pattern. When an attempt fails, so would those

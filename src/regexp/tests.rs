@@ -19,10 +19,27 @@ fn compile(pattern: &str, letters: &str, mode: Mode) -> Result<Regex, SyntaxErro
 
 type Groups = Vec<Option<Range<usize>>>;
 
-fn find(regex: &Regex, text: Text<'_>, start: usize, sticky: bool) -> Groups {
-    let mut matcher = Matcher::new(Native::Never);
-    let captures = matcher.find(regex, text, start, sticky, &mut || false).unwrap();
-    captures.into_iter().flat_map(Captures::iter).collect()
+/// The groups of each match, one after another.
+fn search(
+    matcher: &mut Matcher,
+    regex: &Regex,
+    text: Text<'_>,
+    query: Query,
+    mut poll: impl FnMut() -> bool,
+) -> Result<Groups, Stop> {
+    let mut found = Vec::new();
+    matcher.find(regex, text, query, &mut found, &mut poll)?;
+    Ok(found.into_iter().map(Span::range).collect())
+}
+
+const FIRST: Query = Query { start: 0, is_sticky: false, limit: 1 };
+
+fn find(regex: &Regex, text: Text<'_>, query: Query) -> Groups {
+    search(&mut Matcher::new(Native::Never), regex, text, query, || false).unwrap()
+}
+
+fn random_query(rng: &mut Rng) -> Query {
+    Query { start: rng.usize(..3), is_sticky: rng.u32(..4) == 0, limit: rng.usize(1..4) }
 }
 
 /// The groups of the first match, joined by commas, with `-` for those that are unset.
@@ -30,7 +47,7 @@ fn groups(pattern: &str, letters: &str, text: &str) -> Option<String> {
     let regex = compile(pattern, letters, Mode::Optimized).unwrap();
     let text = TextBuffer::from(text);
     let show = |range| text.as_text().slice(range).to_string();
-    let found = find(&regex, text.as_text(), 0, false).into_iter();
+    let found = find(&regex, text.as_text(), FIRST).into_iter();
     let found: Vec<_> = found.map(|group| group.map_or("-".into(), show)).collect();
     (!found.is_empty()).then(|| found.join(","))
 }
@@ -118,7 +135,7 @@ fn long_searches_can_be_interrupted() {
         for native in ENGINES {
             let regex = compile(pattern, "", Mode::Optimized).unwrap();
             let mut matcher = Matcher::new(native);
-            let stop = matcher.find(&regex, Text::Latin1(&text), 0, false, &mut || true).err();
+            let stop = search(&mut matcher, &regex, Text::Latin1(&text), FIRST, || true).err();
             assert_eq!(stop, Some(Stop::Interrupted), "{pattern}");
         }
     }
@@ -130,7 +147,7 @@ fn the_backtrack_stack_is_bounded() {
         let regex = compile("(x|){1000000000}", "", Mode::Optimized).unwrap();
         let mut matcher = Matcher::new(native);
         matcher.byte_limit = (native != Native::Never).then_some(8 << 20);
-        let stop = matcher.find(&regex, Text::Latin1(b""), 0, false, &mut || false).err();
+        let stop = search(&mut matcher, &regex, Text::Latin1(b""), FIRST, || false).err();
         assert_eq!(stop, Some(Stop::TooComplex));
     }
 }
@@ -140,7 +157,7 @@ fn finds_a_landmark_across_the_chunks_of_a_scan() {
     let regex = compile("needle", "", Mode::Optimized).unwrap();
     for start in 4 * STEPS_PER_POLL - 6..4 * STEPS_PER_POLL + 3 {
         let text = " ".repeat(start) + "needle";
-        assert_eq!(find(&regex, Text::Latin1(text.as_bytes()), 0, false), [Some(start..start + 6)]);
+        assert_eq!(find(&regex, Text::Latin1(text.as_bytes()), FIRST), [Some(start..start + 6)]);
     }
 }
 
@@ -185,10 +202,10 @@ fn optimisations_change_no_result() {
             let alphabet = if rng.bool() { "a a b c A - \n" } else { "a a b \n Σ 😀" };
             let source: String = (0..rng.usize(..8)).map(|_| pick(&mut rng, alphabet)).collect();
             let text = TextBuffer::from(source.as_str());
-            let (start, sticky) = (rng.usize(..3), rng.u32(..4) == 0);
-            let expected = find(&plain, text.as_text(), start, sticky);
-            let actual = find(&optimized, text.as_text(), start, sticky);
-            assert_eq!(actual, expected, "/{pattern}/{letters} on {source:?} from {start}");
+            let query = random_query(&mut rng);
+            let expected = find(&plain, text.as_text(), query);
+            let actual = find(&optimized, text.as_text(), query);
+            assert_eq!(actual, expected, "/{pattern}/{letters} on {source:?} for {query:?}");
             matches += usize::from(!actual.is_empty());
         }
     }
@@ -219,15 +236,14 @@ fn observe(
     matcher: &mut Matcher,
     regex: &Regex,
     text: Text<'_>,
-    (start, sticky): (usize, bool),
+    query: Query,
 ) -> Result<(Groups, u32, isize), Stop> {
     let mut polls = 0;
-    let mut poll = || {
+    let poll = || {
         polls += 1;
         polls > 2
     };
-    let captures = matcher.find(regex, text, start, sticky, &mut poll)?;
-    let groups = captures.into_iter().flat_map(Captures::iter).collect();
+    let groups = search(matcher, regex, text, query, poll)?;
     Ok((groups, polls, matcher.work_left()))
 }
 
@@ -237,7 +253,7 @@ fn machine_code_agrees_with_the_interpreter_on_results_and_work() {
     let rounds = std::env::var("JOKE_REGEXP_ROUNDS").map_or(2500, |text| text.parse().unwrap());
     let mut rng = Rng::with_seed(11);
     let mut matchers = ENGINES.map(Matcher::new);
-    let mut matches = 0;
+    let (mut matches, mut compilations) = (0, 0);
     for _ in 0..rounds {
         let (pattern, letters) = (random_pattern(&mut rng, 2), pick(&mut rng, "  i m s u iu v"));
         let mode = if rng.u32(..8) == 0 { Mode::Plain } else { Mode::Optimized };
@@ -249,16 +265,16 @@ fn machine_code_agrees_with_the_interpreter_on_results_and_work() {
             let units = random_text(&mut rng);
             let buffer = TextBuffer::from(Text::Utf16(&units));
             let text = if rng.u32(..4) == 0 { Text::Utf16(&units) } else { buffer.as_text() };
-            let from = (rng.usize(..3), rng.u32(..4) == 0);
+            let from = random_query(&mut rng);
             let expected = observe(&mut matchers[0], &interpreted, text, from);
             let actual = observe(&mut matchers[1], &compiled, text, from);
             assert_eq!(actual, expected, "/{pattern}/{letters} on {text:x?} from {from:?}");
             matches += usize::from(actual.is_ok_and(|(groups, ..)| !groups.is_empty()));
         }
         assert_eq!(interpreted.code_size(), 0);
-        assert!(compiled.code_size() > 0 || !matches!(pattern.as_str(), "" | "." | "a*"));
+        compilations += usize::from(compiled.code_size() > 0);
     }
-    assert!(matches > 4 * rounds);
+    assert!(matches > 4 * rounds && compilations > rounds / 2);
 }
 
 #[cfg(native_tier)]
@@ -271,7 +287,7 @@ fn machine_code_agrees_on_long_texts_and_on_the_bound_of_the_stack() {
                 let regex = compile(pattern, "", Mode::Optimized).unwrap();
                 let mut matcher = Matcher::new(native);
                 matcher.byte_limit = byte_limit;
-                let seen = observe(&mut matcher, &regex, Text::Latin1(text.as_bytes()), (0, false));
+                let seen = observe(&mut matcher, &regex, Text::Latin1(text.as_bytes()), FIRST);
                 assert_eq!(regex.code_size() > 0, native != Native::Never);
                 seen
             });
@@ -287,7 +303,7 @@ fn only_a_hot_pattern_is_compiled() {
     let mut matcher = Matcher::new(Native::WhenHot);
     for (searches, is_compiled) in [(10, false), (1000, true)] {
         for _ in 0..searches {
-            observe(&mut matcher, &regex, Text::Latin1(b"a 42"), (0, false)).unwrap();
+            observe(&mut matcher, &regex, Text::Latin1(b"a 42"), FIRST).unwrap();
         }
         assert_eq!(regex.code_size() > 0, is_compiled);
     }

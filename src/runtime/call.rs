@@ -10,20 +10,25 @@ pub type StepFn = fn(&mut Context, Local) -> Result<Option<Local>>;
 /// A call's callee, `this` and arguments, which stay on the VM's stack until it returns.
 #[derive(Clone, Copy)]
 pub struct Args {
-    pub(super) base: u32,
-    pub(super) count: u32,
+    /// The base on the stack, under the count. With only two fields, this is passed in registers.
+    window: u64,
     pub(super) new_target: Local,
 }
 
 impl Args {
     #[inline(always)]
+    pub(super) fn new(window: crate::vm::Window, new_target: Local) -> Self {
+        Self { window: u64::from(window.count) << u32::BITS | u64::from(window.base), new_target }
+    }
+
+    #[inline(always)]
     pub fn len(self) -> usize {
-        self.count as usize
+        (self.window >> u32::BITS) as usize
     }
 
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.count == 0
+        self.len() == 0
     }
 
     /// An argument without a handle, or `undefined` past the end.
@@ -54,9 +59,12 @@ impl Args {
     }
 
     /// `this`, which must have this state.
-    #[inline]
+    #[inline(always)]
     pub fn this_stateful<S: State>(self, cx: &Context) -> Result<Object> {
-        self.this(cx).as_stateful::<S>(cx).ok_or_else(|| self.incompatible_receiver(cx, S::NAME))
+        match self.this_inside(cx).as_object() {
+            Some(this) if this.state::<S>().is_some() => Ok(cx.root(this)),
+            _ => Err(self.incompatible_receiver(cx, S::NAME)),
+        }
     }
 
     #[cold]
@@ -124,7 +132,7 @@ impl Args {
 
     #[inline(always)]
     fn slot(self, cx: &Context, offset: usize) -> Value<'_> {
-        cx.machine().stack.get(self.base as usize + offset)
+        cx.machine().stack.get(self.window as u32 as usize + offset)
     }
 }
 

@@ -140,7 +140,7 @@ impl Context {
                     }
                 }
                 _ => {
-                    let args = Args { base: window.base, count: window.count, new_target };
+                    let args = Args::new(window, new_target);
                     let (callee, this, arguments) =
                         (args.callee(self), args.this(self), args.rest(self, 0));
                     return match args.new_target() {
@@ -222,7 +222,7 @@ impl Context {
 
     #[inline(always)]
     fn run_native(&mut self, window: Window, new_target: Local) -> u64 {
-        let args = Args { base: window.base, count: window.count, new_target };
+        let args = Args::new(window, new_target);
         let native = args.native(self);
         // SAFETY: a builtin's `entry` only ever comes from `entry`.
         let function =

@@ -65,6 +65,10 @@ struct PatternCache(RefCell<HashTable<(u64, Rc<Pattern>)>>);
 /// themselves, and so cost nothing to drop. No script ever sees this object.
 struct PatternOwner(Rc<Pattern>);
 
+impl PatternOwner {
+    const GROUPS_MODEL: usize = 0;
+}
+
 impl State for PatternOwner {
     const NAME: &'static str = "Pattern";
 
@@ -91,11 +95,31 @@ impl RegExp {
     /// `lastIndex` is the first property and cannot be deleted, so it never moves.
     pub const LAST_INDEX_SLOT: u32 = 0;
 
-    /// The pattern of a RegExp. A script could give it another.
+    /// The pattern of an object, if it is a RegExp. A script could give it another.
+    #[inline(always)]
+    pub fn pattern_of(object: ObjectRef<'_>) -> Option<&Rc<Pattern>> {
+        // Nothing but a RegExp has an owner in a field.
+        let owner = object.fields().get(Self::OWNER)?.get().as_object()?;
+        Some(&owner.state::<PatternOwner>()?.0)
+    }
+
     #[inline(always)]
     pub fn pattern(cx: &Context, regexp: Object) -> &Rc<Pattern> {
-        let owner = regexp.inside(cx).fields()[Self::OWNER].get().as_object();
-        &owner.and_then(ObjectRef::state::<PatternOwner>).expect("a regexp has a pattern").0
+        Self::pattern_of(regexp.inside(cx)).expect("the object was checked to be a RegExp")
+    }
+
+    /// An object like the `groups` of a RegExp's matches, which is made once for a literal.
+    pub fn groups_model<'gc>(
+        heap: &Heap<'gc>,
+        regexp: ObjectRef<'gc>,
+        make: impl FnOnce() -> Value<'gc>,
+    ) -> Value<'gc> {
+        let owner = regexp.fields()[Self::OWNER].get().as_object().expect("a RegExp has an owner");
+        let model = || owner.fields()[PatternOwner::GROUPS_MODEL].get();
+        if model().is_undefined() {
+            owner.set_field(heap, PatternOwner::GROUPS_MODEL, make());
+        }
+        model()
     }
 
     #[inline]
@@ -104,7 +128,7 @@ impl RegExp {
     }
 
     /// The shape that a literal starts with in the current realm.
-    #[inline]
+    #[inline(always)]
     pub fn initial_shape<'gc>(heap: &Heap<'gc>) -> Shape<'gc> {
         static SHAPE: Position = Position::new();
         heap.realm().cached_shape(&SHAPE, || {
@@ -182,7 +206,9 @@ impl Context {
 
     fn pattern_owner(&self, source: JsString, letters: JsString) -> Result<Value<'_>> {
         let (heap, owner) = (self.heap(), PatternOwner(self.pattern(source, letters)?));
-        Ok(heap.new_stateful(heap.root_shape(None, Class::Stateful), owner, [], []).into())
+        Ok(heap
+            .new_stateful(heap.root_shape(None, Class::Stateful), owner, [Value::UNDEFINED], [])
+            .into())
     }
 
     fn pattern(&self, source: JsString, letters: JsString) -> Result<Rc<Pattern>> {

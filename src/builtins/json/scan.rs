@@ -29,25 +29,41 @@ impl Unit for u8 {
     /// Tests eight bytes at a time.
     #[inline]
     fn literal_length(units: &[Self]) -> usize {
-        let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-        // A borrow can flag a byte wrongly, but only after one that is flagged rightly.
-        let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word & each(0x80);
-        let (words, rest) = units.as_chunks::<8>();
-        for (index, &bytes) in words.iter().enumerate() {
-            let word = u64::from_le_bytes(bytes);
-            let flags =
-                below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
-            if flags != 0 {
-                return index * 8 + flags.trailing_zeros() as usize / 8;
+        let Some(last) = units.last_chunk() else {
+            return units.iter().take_while(|&&unit| IS_LITERAL[usize::from(unit)]).count();
+        };
+        for (index, word) in units.as_chunks().0.iter().enumerate() {
+            if let Some(offset) = first_escape(word) {
+                return index * word.len() + offset;
             }
         }
-        words.len() * 8 + rest.iter().take_while(|&&unit| !needs_escape(unit.into())).count()
+        // This overlaps what has been tested, to take in the bytes that are left over.
+        first_escape(last).map_or(units.len(), |offset| units.len() - last.len() + offset)
     }
 }
 
+static IS_LITERAL: [bool; 256] = {
+    let (mut table, mut unit) = ([false; 256], 0);
+    while unit < table.len() {
+        table[unit] = !needs_escape(unit as u16);
+        unit += 1;
+    }
+    table
+};
+
+#[inline(always)]
+fn first_escape(bytes: &[u8; 8]) -> Option<usize> {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // A borrow can flag a byte wrongly, but only after one that is flagged rightly.
+    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word & each(0x80);
+    let word = u64::from_le_bytes(*bytes);
+    let flags = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
+    (flags != 0).then(|| flags.trailing_zeros() as usize / 8)
+}
+
 #[inline]
-pub(super) fn needs_escape(unit: u16) -> bool {
-    unit < 0x20 || unit == u16::from(b'"') || unit == u16::from(b'\\')
+pub(super) const fn needs_escape(unit: u16) -> bool {
+    unit < 0x20 || unit == b'"' as u16 || unit == b'\\' as u16
 }
 
 #[inline]

@@ -71,7 +71,10 @@ impl Writer {
         name: Value<'a>,
     ) -> Result<()> {
         self.begin_member(cx, is_first)?;
-        self.primitive(cx, name)?;
+        match name.as_string() {
+            Some(name) => self.string(cx, name.text(cx.heap()))?,
+            None => self.primitive(cx, name)?,
+        }
         self.punctuate(b':');
         if !self.gap.is_empty() {
             self.punctuate(b' ');
@@ -102,8 +105,22 @@ impl Writer {
     }
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
-    #[inline]
-    fn string(&mut self, cx: &Context, mut rest: Text<'_>) -> Result<()> {
+    #[inline(always)]
+    fn string(&mut self, cx: &Context, text: Text<'_>) -> Result<()> {
+        if let (TextBuffer::Latin1(output), Text::Latin1(units)) = (&mut self.text, text)
+            && units.len() <= UNITS_PER_CHECK
+            && u8::literal_length(units) == units.len()
+        {
+            output.push(b'"');
+            output.extend_from_slice(units);
+            output.push(b'"');
+            return Ok(());
+        }
+        self.escaped_string(cx, text)
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self, cx: &Context, mut rest: Text<'_>) -> Result<()> {
         self.punctuate(b'"');
         loop {
             let (piece, _) = rest.split_near(UNITS_PER_CHECK);

@@ -1,17 +1,26 @@
 //! `exec` and `test`, and the handling of `lastIndex` that the other methods share with them.
 
 use super::realm::{self, Shared};
-use super::this_object;
-use crate::builtins::string::substitution::{Span, named_groups};
+use super::{Direct, this_object};
+use crate::builtins::string::substitution::{capture, group_named, named_groups};
 use crate::heap::{Heap, ObjectRef, Position, StringRef, Value};
-use crate::regexp::{Flags, GroupName};
+use crate::regexp::{Flags, GroupName, Span};
 use crate::runtime::*;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 pub(super) static EXEC: Intrinsic = Intrinsic::function("exec", 1, exec);
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype.exec>
 fn exec(cx: &mut Context, args: Args) -> Result<Local> {
+    match Direct::new(cx, args.this_inside(cx), args.inside(cx, 0)) {
+        Some(direct) => direct.exec(),
+        None => convert_and_exec(cx, args),
+    }
+}
+
+#[inline(never)]
+fn convert_and_exec(cx: &mut Context, args: Args) -> Result<Local> {
     let regexp = args.this_stateful::<RegExp>(cx)?;
     let input = args.get(cx, 0).to_string(cx)?;
     Ok(builtin_exec(cx, regexp, input)?.into())
@@ -19,6 +28,14 @@ fn exec(cx: &mut Context, args: Args) -> Result<Local> {
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype.test>
 pub(super) fn test(cx: &mut Context, args: Args) -> Result<Local> {
+    match Direct::new(cx, args.this_inside(cx), args.inside(cx, 0)) {
+        Some(direct) if direct.has_original_exec() => direct.test().map(Local::from),
+        _ => convert_and_test(cx, args),
+    }
+}
+
+#[inline(never)]
+fn convert_and_test(cx: &mut Context, args: Args) -> Result<Local> {
     let regexp = this_object(cx, args)?;
     let input = args.get(cx, 0).to_string(cx)?;
     Ok(match replaced_exec(cx, regexp)? {
@@ -34,6 +51,10 @@ pub(super) fn regexp_exec(
     regexp: Object,
     input: JsString,
 ) -> Result<Option<Object>> {
+    let direct = Direct::new(cx, regexp.inside(cx).into(), input.inside(cx).into());
+    if let Some(direct) = direct.filter(Direct::has_original_exec) {
+        return direct.exec().map(Local::as_object);
+    }
     match replaced_exec(cx, regexp)? {
         Some(exec) => call_exec(cx, exec, regexp, input),
         None => builtin_exec(cx, regexp, input),
@@ -41,12 +62,7 @@ pub(super) fn regexp_exec(
 }
 
 /// The object's `exec`, unless it is a RegExp for which the builtin one will do.
-#[inline(always)]
 fn replaced_exec(cx: &mut Context, regexp: Object) -> Result<Option<Object>> {
-    if realm::has_original_exec(cx, regexp) { Ok(None) } else { look_up_exec(cx, regexp) }
-}
-
-fn look_up_exec(cx: &mut Context, regexp: Object) -> Result<Option<Object>> {
     let exec = regexp.get(cx, name!("exec"))?;
     let is_regexp = regexp.inside(cx).state::<RegExp>().is_some();
     if is_regexp && cx.is_intrinsic(exec, &EXEC) {
@@ -69,49 +85,44 @@ fn call_exec(
 }
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>
-#[inline]
-pub(super) fn builtin_exec(
-    cx: &mut Context,
-    regexp: Object,
-    input: JsString,
-) -> Result<Option<Object>> {
+fn builtin_exec(cx: &mut Context, regexp: Object, input: JsString) -> Result<Option<Object>> {
     if !next_match(cx, regexp, input)? {
         return Ok(None);
     }
-    let pattern = RegExp::pattern(cx, regexp);
-    let (heap, names) = (cx.heap(), pattern.regex(cx)?.group_names());
-    let groups = Shared::current(heap).last_groups();
-    let array = match_array(heap, input.inside(cx), &groups, names);
-    if pattern.flags.contains(Flags::HAS_INDICES) {
-        let indices = indices_array(heap, &groups, names).into();
-        array.add_property(heap, heap.static_key(name!("indices")), indices, Attributes::PLAIN);
-    }
-    Ok(Some(cx.root(array)))
+    match_result(cx, regexp.inside(cx), RegExp::pattern(cx, regexp), input.inside(cx)).map(Some)
+}
+
+/// Whether a pattern's searches start at `lastIndex`, and move it.
+#[inline(always)]
+pub(super) fn resumes(pattern: &Pattern) -> bool {
+    pattern.flags.intersects(Flags::GLOBAL | Flags::STICKY)
 }
 
 /// Matches a RegExp as its flags and `lastIndex` direct. If that succeeds, the groups are left in
 /// the realm's last match.
-#[inline(always)]
 pub(super) fn next_match(cx: &mut Context, regexp: Object, input: JsString) -> Result<bool> {
     // This comes first, since a `valueOf` could compile another pattern into the regexp.
     let last_index = cx.root(regexp.inside(cx).slot(RegExp::LAST_INDEX_SLOT)).to_length(cx)?;
     let pattern = RegExp::pattern(cx, regexp);
-    let resumes = pattern.flags.intersects(Flags::GLOBAL | Flags::STICKY);
+    let resumes = resumes(pattern);
     let start = if resumes { usize::try_from(last_index).unwrap_or(usize::MAX) } else { 0 };
-    let found = realm::find(cx, pattern, input, start)?;
+    let found = realm::find(cx, pattern, input.inside(cx), start)?;
     if resumes {
         set_last_index(cx, regexp, found.as_ref().map_or(0, |found| found.end))?;
     }
     Ok(found.is_some())
 }
 
-#[inline]
-fn match_array<'gc>(
-    heap: &Heap<'gc>,
-    input: StringRef<'gc>,
-    groups: &[Span],
-    names: &[GroupName],
-) -> ObjectRef<'gc> {
+/// What `exec` gives for the realm's last match, which this regexp has just found.
+#[inline(never)]
+pub(super) fn match_result<'a>(
+    cx: &'a Context,
+    regexp: ObjectRef<'a>,
+    pattern: &Pattern,
+    input: StringRef<'a>,
+) -> Result<Object> {
+    let (heap, names) = (cx.heap(), pattern.regex(cx)?.group_names());
+    let groups = &*Shared::current(heap).last_groups();
     const GROUPS_SLOT: u32 = 2;
     static SHAPE: Position = Position::new();
     let shape = heap.realm().cached_shape(&SHAPE, || {
@@ -122,14 +133,40 @@ fn match_array<'gc>(
     });
     let slots = [Value::from(Span::whole(groups).start as u32), input.into(), Value::UNDEFINED];
     let array = heap.new_array_with_slots(shape, slots, groups.len());
-    array.extend_dense(heap, groups.iter().map(|group| group.capture(heap, input)));
-    if !names.is_empty() {
-        array.set_slot(heap, GROUPS_SLOT, named_elements(heap, array, groups, names));
+    for &group in groups {
+        array.push_dense(heap, capture(heap, input, group));
     }
-    array
+    if !names.is_empty() {
+        array.set_slot(heap, GROUPS_SLOT, groups_object(heap, regexp, array, groups, names));
+    }
+    if pattern.flags.contains(Flags::HAS_INDICES) {
+        let indices = indices_array(heap, groups, names).into();
+        array.add_property(heap, heap.static_key(name!("indices")), indices, Attributes::PLAIN);
+    }
+    Ok(cx.root(array))
+}
+
+/// The `groups` of a match. It takes its shape from a model, unless there are too many names.
+#[inline(never)]
+fn groups_object<'gc>(
+    heap: &Heap<'gc>,
+    regexp: ObjectRef<'gc>,
+    array: ObjectRef<'gc>,
+    groups: &[Span],
+    names: &[GroupName],
+) -> Value<'gc> {
+    let model = RegExp::groups_model(heap, regexp, || {
+        named_groups(heap, names, groups, |_| Value::UNDEFINED)
+    });
+    let Some(shape) = model.as_object().map(|it| it.shape()).filter(|it| !it.is_unique()) else {
+        return named_elements(heap, array, groups, names);
+    };
+    let value = |name| array.dense_element(group_named(name, groups)).unwrap_or(Value::UNDEFINED);
+    heap.new_filled_object(shape, &names.iter().map(value).collect::<SmallVec<[_; 8]>>()).into()
 }
 
 /// <https://tc39.es/ecma262/#sec-makematchindicesindexpairarray>
+#[inline(never)]
 fn indices_array<'gc>(heap: &Heap<'gc>, groups: &[Span], names: &[GroupName]) -> ObjectRef<'gc> {
     let pair = |range: Range<usize>| {
         heap.array_of([range.start, range.end].map(|end| Value::from(end as u32)).into_iter())
@@ -179,13 +216,7 @@ pub(super) fn step_at(cx: &Context, input: JsString, position: usize, flags: Fla
     code_point.flatten().map_or(1, |(_, length)| length)
 }
 
-/// Where a global search goes on after a match, which it must get past if that is empty.
-#[inline]
-pub(super) fn after(cx: &Context, input: JsString, found: &Range<usize>, flags: Flags) -> usize {
-    found.end + if found.is_empty() { step_at(cx, input, found.end, flags) } else { 0 }
-}
-
-/// The general form of [`after`]: reads a result's text, and moves `lastIndex` on if it is empty.
+/// Reads a result's text, and moves `lastIndex` on if it is empty.
 pub(super) fn step_past(
     cx: &mut Context,
     regexp: Object,

@@ -4,7 +4,7 @@
 
 use super::CONSTRUCTOR;
 use super::realm::Shared;
-use crate::builtins::string::substitution::Span;
+use crate::regexp::Span;
 use crate::runtime::*;
 use std::ops::Range;
 

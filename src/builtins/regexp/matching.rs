@@ -1,22 +1,22 @@
 //! `Symbol.match` and `Symbol.search`.
 
-use super::exec::{after, builtin_exec, last_index, regexp_exec, set_last_index, step_past};
-use super::{read_letters, realm, this_object};
+use super::exec::{last_index, regexp_exec, set_last_index, step_past};
+use super::realm::{self, Batches};
+use super::{Direct, read_letters, this_object};
 use crate::builtins::string::Pieces;
-use crate::builtins::string::substitution::Span;
-use crate::regexp::Flags;
+use crate::regexp::{Flags, Span};
 use crate::runtime::*;
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.match%>
 pub(super) fn find_matches(cx: &mut Context, args: Args) -> Result<Local> {
     let regexp = this_object(cx, args)?;
     let input = args.get(cx, 0).to_string(cx)?;
-    if realm::is_untouched(cx, regexp) {
-        return match_directly(cx, regexp, input);
-    }
-    let (_, flags) = read_letters(cx, regexp)?;
+    let is_untouched = realm::is_untouched(cx, regexp);
+    let flags = if is_untouched { RegExp::flags(cx, regexp) } else { read_letters(cx, regexp)?.1 };
     if !flags.contains(Flags::GLOBAL) {
         return Ok(regexp_exec(cx, regexp, input)?.into());
+    } else if is_untouched {
+        return match_globally(cx, regexp, input);
     }
     set_last_index(cx, regexp, 0)?;
     let mut pieces = Pieces::new(cx, input, Local::UNDEFINED)?;
@@ -28,37 +28,27 @@ pub(super) fn find_matches(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(pieces.finish_or_null(cx))
 }
 
-/// For a regexp that is untouched.
-#[inline]
-pub fn match_directly(cx: &mut Context, regexp: Object, input: JsString) -> Result<Local> {
-    let flags = RegExp::flags(cx, regexp);
-    if !flags.contains(Flags::GLOBAL) {
-        return Ok(builtin_exec(cx, regexp, input)?.into());
-    }
+/// For a global regexp that is untouched.
+pub fn match_globally(cx: &mut Context, regexp: Object, input: JsString) -> Result<Local> {
     set_last_index(cx, regexp, 0)?;
     let mut pieces = Pieces::new(cx, input, Local::UNDEFINED)?;
-    let visit = |cx: &Context, pieces: &mut Pieces, groups: &[Span]| {
-        let found = Span::whole(groups);
-        pieces.push(cx, Some(found.clone()))?;
-        Ok(Some(after(cx, input, &found, flags)))
-    };
-    let is_sticky = flags.contains(Flags::STICKY);
-    realm::find_each(cx, regexp, input, is_sticky, &mut pieces, visit, |_, _| Ok(()))?;
+    let mut batches = Batches::new(cx, regexp, input)?;
+    while !batches.is_done(cx) {
+        cx.safepoint()?;
+        let Some(spans) = batches.next(cx)? else { break };
+        let matches = spans.chunks_exact(batches.group_count);
+        pieces.extend(cx, matches.map(Span::whole))?;
+    }
     Ok(pieces.finish_or_null(cx))
-}
-
-/// For a regexp that is untouched.
-pub fn search_directly(cx: &Context, regexp: Object, input: JsString) -> Result<Local> {
-    let found = realm::find(cx, RegExp::pattern(cx, regexp), input, 0)?;
-    Ok(found.map_or((-1).into(), |found| found.start.into()))
 }
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.search%>
 pub(super) fn search(cx: &mut Context, args: Args) -> Result<Local> {
     let regexp = this_object(cx, args)?;
     let input = args.get(cx, 0).to_string(cx)?;
-    if realm::is_untouched(cx, regexp) {
-        return search_directly(cx, regexp, input);
+    let direct = Direct::new(cx, regexp.inside(cx).into(), input.inside(cx).into());
+    if let Some(direct) = direct.filter(Direct::is_untouched) {
+        return direct.search();
     }
     let previous = last_index(cx, regexp)?;
     if !previous.same_value(cx, 0) {

@@ -3,6 +3,7 @@
 //! The methods are defined in terms of `exec` and the flags' getters, which scripts may replace.
 //! Each has a general form that calls those, and a direct one for a regexp that is untouched.
 
+mod direct;
 mod escape;
 mod exec;
 mod iterator;
@@ -12,8 +13,8 @@ mod realm;
 mod replace;
 mod split;
 
-pub(super) use matching::{match_directly, search_directly};
-pub(super) use realm::is_untouched;
+pub(super) use direct::Direct;
+pub(super) use matching::match_globally;
 pub(super) use replace::replace_directly;
 
 use crate::regexp::Flags;

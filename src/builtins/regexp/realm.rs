@@ -1,19 +1,20 @@
 //! What the regexps of a realm share: the last match, and a watch on their prototype.
 
-use super::{FLAG_PROPERTIES, PROTOTYPE};
-use crate::builtins::string::substitution::Span;
+use super::FLAG_PROPERTIES;
 use crate::heap::{Class, Heap, ObjectRef, PropertyKey, Realm, StringRef, Validity, Value};
-use crate::regexp::{Flags, Regex, STEPS_PER_POLL};
+use crate::regexp::{Flags, Query, Regex, STEPS_PER_POLL, Span};
 use crate::runtime::*;
 use std::cell::{Cell, Ref, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-/// How many of the prototype's properties the direct forms of the methods take for granted: `exec`,
-/// three methods that strings hand their work to, `flags` and each flag.
-const WATCHED: usize = 5 + FLAG_PROPERTIES.len();
-/// A global search lets garbage be collected after this many groups have matched.
-const GROUPS_PER_BATCH: usize = 2048;
+/// How many of the prototype's methods the direct forms take for granted: `exec`, and three that
+/// strings hand their work to.
+const METHODS: usize = 4;
+/// Those, `flags`, and each flag.
+const WATCHED: usize = METHODS + 1 + FLAG_PROPERTIES.len();
+/// A global search lets garbage be collected after about this many groups have matched.
+const GROUPS_PER_BATCH: usize = 512;
 
 /// The field with the string that last matched.
 const SUBJECT: usize = 0;
@@ -36,9 +37,13 @@ static SHARED: Intrinsic = Intrinsic::custom(
 
 #[derive(Default)]
 struct SharedState {
-    last_groups: RefCell<Vec<Span>>,
-    /// The slot of each watched property, for as long as `layout` is valid.
-    slots: [Cell<u32>; WATCHED],
+    /// The groups of the latest batch of matches, the last of which has `group_count`.
+    found: RefCell<Vec<Span>>,
+    group_count: Cell<usize>,
+    /// The slot of each watched method, for as long as `layout` is valid.
+    slots: [Cell<u32>; METHODS],
+    /// Unlike a method, a getter cannot be replaced without making `layout` invalid.
+    has_original_getters: Cell<bool>,
     layout: RefCell<Option<Rc<Validity>>>,
 }
 
@@ -72,7 +77,8 @@ impl<'gc> Shared<'gc> {
     /// The groups of the last match, of which there are none before the first.
     #[inline]
     pub(super) fn last_groups(self) -> Ref<'gc, [Span]> {
-        Ref::map(self.state.last_groups.borrow(), Vec::as_slice)
+        let count = self.state.group_count.get();
+        Ref::map(self.state.found.borrow(), |found| &found[found.len() - count..])
     }
 
     pub(super) fn last_subject(self) -> StringRef<'gc> {
@@ -91,12 +97,37 @@ impl<'gc> Shared<'gc> {
     /// Finds the watched properties again after the prototype's layout has changed.
     #[cold]
     fn locate_watched(self, heap: &Heap<'gc>, prototype: ObjectRef<'gc>) -> bool {
-        for (key, slot) in watched_keys(heap).zip(&self.state.slots) {
-            let Some((found, _)) = prototype.find_slot(heap, key) else { return false };
-            slot.set(found);
+        self.state.has_original_getters.set(true);
+        for (index, key) in watched_keys(heap).enumerate() {
+            let Some((slot, _)) = prototype.find_slot(heap, key) else { return false };
+            if index < METHODS {
+                self.state.slots[index].set(slot);
+            } else if prototype.slot(slot) != self.fields[ORIGINALS + index].get() {
+                self.state.has_original_getters.set(false);
+            }
         }
         self.state.layout.replace(Some(RegExp::initial_shape(heap).chain_validity(heap)));
         true
+    }
+
+    /// Whether a RegExp of the initial shape inherits the first `count` watched methods as they were.
+    #[inline(always)]
+    fn has_original_methods(self, heap: &Heap<'gc>, regexp: ObjectRef<'gc>, count: usize) -> bool {
+        let Some(prototype) = regexp.prototype() else { return false };
+        let is_located = self.state.layout.borrow().as_ref().is_some_and(|it| it.is_valid());
+        let (slots, originals) = (&self.state.slots, &self.fields[ORIGINALS..][..METHODS]);
+        (is_located || self.locate_watched(heap, prototype))
+            && (0..count).all(|index| prototype.slot(slots[index].get()) == originals[index].get())
+    }
+
+    #[inline(always)]
+    pub(super) fn has_original_exec(self, heap: &Heap<'gc>, regexp: ObjectRef<'gc>) -> bool {
+        self.has_original_methods(heap, regexp, 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_untouched(self, heap: &Heap<'gc>, regexp: ObjectRef<'gc>) -> bool {
+        self.has_original_methods(heap, regexp, METHODS) && self.state.has_original_getters.get()
     }
 }
 
@@ -119,77 +150,72 @@ pub(super) fn remember_originals<'gc>(
     }
 }
 
-/// Whether an object is a RegExp of this realm, whose `lastIndex` is writable and which inherits
-/// the original of each of the first `count` watched properties.
-#[inline(always)]
-fn inherits_originals(cx: &Context, regexp: Object, count: usize) -> bool {
+/// Whether an object is a RegExp for which no script could tell if a method left out its look-ups.
+pub(super) fn is_untouched(cx: &Context, regexp: Object) -> bool {
     let (heap, regexp) = (cx.heap(), regexp.inside(cx));
-    let has_initial_shape = heap.fast_paths
+    heap.fast_paths
         && regexp.state::<RegExp>().is_some()
-        && regexp.shape() == RegExp::initial_shape(heap);
-    if !has_initial_shape {
-        return false;
-    }
-    let (shared, prototype) = (Shared::current(heap), heap.realm().intrinsic(heap, &PROTOTYPE));
-    let is_located = shared.state.layout.borrow().as_ref().is_some_and(|layout| layout.is_valid());
-    let (slots, originals) = (&shared.state.slots, &shared.fields[ORIGINALS..][..WATCHED]);
-    (is_located || shared.locate_watched(heap, prototype))
-        && (0..count).all(|index| prototype.slot(slots[index].get()) == originals[index].get())
-}
-
-#[inline(always)]
-pub(super) fn has_original_exec(cx: &Context, regexp: Object) -> bool {
-    inherits_originals(cx, regexp, 1)
-}
-
-/// Whether no script could tell if `match`, `replace` or `search` left out their look-ups.
-pub fn is_untouched(cx: &Context, regexp: Object) -> bool {
-    inherits_originals(cx, regexp, WATCHED)
+        && regexp.shape() == RegExp::initial_shape(heap)
+        && Shared::current(heap).is_untouched(heap, regexp)
 }
 
 /// The first match from `start` on, or only there if the pattern is sticky. It becomes the realm's
 /// last match.
 #[inline(always)]
-pub(super) fn find(
-    cx: &Context,
+pub(super) fn find<'a>(
+    cx: &'a Context,
     pattern: &Pattern,
-    input: JsString,
+    input: StringRef<'a>,
     start: usize,
 ) -> Result<Option<Range<usize>>> {
-    let (regex, input) = (pattern.regex(cx)?, input.inside(cx));
-    let (text, is_sticky) = (input.text(cx.heap()), pattern.flags.contains(Flags::STICKY));
-    if regex.fails_at_once(text, start, is_sticky) {
+    let (regex, is_sticky) = (pattern.regex(cx)?, pattern.flags.contains(Flags::STICKY));
+    if regex.fails_at_once(input.text(cx.heap()), start, is_sticky) {
         return Ok(None);
     }
-    search(cx, Shared::current(cx.heap()), regex, input, start, is_sticky)
+    let shared = Shared::current(cx.heap());
+    let next = search(cx, shared, regex, input, Query { start, is_sticky, limit: 1 })?;
+    Ok(next.map(|_| Span::whole(&shared.state.found.borrow())))
 }
 
-/// Visits the groups of one match after another. `visit` says where to search on from, if at all.
-/// `between` runs now and then, and may collect.
-#[inline]
-pub(super) fn find_each<T>(
-    cx: &mut Context,
+/// The matches of a global search, a batch at a time, so that garbage can be collected in between.
+pub(super) struct Batches {
     regexp: Object,
     input: JsString,
-    is_sticky: bool,
-    results: &mut T,
-    mut visit: impl FnMut(&Context, &mut T, &[Span]) -> Result<Option<usize>>,
-    mut between: impl FnMut(&mut Context, &mut T) -> Result<()>,
-) -> Result<()> {
-    let mut start = 0;
-    loop {
-        let (shared, input) = (Shared::current(cx.heap()), input.inside(cx));
-        let regex = RegExp::pattern(cx, regexp).regex(cx)?;
-        let mut group_count = 0;
-        while group_count < GROUPS_PER_BATCH {
-            if search(cx, shared, regex, input, start, is_sticky)?.is_none() {
-                return Ok(());
-            }
-            let Some(next) = visit(cx, results, &shared.last_groups())? else { return Ok(()) };
-            (start, group_count) = (next, group_count + regex.group_count());
-        }
-        between(cx, results)?;
-        cx.safepoint()?;
+    query: Query,
+    /// How many groups each match has.
+    pub group_count: usize,
+}
+
+impl Batches {
+    #[inline]
+    pub(super) fn new(cx: &Context, regexp: Object, input: JsString) -> Result<Self> {
+        let pattern = RegExp::pattern(cx, regexp);
+        let group_count = pattern.regex(cx)?.group_count();
+        let limit = 1 + (GROUPS_PER_BATCH >> group_count.ilog2());
+        let query = Query { start: 0, is_sticky: pattern.flags.contains(Flags::STICKY), limit };
+        Ok(Self { regexp, input, query, group_count })
+    }
+
+    /// For `split`, which is never sticky, and does not search past its limit if it has one.
+    pub(super) fn for_split(mut self, has_limit: bool) -> Self {
+        self.query.is_sticky = false;
+        self.query.limit = if has_limit { 1 } else { self.query.limit };
+        self
+    }
+
+    /// The groups of each of the next matches, the last of which becomes the realm's last match.
+    #[inline]
+    pub(super) fn next<'a>(&mut self, cx: &'a Context) -> Result<Option<Ref<'a, Vec<Span>>>> {
+        let (shared, input) = (Shared::current(cx.heap()), self.input.inside(cx));
+        let regex = RegExp::pattern(cx, self.regexp).regex(cx)?;
+        let next = search(cx, shared, regex, input, self.query)?;
+        self.query.start = next.unwrap_or(usize::MAX);
+        Ok(next.map(|_| shared.state.found.borrow()))
+    }
+
+    #[inline]
+    pub(super) fn is_done(&self, cx: &Context) -> bool {
+        self.query.start > self.input.length(cx)
     }
 }
 
@@ -199,27 +225,23 @@ fn search<'a>(
     shared: Shared<'a>,
     regex: &Regex,
     input: StringRef<'a>,
-    start: usize,
-    is_sticky: bool,
-) -> Result<Option<Range<usize>>> {
-    if start > input.len() {
-        return Ok(None);
-    }
+    query: Query,
+) -> Result<Option<usize>> {
     let mut stop = None;
     let mut poll = || {
         stop = cx.work(STEPS_PER_POLL).err();
         stop.is_some()
     };
-    let (heap, mut matcher) = (cx.heap(), cx.matcher());
-    let captures = match matcher.find(regex, input.text(heap), start, is_sticky, &mut poll) {
-        Ok(Some(captures)) => captures,
-        Ok(None) => return Ok(None),
-        Err(_) => return Err(stop.unwrap_or_else(|| cx.stack_overflow())),
+    let (heap, mut found) = (cx.heap(), shared.state.found.borrow_mut());
+    let Ok(next) = cx.matcher().find(regex, input.text(heap), query, &mut found, &mut poll) else {
+        // What was found before that is not in the last subject.
+        shared.state.group_count.set(0);
+        return Err(stop.unwrap_or_else(|| cx.stack_overflow()));
     };
-    let mut groups = shared.state.last_groups.borrow_mut();
-    groups.clear();
-    groups.extend(captures.iter().map(Span::from));
-    shared.object.set_field(heap, SUBJECT, input.into());
-    shared.set_input(heap, input);
-    Ok(Some(captures.range()))
+    if next.is_some() {
+        shared.state.group_count.set(regex.group_count());
+        shared.object.set_field(heap, SUBJECT, input.into());
+        shared.set_input(heap, input);
+    }
+    Ok(next)
 }

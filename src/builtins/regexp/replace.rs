@@ -1,7 +1,7 @@
 //! `Symbol.replace`.
 
-use super::exec::{after, next_match, regexp_exec, set_last_index, step_past};
-use super::realm::{self, Shared};
+use super::exec::{next_match, regexp_exec, set_last_index, step_past};
+use super::realm::{self, Batches, Shared};
 use super::{read_letters, this_object};
 use crate::builtins::string::Builder;
 use crate::builtins::string::substitution::{Matches, Replacement, Substitutes, substitute};
@@ -31,17 +31,19 @@ pub fn replace_directly(
     let (flags, mut matches) = (RegExp::flags(cx, regexp), Matches::default());
     if flags.contains(Flags::GLOBAL) {
         set_last_index(cx, regexp, 0)?;
-        realm::find_each(
-            cx,
-            regexp,
-            input,
-            flags.contains(Flags::STICKY),
-            &mut matches,
-            |cx, matches, groups| Ok(Some(after(cx, input, &matches.push(groups), flags))),
-            |cx, matches| matches.make_room(cx),
-        )?;
+        let mut batches = Batches::new(cx, regexp, input)?;
+        loop {
+            if let Some(spans) = batches.next(cx)? {
+                matches.extend(&spans, batches.group_count);
+            }
+            if batches.is_done(cx) {
+                break;
+            }
+            matches.make_room(cx)?;
+        }
     } else if next_match(cx, regexp, input)? {
-        matches.push(&Shared::current(cx.heap()).last_groups());
+        let groups = Shared::current(cx.heap()).last_groups();
+        matches.extend(&groups, groups.len());
     }
     if matches.is_empty() {
         return Ok(input);

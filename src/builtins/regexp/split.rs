@@ -1,10 +1,10 @@
 //! `Symbol.split`.
 
 use super::exec::{last_index, regexp_exec, set_last_index, step_at};
-use super::{CONSTRUCTOR, read_letters, realm, this_object};
+use super::realm::{self, Batches};
+use super::{CONSTRUCTOR, read_letters, this_object};
 use crate::builtins::string::Pieces;
-use crate::builtins::string::substitution::Span;
-use crate::regexp::Flags;
+use crate::regexp::{Flags, Span};
 use crate::runtime::*;
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.split%>
@@ -31,36 +31,34 @@ pub(super) fn split(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(pieces.finish())
 }
 
-/// One search finds the first position at which a sticky copy of the pattern would match.
+/// A global search finds the positions at which a sticky copy of the pattern would match.
 fn split_directly(
     cx: &mut Context,
     regexp: Object,
     input: JsString,
     pieces: &mut Pieces,
 ) -> Result<()> {
-    let (length, flags) = (input.length(cx), RegExp::flags(cx, regexp));
+    let length = input.length(cx);
     if pieces.room() == 0 {
         return Ok(());
     } else if length == 0 {
-        let found = realm::find(cx, RegExp::pattern(cx, regexp), input, 0)?;
+        let found = realm::find(cx, RegExp::pattern(cx, regexp), input.inside(cx), 0)?;
         return if found.is_some() { Ok(()) } else { pieces.push(cx, Some(0..0)) };
     }
+    let mut batches = Batches::new(cx, regexp, input)?.for_split(pieces.room() <= length);
     let mut start = 0;
-    let visit = |cx: &Context, pieces: &mut Pieces, groups: &[Span]| {
-        let found = Span::whole(groups);
-        let next = if found.start == length {
-            length
-        } else if found.end == start {
-            start + step_at(cx, input, start, flags)
-        } else {
-            pieces.push(cx, Some(start..found.start))?;
-            groups[1..].iter().try_for_each(|group| pieces.push(cx, group.range()))?;
-            start = found.end;
-            start
-        };
-        Ok((next < length && pieces.room() > 0).then_some(next))
-    };
-    realm::find_each(cx, regexp, input, false, pieces, visit, |_, _| Ok(()))?;
+    while !batches.is_done(cx) && pieces.room() > 0 {
+        cx.safepoint()?;
+        let Some(spans) = batches.next(cx)? else { break };
+        for groups in spans.chunks_exact(batches.group_count) {
+            let found = Span::whole(groups);
+            if found.start < length && found.end != start {
+                pieces.push(cx, Some(start..found.start))?;
+                groups[1..].iter().try_for_each(|group| pieces.push(cx, group.range()))?;
+                start = found.end;
+            }
+        }
+    }
     pieces.push(cx, Some(start..length))
 }
 

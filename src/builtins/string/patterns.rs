@@ -3,8 +3,8 @@
 use super::search::find_until;
 use super::substitution::{Matches, Replacement};
 use super::{Pieces, method_name, this_coercible};
-use crate::builtins::regexp;
-use crate::regexp::Flags;
+use crate::builtins::regexp::{self, Direct};
+use crate::regexp::{Flags, Span};
 use crate::runtime::*;
 
 pub(super) const METHODS: &[Member] = &[
@@ -21,24 +21,26 @@ const MATCHES_PER_BATCH: usize = 2048;
 
 /// The pattern and `this`, if they are an untouched regexp and a string.
 #[inline(always)]
-fn plain_operands(cx: &Context, args: Args) -> Option<(Object, JsString)> {
-    let (regexp, input) = (args.inside(cx, 0).as_object()?, args.this_inside(cx).as_string()?);
-    let regexp = cx.root(regexp);
-    regexp::is_untouched(cx, regexp).then(|| (regexp, cx.root(input)))
+fn direct(cx: &Context, args: Args) -> Option<Direct<'_>> {
+    Direct::new(cx, args.inside(cx, 0), args.this_inside(cx)).filter(Direct::is_untouched)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.match>
 fn find_matches(cx: &mut Context, args: Args) -> Result<Local> {
-    match plain_operands(cx, args) {
-        Some((regexp, input)) => regexp::match_directly(cx, regexp, input),
+    match direct(cx, args) {
+        Some(direct) if !direct.flags().contains(Flags::GLOBAL) => direct.exec(),
+        Some(direct) => {
+            let (regexp, input) = direct.handles();
+            regexp::match_globally(cx, regexp, input)
+        }
         None => use_regexp(cx, args, WellKnown::Match, Flags::empty()),
     }
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.search>
 fn search(cx: &mut Context, args: Args) -> Result<Local> {
-    match plain_operands(cx, args) {
-        Some((regexp, input)) => regexp::search_directly(cx, regexp, input),
+    match direct(cx, args) {
+        Some(direct) => direct.search(),
         None => use_regexp(cx, args, WellKnown::Search, Flags::empty()),
     }
 }
@@ -97,7 +99,7 @@ fn replace(cx: &mut Context, args: Args, flags: Flags) -> Result<Local> {
     let replacement = args.get(cx, 1);
     // Converting an object could run a script, and so touch the regexp after the check.
     if (!replacement.is_object() || replacement.as_callable(cx).is_some())
-        && let Some((regexp, input)) = plain_operands(cx, args)
+        && let Some((regexp, input)) = direct(cx, args).map(Direct::handles)
     {
         let replacement = Replacement::new(cx, replacement)?;
         return Ok(regexp::replace_directly(cx, regexp, input, replacement)?.into());
@@ -113,7 +115,7 @@ fn replace(cx: &mut Context, args: Args, flags: Flags) -> Result<Local> {
     loop {
         let mut count = 0;
         let last = find_until(cx, string, needle, from, |start| {
-            matches.push(&[Some(start..start + length).into()]);
+            matches.extend(&[Span::new(start..start + length)], 1);
             count += 1;
             Ok(!is_global || count == MATCHES_PER_BATCH)
         })?;

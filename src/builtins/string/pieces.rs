@@ -39,6 +39,23 @@ impl Pieces {
         Ok(())
     }
 
+    /// Adds parts that do not overlap, to pieces that have no limit. This never collects.
+    #[inline]
+    pub fn extend(
+        &mut self,
+        cx: &Context,
+        ranges: impl ExactSizeIterator<Item = Range<usize>>,
+    ) -> Result<()> {
+        let (heap, list) = (cx.heap(), self.list.into_array().inside(cx));
+        if list.dense_len() + ranges.len() > MAX_DENSE_LENGTH {
+            return Err(cx.range_error("Invalid array length"));
+        }
+        cx.work(ranges.len())?;
+        let string = self.string.inside(cx);
+        list.extend_dense(heap, ranges.map(|range| heap.substring(string, range).into()));
+        Ok(())
+    }
+
     #[inline]
     pub fn push_value(&mut self, cx: &Context, value: Local) -> Result<()> {
         let Some(room) = self.room.checked_sub(1) else { return Ok(()) };

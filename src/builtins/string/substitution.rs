@@ -4,7 +4,7 @@ use super::Builder;
 use crate::base::search;
 use crate::base::text::Text;
 use crate::heap::{Class, Heap, MAX_DENSE_LENGTH, StringRef, Value};
-use crate::regexp::GroupName;
+use crate::regexp::{GroupName, Span};
 use crate::runtime::*;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -14,47 +14,14 @@ const MATCHES_PER_BATCH: usize = 1024;
 /// One replacement in a longer string shares the text on either side of it.
 const MAX_COPIED_INPUT: usize = 256;
 
-/// Where a group matched, if it did.
-#[derive(Clone, Copy)]
-pub struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl From<Option<Range<usize>>> for Span {
-    #[inline]
-    fn from(range: Option<Range<usize>>) -> Self {
-        // No string is long enough for these casts to lose anything.
-        range.map_or(Self::UNMATCHED, |Range { start, end }| Self {
-            start: start as u32,
-            end: end as u32,
-        })
-    }
-}
-
-impl Span {
-    const UNMATCHED: Self = Self { start: u32::MAX, end: 0 };
-
-    #[inline]
-    pub fn range(self) -> Option<Range<usize>> {
-        (self.start <= self.end).then_some(self.start as usize..self.end as usize)
-    }
-
-    /// The text that matched, or `undefined`.
-    #[inline]
-    pub fn capture<'gc>(self, heap: &Heap<'gc>, input: StringRef<'gc>) -> Value<'gc> {
-        self.range().map_or(Value::UNDEFINED, |range| heap.substring(input, range).into())
-    }
-
-    /// The whole of a match, given all of its groups.
-    #[inline]
-    pub fn whole(groups: &[Self]) -> Range<usize> {
-        groups[0].start as usize..groups[0].end as usize
-    }
+/// The text that a group matched, or `undefined`.
+#[inline(always)]
+pub fn capture<'gc>(heap: &Heap<'gc>, input: StringRef<'gc>, group: Span) -> Value<'gc> {
+    group.range().map_or(Value::UNDEFINED, |range| heap.substring(input, range).into())
 }
 
 /// The group that a name stands for. Of those that share a name, at most one can have matched.
-fn group_named(name: &GroupName, groups: &[Span]) -> usize {
+pub fn group_named(name: &GroupName, groups: &[Span]) -> usize {
     let matched = name.groups.iter().find(|&&group| groups[group].range().is_some());
     *matched.unwrap_or(&name.groups[0])
 }
@@ -237,7 +204,7 @@ impl Match<'_> {
     #[inline]
     fn call(&self, cx: &mut Context, replacer: Object) -> Result<JsString> {
         let (heap, input) = (cx.heap(), self.input.inside(cx));
-        let capture = |group: usize| self.groups[group].capture(heap, input);
+        let capture = |group: usize| capture(heap, input, self.groups[group]);
         let mut arguments = SmallVec::<[Local; 12]>::new();
         (0..self.groups.len()).for_each(|group| arguments.push(cx.root(capture(group))));
         arguments.push(self.range().start.into());
@@ -271,12 +238,11 @@ impl Matches {
         cx.reserve((self.spans.len() + 1).next_power_of_two() * size_of::<Span>())
     }
 
-    /// Adds a match, and gives where it lies.
+    /// Adds some matches, each with this many groups.
     #[inline(always)]
-    pub fn push(&mut self, groups: &[Span]) -> Range<usize> {
-        self.group_count = groups.len();
-        groups.iter().for_each(|&span| self.spans.push(span));
-        Span::whole(groups)
+    pub fn extend(&mut self, spans: &[Span], group_count: usize) {
+        self.group_count = group_count;
+        spans.iter().for_each(|&span| self.spans.push(span));
     }
 
     pub fn replace(

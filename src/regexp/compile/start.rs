@@ -5,7 +5,7 @@ use memchr::memmem::Finder;
 use super::facts::{self, Facts};
 use crate::regexp::class::Class;
 use crate::regexp::guard::Guard;
-use crate::regexp::program::{Landmark, Program, Start};
+use crate::regexp::program::{Instruction, Landmark, Program, Start};
 use crate::regexp::tree::{Assertion, Node, NodeId, Tree, UNBOUNDED};
 
 /// A longer landmark would be found no sooner, and searching wide text for it would allocate.
@@ -20,14 +20,25 @@ pub fn analyze(tree: &Tree, known: &[Facts], program: &Program) -> Start {
     let later = if has_anchor { facts::analyze(tree, Guard::NONE)[tree.root] } else { root };
     let later = later.before(Guard::ALL);
     let anchored = later == Guard::NONE;
-    let can_skip = !anchored && later.iter().nth(MAX_SOUGHT).is_none();
+    let landmark = if anchored { None } else { landmark(tree, known) };
+    let is_whole = match program.code[..] {
+        [Instruction::Unit(_) | Instruction::Class(_), Instruction::Match] => true,
+        [Instruction::Literal { .. }, Instruction::Match] => {
+            landmark.as_ref().is_some_and(|it| it.finder.needle().len() == program.literals.len())
+        }
+        _ => false,
+    };
+    // What is repeated no times has no code, yet it has groups and shows in the facts.
+    let is_whole = is_whole && !tree.nodes.iter().any(|node| matches!(node, Node::Repeat(_)));
+    let can_skip = is_whole || (!anchored && later.iter().nth(MAX_SOUGHT).is_none());
     Start {
         min_length: root.min_length as usize,
         first: root.before(Guard::ALL),
         later,
         anchored,
         skip: can_skip.then(|| Box::new(Class::new(later.characters().complement(), false))),
-        landmark: if anchored { None } else { landmark(tree, known) },
+        is_whole,
+        landmark,
         leading_run: leading_run(tree, program),
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::input::Unit;
-use super::{Entry, Outcome, Result, Search, Stop, Window, span};
+use super::{Entry, Outcome, Result, Search, Span, Stop, Window};
 use crate::regexp::case::Folding;
 use crate::regexp::program::{Address, Instruction, Look, Register, Run, UNSET};
 use crate::regexp::tree::Direction::{self, Backward, Forward};
@@ -237,9 +237,8 @@ impl<'a, U: Unit> Search<'a, U> {
         direction: Direction,
         folding: Option<Folding>,
     ) -> Result<Option<usize>> {
-        let Some(captured) = span([self.register(2 * group), self.register(2 * group + 1)]) else {
-            return Ok(Some(position));
-        };
+        let span = Span { start: self.register(2 * group), end: self.register(2 * group + 1) };
+        let Some(captured) = span.range() else { return Ok(Some(position)) };
         let (input, unicode) = (self.input, self.program.unicode);
         // No character folds to one of another length, so the two ends are known in advance.
         let (mut ahead, past) = match direction {

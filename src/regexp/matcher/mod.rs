@@ -11,6 +11,7 @@ use std::ops::Range;
 use self::input::{Input, Unit};
 use super::Regex;
 use super::program::{Address, Program, Register, UNSET};
+use super::tree::Direction::Forward;
 use crate::base::text::Text;
 
 /// The fuel that the work between two polls is worth, which takes in the order of 100 µs.
@@ -35,34 +36,41 @@ pub enum Stop {
 
 type Result<T> = std::result::Result<T, Stop>;
 
-/// Where each group of a match lies, in code units.
+/// Where a group matched, if it did, in code units.
 #[derive(Clone, Copy, Debug)]
-pub struct Captures<'a>(&'a [[u32; 2]]);
+pub struct Span {
+    start: u32,
+    end: u32,
+}
 
-impl<'a> Captures<'a> {
-    /// The whole match, which is also group 0.
+impl Span {
+    /// No string is long enough for the casts to lose anything.
     #[inline]
-    pub fn range(self) -> Range<usize> {
-        let [start, end] = self.0[0];
-        start as usize..end as usize
+    pub fn new(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
     }
 
-    /// `None` if there is no such group, or it took no part in the match.
     #[inline]
-    pub fn get(self, group: usize) -> Option<Range<usize>> {
-        span(*self.0.get(group)?)
+    pub fn range(self) -> Option<Range<usize>> {
+        (self.start != UNSET && self.end != UNSET).then_some(self.start as usize..self.end as usize)
     }
 
-    /// Every group, from 0.
+    /// The whole of a match, given all of its groups.
     #[inline]
-    pub fn iter(self) -> impl ExactSizeIterator<Item = Option<Range<usize>>> + 'a {
-        self.0.iter().copied().map(span)
+    pub fn whole(groups: &[Self]) -> Range<usize> {
+        groups[0].start as usize..groups[0].end as usize
     }
 }
 
-#[inline]
-fn span([start, end]: [u32; 2]) -> Option<Range<usize>> {
-    (start != UNSET && end != UNSET).then_some(start as usize..end as usize)
+/// What to search for. The regex's own `g` and `y` flags play no part.
+#[derive(Clone, Copy, Debug)]
+pub struct Query {
+    /// Under `u` or `v`, a start inside a surrogate pair means that pair.
+    pub start: usize,
+    /// Whether a match must begin just where its search does.
+    pub is_sticky: bool,
+    /// The most matches to find, one after another as a global search does. At least one.
+    pub limit: usize,
 }
 
 /// What to do on backtracking.
@@ -112,46 +120,23 @@ impl Matcher {
         }
     }
 
-    /// The first match at or after `start`, or with `sticky` only at it. The regex's own `g` and
-    /// `y` flags play no part. Under `u` or `v`, a start inside a surrogate pair means that pair.
+    /// If there are any matches, replaces `found` with the groups of each, and gives where to search
+    /// on from. That is past the end of the text if there are known to be no more.
     ///
     /// `poll` is called every [`STEPS_PER_POLL`] steps, and returns `true` to interrupt the search.
-    #[inline]
+    #[inline(always)]
     pub fn find(
         &mut self,
         regex: &Regex,
         text: Text<'_>,
-        start: usize,
-        sticky: bool,
+        query: Query,
+        found: &mut Vec<Span>,
         poll: &mut dyn FnMut() -> bool,
-    ) -> Result<Option<Captures<'_>>> {
-        let found = match text {
-            Text::Latin1(units) => self.find_in_bytes(regex, units, start, sticky, poll),
-            Text::Utf16(units) => self.find_in_wide(regex, units, start, sticky, poll),
-        };
-        Ok(found?.then(|| Captures(&self.registers.as_chunks().0[..regex.program.group_count])))
-    }
-
-    fn find_in_bytes(
-        &mut self,
-        regex: &Regex,
-        units: &[u8],
-        start: usize,
-        sticky: bool,
-        poll: &mut dyn FnMut() -> bool,
-    ) -> Result<bool> {
-        Search::new(regex, units, self, poll).find(start, sticky)
-    }
-
-    fn find_in_wide(
-        &mut self,
-        regex: &Regex,
-        units: &[u16],
-        start: usize,
-        sticky: bool,
-        poll: &mut dyn FnMut() -> bool,
-    ) -> Result<bool> {
-        Search::new(regex, units, self, poll).find(start, sticky)
+    ) -> Result<Option<usize>> {
+        match text {
+            Text::Latin1(units) => Search::new(regex, units, self, poll).find_all(&query, found),
+            Text::Utf16(units) => Search::new(regex, units, self, poll).find_all(&query, found),
+        }
     }
 
     #[cfg(test)]
@@ -213,11 +198,39 @@ impl<'a, U: Unit> Search<'a, U> {
         }
     }
 
-    #[inline(always)]
-    fn find(&mut self, mut start: usize, sticky: bool) -> Result<bool> {
+    #[inline(never)]
+    fn find_all(&mut self, query: &Query, found: &mut Vec<Span>) -> Result<Option<usize>> {
         let (program, input) = (self.program, self.input);
         if input.len() >= UNSET as usize {
             return Err(Stop::TooComplex);
+        }
+        if self.state.registers.len() < program.register_count {
+            self.state.registers.resize(program.register_count, UNSET);
+        }
+        let (mut start, mut count) = (query.start, 0);
+        while start <= input.len() && self.find(start, query.is_sticky)? {
+            if count == 0 {
+                found.clear();
+            }
+            let groups = &self.state.registers.as_chunks().0[..program.group_count];
+            groups.iter().for_each(|&[start, end]| found.push(Span { start, end }));
+            let [first, end] = groups[0].map(|position| position as usize);
+            // An empty match must be got past.
+            let past = || input.read(end, Forward, program.unicode).map_or(end + 1, |read| read.1);
+            (start, count) = (if first == end { past() } else { end }, count + 1);
+            if count == query.limit {
+                return Ok(Some(start));
+            }
+        }
+        Ok((count > 0).then_some(input.len() + 1))
+    }
+
+    /// Leaves the first match in the registers, if there is one.
+    #[inline(always)]
+    fn find(&mut self, mut start: usize, sticky: bool) -> Result<bool> {
+        let (program, input) = (self.program, self.input);
+        if program.start.is_whole && !sticky && !U::IS_WIDE {
+            return self.find_whole(start);
         }
         let Some(mut last) = input.len().checked_sub(program.start.min_length) else {
             return Ok(false);
@@ -229,9 +242,6 @@ impl<'a, U: Unit> Search<'a, U> {
             last = 0;
         } else if sticky {
             last = last.min(start);
-        }
-        if self.state.registers.len() < program.register_count {
-            self.state.registers.resize(program.register_count, UNSET);
         }
         while let Some(window) = self.next_window(start, last)? {
             #[cfg(native_tier)]

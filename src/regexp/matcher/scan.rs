@@ -63,6 +63,21 @@ impl<U: Unit> Search<'_, U> {
         Ok((found < units.len()).then_some(Window { first: from.max(earliest), last: found }))
     }
 
+    /// `find`, for a pattern that has matched as soon as a scan has found where it starts.
+    #[inline(always)]
+    pub(super) fn find_whole(&mut self, from: usize) -> Result<bool> {
+        let (start, length) = (&self.program.start, self.input.len());
+        let first = match (&start.landmark, &start.skip) {
+            (Some(landmark), _) => self.approach(landmark, from)?.map_or(length, |near| near.last),
+            (None, Some(skip)) => self.skip_class(skip, from..length)?,
+            (None, None) => from,
+        };
+        self.state.registers[..2]
+            .copy_from_slice(&[first as u32, (first + start.min_length) as u32]);
+        self.charge(self.program.step_cost)?;
+        Ok(first < length)
+    }
+
     /// The first stretch of `first..=last` that is worth attempts.
     #[inline(always)]
     pub(super) fn next_window(&mut self, mut first: usize, last: usize) -> Result<Option<Window>> {
