@@ -16,6 +16,7 @@ mod parse;
 mod program;
 mod property;
 mod set;
+mod sieve;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -1,10 +1,13 @@
 //! A compiled pattern: the instructions of the matcher and the tables they refer to.
 
+use std::cell::OnceCell;
+
 use memchr::memmem::Finder;
 
 use super::case::Folding;
 use super::class::Class;
 use super::guard::{END, Guard};
+use super::sieve::Sieve;
 use super::tree::{Assertion, Direction};
 
 /// An index into [`Program::code`].
@@ -56,6 +59,7 @@ impl Program {
             + size_of_val(&*self.fork_guards)
             + size_of_val(&*self.switches)
             + self.start.skip.as_deref().map_or(0, Class::memory_size)
+            + self.start.within_line.as_deref().map_or(0, Class::memory_size)
             + self.start.landmark.as_deref().map_or(0, size_of_val)
     }
 }
@@ -179,6 +183,10 @@ pub struct Start {
     /// The units that `later` rules out, if the pattern is whole or a scan for the rest is quick.
     pub skip: Option<Box<Class>>,
     pub landmark: Option<Box<Landmark>>,
+    /// All that does not end a line, if a match can start only where a line does.
+    pub within_line: Option<Box<Class>>,
+    /// Made for the first long scan.
+    pub sieve: OnceCell<Option<Box<Sieve>>>,
     /// The class of an unbounded run that opens the pattern. When an attempt fails, so would those
     /// that start further along the run: they try the rest of the pattern at the same positions.
     pub leading_run: Option<u32>,

@@ -212,6 +212,31 @@ fn optimisations_change_no_result() {
     assert!(matches > 5000);
 }
 
+#[test]
+fn long_scans_pass_over_no_match() {
+    let mut rng = Rng::with_seed(5);
+    let mut far_matches = 0;
+    for _ in 0..600 {
+        let terms = [(); 3].map(|()| pick(&mut rng, r"  ^ [abc] [aσ😀] (?:ab|c|ba) \w{1,3} b?"));
+        let pattern = format!("{}(?:{})", terms.concat(), random_pattern(&mut rng, 0));
+        let letters = pick(&mut rng, " i m u");
+        let Ok(plain) = compile(&pattern, letters, Mode::Plain) else { continue };
+        let optimized = compile(&pattern, letters, Mode::Optimized).unwrap();
+        let alphabet = if rng.bool() { "a a b c - \n" } else { "a a b \n σ 😀" };
+        let mut source = String::new();
+        for _ in 0..8 {
+            source += &"-".repeat(rng.usize(..150));
+            source.extend((0..rng.usize(..12)).map(|_| pick(&mut rng, alphabet)));
+        }
+        let (text, query) = (TextBuffer::from(source.as_str()), Query { limit: 20, ..FIRST });
+        let expected = find(&plain, text.as_text(), query);
+        let actual = find(&optimized, text.as_text(), query);
+        assert_eq!(actual, expected, "/{pattern}/{letters} on {source:?}");
+        far_matches += usize::from(actual.into_iter().flatten().any(|found| found.start > 200));
+    }
+    assert!(far_matches > 150);
+}
+
 /// Stretches of one character, which are long now and then, in text of either width.
 #[cfg(native_tier)]
 fn random_text(rng: &mut Rng) -> Vec<u16> {

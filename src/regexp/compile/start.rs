@@ -1,11 +1,14 @@
 //! Works out where a match can start, so that the search can pass over everywhere else.
 
+use std::cell::OnceCell;
+
 use memchr::memmem::Finder;
 
 use super::facts::{self, Facts};
 use crate::regexp::class::Class;
 use crate::regexp::guard::Guard;
 use crate::regexp::program::{Instruction, Landmark, Program, Start};
+use crate::regexp::set::{CharSet, LINE_TERMINATORS};
 use crate::regexp::tree::{Assertion, Node, NodeId, Tree, UNBOUNDED};
 
 /// A longer landmark would be found no sooner, and searching wide text for it would allocate.
@@ -39,6 +42,9 @@ pub fn analyze(tree: &Tree, known: &[Facts], program: &Program) -> Start {
         skip: can_skip.then(|| Box::new(Class::new(later.characters().complement(), false))),
         is_whole,
         landmark,
+        within_line: matches!(tree.nodes[first_term(tree)], Node::Assertion(Assertion::LineStart))
+            .then(|| Box::new(Class::new(CharSet::of(LINE_TERMINATORS).complement(), false))),
+        sieve: OnceCell::new(),
         leading_run: leading_run(tree, program),
     }
 }

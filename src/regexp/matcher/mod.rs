@@ -177,6 +177,8 @@ struct Search<'a, U> {
     poll: &'a mut dyn FnMut() -> bool,
     /// Where the program's landmark was last found.
     landmark_at: Option<usize>,
+    /// How long the last window was, in a search that can use a sieve. Zero before the first.
+    stride: usize,
 }
 
 impl<'a, U: Unit> Search<'a, U> {
@@ -195,6 +197,7 @@ impl<'a, U: Unit> Search<'a, U> {
             state,
             poll,
             landmark_at: None,
+            stride: 0,
         }
     }
 
@@ -243,6 +246,7 @@ impl<'a, U: Unit> Search<'a, U> {
         } else if sticky {
             last = last.min(start);
         }
+        self.stride = 0;
         while let Some(window) = self.next_window(start, last)? {
             #[cfg(native_tier)]
             let outcome = self.run_or_interpret(window)?;

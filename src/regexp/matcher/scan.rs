@@ -8,6 +8,7 @@ use crate::base::search;
 use crate::base::text::Text;
 use crate::regexp::class::Class;
 use crate::regexp::program::{Address, Landmark, Run};
+use crate::regexp::sieve::Sieve;
 use crate::regexp::tree::Direction::Forward;
 
 /// The most that is scanned without a chance to poll.
@@ -16,6 +17,9 @@ const CHUNK: usize = WORK_PER_POLL;
 const LONG_WINDOW: usize = 4096;
 /// Where one candidate fails, others this near are found sooner than by another quick scan.
 const SHORT_WINDOW: usize = 24;
+/// Most searches of a long text succeed this near their start, and need no sieve.
+const FIRST_WINDOW: usize = 64;
+const MIN_SIFTED: usize = 256;
 
 impl<U: Unit> Search<'_, U> {
     /// The first position in the range that `find` picks, or else its end. `find` is given the
@@ -96,8 +100,36 @@ impl<U: Unit> Search<'_, U> {
                 first = self.skip_class(skip, first..input.len().min(last + 1))?;
             }
             length = length.min(SHORT_WINDOW);
+        } else if let Some(within_line) = &start.within_line {
+            if (1..=last).contains(&first) {
+                first = self.skip_class(within_line, first - 1..last)? + 1;
+            }
+            length = 0;
+        } else if length > SHORT_WINDOW && last.saturating_sub(first) > MIN_SIFTED {
+            first = self.sift(first..last)?;
+            length = length.min(self.stride);
         }
         Ok((first <= last).then_some(Window { first, last: last.min(first + length) }))
+    }
+
+    /// The first position that gets through the sieve, once a search has not succeeded at once.
+    /// Windows grow for as long as the sieve is of little use.
+    #[inline(never)]
+    fn sift(&mut self, range: Range<usize>) -> Result<usize> {
+        let (program, units, from) = (self.program, self.input.0, range.start);
+        if self.stride == 0 {
+            self.stride = FIRST_WINDOW;
+            return Ok(from);
+        }
+        let Some(sieve) = program.start.sieve.get_or_init(|| Sieve::new(program)) else {
+            self.stride = LONG_WINDOW;
+            return Ok(from);
+        };
+        let end = range.end.min(from + CHUNK);
+        let passed = sieve.pass_over(&units[from..end]);
+        self.stride = if passed < SHORT_WINDOW { LONG_WINDOW.min(2 * self.stride) } else { 1 };
+        self.charge(passed)?;
+        Ok(from + passed)
     }
 
     /// Passes over at most `max` members of a class. Returns where it stopped and how many it saw.
