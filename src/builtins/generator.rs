@@ -83,10 +83,7 @@ fn send(cx: &mut Context, args: Args, mode: ResumeMode) -> Result<Local> {
 
 fn step(cx: &mut Context, this: Local) -> Result<Option<Local>> {
     match resume(cx, this, ResumeMode::Next, Local::UNDEFINED)? {
-        Resumed::Delegated(result) => match result.get(cx, name!("done"))?.to_boolean(cx) {
-            true => Ok(None),
-            false => result.get(cx, name!("value")).map(Some),
-        },
+        Resumed::Delegated(result) => result.iterator_value(cx),
         Resumed::Returned(_) => Ok(None),
         Resumed::Yielded(value) | Resumed::Awaiting(value) => Ok(Some(value)),
     }

@@ -3,6 +3,7 @@
 use super::string::Builder;
 use crate::base::text::{Text, TextBuffer};
 use crate::base::{number, uri};
+use crate::heap::{Heap, Value};
 use crate::runtime::*;
 use std::ops::Range;
 
@@ -12,7 +13,8 @@ const UNITS_PER_WORK: usize = 4;
 const PIECE_LENGTH: usize = 1 << 14;
 
 pub static PARSE_FLOAT: Intrinsic = Intrinsic::function("parseFloat", 1, parse_float);
-pub static PARSE_INT: Intrinsic = Intrinsic::function("parseInt", 2, parse_int);
+pub static PARSE_INT: Intrinsic =
+    Intrinsic::function("parseInt", 2, parse_int).short_cut(whole_part);
 
 pub const FUNCTIONS: &[Member] = &[
     intrinsic("parseFloat", &PARSE_FLOAT),
@@ -50,15 +52,7 @@ fn parse_float(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn parse_int(cx: &mut Context, args: Args) -> Result<Local> {
-    /// Positive numbers that are written with a whole part and without an exponent.
-    const PLAIN: std::ops::Range<f64> = 1.0..MAX_SAFE_INTEGER as f64;
-    let radix = args.get(cx, 1);
-    if let Some(number) = args.inside(cx, 0).as_number().filter(|number| PLAIN.contains(number))
-        && (radix.is_undefined() || radix.as_int() == Some(10))
-    {
-        return Ok((number as i64).into());
-    }
-    let (string, radix) = (text_argument(cx, args)?, radix.to_int32(cx)?);
+    let (string, radix) = (text_argument(cx, args)?, args.get(cx, 1).to_int32(cx)?);
     Ok(number::parse_int(string.text(cx), radix).into())
 }
 
@@ -88,4 +82,17 @@ fn recode(
         start = end;
     }
     Ok(output.finish(cx)?.into())
+}
+
+/// `parseInt` of a number that is written with a whole part and without an exponent.
+fn whole_part<'gc>(
+    _: &Heap<'gc>,
+    _: Value<'gc>,
+    &[value, radix, _]: &[Value<'gc>; 3],
+) -> Option<Value<'gc>> {
+    let is_plain = |number: &f64| (1.0..MAX_SAFE_INTEGER as f64).contains(&number.abs());
+    let is_decimal = radix.is_undefined() || radix.as_int() == Some(10);
+    let whole =
+        || value.as_number().filter(is_plain).map(|number| Value::number(number as i64 as f64));
+    Some(value).filter(|value| value.is_int()).or_else(whole).filter(|_| is_decimal)
 }

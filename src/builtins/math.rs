@@ -1,6 +1,7 @@
 //! `Math`: <https://tc39.es/ecma262/#sec-math-object>
 
 use crate::base::number::{self, ExactSum, exp};
+use crate::heap::Value;
 use crate::runtime::*;
 use smallvec::SmallVec;
 use std::cell::Cell;
@@ -11,6 +12,7 @@ use std::hash::{BuildHasher, RandomState};
 macro_rules! unary {
     ($name:literal, $function:expr) => {
         method($name, 1, |cx, args| Ok(args.get(cx, 0).to_number(cx).map($function)?.into()))
+            .short_cut(|_, _, [value, ..]| value.as_number().map($function).map(Value::number))
     };
 }
 

@@ -139,6 +139,10 @@ impl NativeEntry {
     }
 }
 
+/// A builtin's common case, given `this` and its arguments padded with `undefined`. It may allocate, and
+/// change nothing but bytes and collections. If it gives none it has done nothing, and the builtin is called.
+pub type ShortCut = for<'gc> fn(&Heap<'gc>, Value<'gc>, &[Value<'gc>; 3]) -> Option<Value<'gc>>;
+
 macro_rules! leaves {
     ($($(#[$doc:meta])* $leaf:ident,)*) => {
         /// The builtins that the engine recognises, mostly to run their common case without leaving the VM.
@@ -211,6 +215,7 @@ pub struct NativeData<'gc> {
     pub name: Value<'gc>,
     /// For an iterator's `next`: the same step without its result object.
     pub step: Option<NativeEntry>,
+    pub short_cut: Option<ShortCut>,
     captures: Captures<'gc>,
 }
 
@@ -225,6 +230,7 @@ impl<'gc> NativeData<'gc> {
             length,
             name,
             step: None,
+            short_cut: None,
             captures,
         }
     }

@@ -243,6 +243,13 @@ impl<'gc> ObjectRef<'gc> {
 
     #[inline(never)]
     fn search_for_elements(self, heap: &Heap<'gc>) -> bool {
-        self.chain(heap).skip(1).any(Self::may_have_elements)
+        let Some(prototype) = self.prototype() else { return false };
+        let family = prototype.family(heap);
+        if family.elementless.borrow().as_ref().is_some_and(|validity| validity.is_valid()) {
+            return false;
+        }
+        let has_elements = prototype.chain(heap).any(Self::may_have_elements);
+        family.elementless.replace((!has_elements).then(|| prototype.heirs_validity(heap)));
+        has_elements
     }
 }

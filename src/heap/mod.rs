@@ -49,7 +49,7 @@ pub use collection::{Collection, Cursor, MAX_COLLECTION_SIZE};
 pub use collector::{Collector, Roots};
 pub use coroutine::{Coroutine, CoroutineState};
 pub use elements::{ArrayData, ElementsHeader, MAX_DENSE_LENGTH};
-pub use function::{BoundData, ClosureData, Leaf, NativeData, NativeEntry, ProxyData};
+pub use function::{BoundData, ClosureData, Leaf, NativeData, NativeEntry, ProxyData, ShortCut};
 pub use identity::Identity;
 pub use key::PropertyKey;
 pub use lookup::{Found, Lookup, LookupLayout};

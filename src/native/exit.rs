@@ -3,7 +3,6 @@
 use super::NativeTier;
 use super::emit::{Location, Saved};
 use super::graph::{Exit, Form, Inlined, Layout, Position, Reason};
-use super::helpers::routines::leave_to;
 use super::profile::Profile;
 use super::unit::Unit;
 use crate::heap::{Code, Heap, Value};
@@ -222,6 +221,7 @@ pub unsafe extern "C-unwind" fn poll<'gc>(
     saved: &mut Saved,
     slots: *mut Value<'gc>,
 ) -> u64 {
+    Profile::note_poll(unit);
     if machine.polls_quietly() {
         return 1;
     }
@@ -230,7 +230,7 @@ pub unsafe extern "C-unwind" fn poll<'gc>(
     // SAFETY: the caller's promise.
     let frame = unsafe { code.restore(machine, exit, slots) };
     // What the code holds goes above its frames, where a collection will update it.
-    let first = machine.stack.index_of(slots) + unit.entry.second.get() as usize;
+    let first = machine.stack.index_of(slots) + unit.entry.extent() as usize;
     let top = machine.stack.slot(first + exit.roots.len());
     if !machine.stack.make_room(top) {
         machine.position.set(frame.restart());
@@ -243,7 +243,7 @@ pub unsafe extern "C-unwind" fn poll<'gc>(
         }
     }
     if frame.ask_with_top(top, Task::Poll, &[]).is_none() {
-        leave_to(machine, frame.unwind());
+        machine.position.set(frame.unwind());
         return 0;
     }
     for (index, root) in (first..).zip(&exit.roots) {

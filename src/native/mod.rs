@@ -13,18 +13,21 @@ mod helpers;
 mod profile;
 mod unit;
 
+use crate::heap::Code;
 use crate::machine_code::{self, CodeSpace};
 use crate::vm::frame::Frame;
-use crate::vm::operation::Operation;
+use crate::vm::operation::NativeStart;
 use crate::vm::{Machine, Tier, TierMode, Trampoline};
 use emit::Stubs;
-use profile::Profile;
+use profile::{Effort, Profile};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use unit::{Pins, Unit};
 
 /// How many calls a function gets before it is compiled.
-const WARM_UP_CALLS: i32 = 600;
+const WARM_UP_CALLS: i32 = 1000;
+/// Quick code that this many polls have fallen in is compiled again, thoroughly.
+const POLLS_TO_IMPROVE: u32 = 40;
 /// A function whose operations times slots is more than this stays with the interpreter.
 const MAX_AREA: usize = 1 << 25;
 
@@ -109,6 +112,12 @@ impl NativeTier {
         (state >> 32).is_multiple_of(12)
     }
 
+    fn report_discarding(&self, code: Code<'_>, reason: impl FnOnce() -> String) {
+        if let Some(reporter) = self.reporter.borrow().clone() {
+            reporter(Report::Discarded { function: &code.function, reason: &reason() });
+        }
+    }
+
     fn stubs(&self, machine: &Machine<'_>) -> Option<&Stubs> {
         let stubs = self.stubs.get_or_init(|| Stubs::new(&self.space)).as_ref()?;
         // SAFETY: this is the code that `write_trampoline` wrote, and the machine owns this tier.
@@ -127,7 +136,9 @@ impl NativeTier {
     ) -> Option<Rc<Unit<'gc>>> {
         let (stubs, mut pins) =
             (self.stubs(frame.machine)?, Pins::new(frame.code(), frame.lowered(), start));
-        let mut graph = build::build(self, &mut pins, frame, start.unwrap_or(0))?;
+        let effort =
+            if start.is_some() { Effort::Thorough } else { profile.effort(self.is_eager()) };
+        let mut graph = build::build(self, &mut pins, frame, start.unwrap_or(0), effort)?;
         graph.remove_unused();
         if cfg!(debug_assertions)
             && let Err(fault) = graph.verify()
@@ -144,6 +155,7 @@ impl NativeTier {
         let size = emitted.code.len();
         let patience = profile.patience(start, graph.nodes.len(), self.is_eager());
         let unit = pins.finish(&self.space, emitted, graph.extent, patience)?;
+        unit.polls_to_improve.set(graph.could_be_better.then_some(POLLS_TO_IMPROVE));
         self.statistics.update(|statistics| Statistics {
             compilations: statistics.compilations + 1,
             code_bytes: statistics.code_bytes + size as u64,
@@ -182,11 +194,16 @@ impl Tier for NativeTier {
         profile.review(frame, self, start);
         match self.make_unit(frame, start, profile) {
             Some(unit) => profile.install(frame.heap(), unit),
-            None => profile.put_off(frame.code(), start, self.is_eager()),
+            None => {
+                profile.put_off(frame.code(), start, self.is_eager());
+                self.report_discarding(frame.code(), || {
+                    "it is too large, or is still changing".into()
+                });
+            }
         }
     }
 
-    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<&'gc Operation> {
+    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<&'gc NativeStart> {
         let lowered = frame.lowered();
         Profile::of(lowered)?.entry_at(lowered.index_of(frame.operation))
     }

@@ -3,28 +3,28 @@
 //! Code that keeps failing its guards is discarded, and the function warms up again. Each time it is
 //! more patient, so compiling never takes more than a share of the time lost to failures.
 
+use super::NativeTier;
 use super::exit::ExitPoint;
 use super::graph::Reason;
 use super::unit::Unit;
-use super::{NativeTier, Report};
 use crate::heap::{Code, Heap, Traced, Tracer};
 use crate::vm::Tier;
 use crate::vm::frame::Frame;
 use crate::vm::lowered::Lowered;
-use crate::vm::operation::{Feedback, Operation};
+use crate::vm::operation::NativeStart;
 use foldhash::HashMap;
 use gc_arena::Gc;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 /// A poll at a loop stands for about this many calls.
-const CALLS_FOR_A_POLL: i32 = 120;
+const CALLS_FOR_A_POLL: i32 = 250;
 /// How much heat a loop or a place to resume at needs.
-const HOT: u32 = 12;
+const HOT: u32 = 32;
 /// A poll is worth this much if the function has not been called since the last, and otherwise one.
 const HEAT_OF_A_LONG_RUN: u32 = 4;
 /// Calls before compiling again, in which the interpreter sees what else has changed.
-const CALLS_TO_RELEARN: i32 = 60;
+const CALLS_TO_RELEARN: i32 = 200;
 
 /// How far to bet on an operation.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -35,6 +35,13 @@ pub enum Trust {
     Little,
     /// Even the general code has failed, so the VM does the operation.
     None,
+}
+
+/// Code is first made quickly, with little inlined and no loop peeled, since most never repays more.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Quick,
+    Thorough,
 }
 
 /// A place where code may start.
@@ -56,6 +63,7 @@ pub struct Profile<'gc> {
     /// The function's count of calls, as it was at the last poll in a loop.
     last_warm_up: Cell<i32>,
     pub was_called_again: Cell<bool>,
+    has_stayed_hot: Cell<bool>,
 }
 
 // SAFETY: every pointer in machine code or in an exit has been pinned by its unit.
@@ -104,32 +112,42 @@ impl<'gc> Profile<'gc> {
         let mut starts = self.starts.borrow_mut();
         let start = starts.entry(Some(lowered.index_of(frame.operation))).or_default();
         start.heat = start.heat.saturating_add(if was_called { 1 } else { HEAT_OF_A_LONG_RUN });
-        let needed = if is_eager { 1 } else { HOT + lowered.operations.len() as u32 / 64 };
+        let needed = if is_eager { 1 } else { HOT + lowered.operations.len() as u32 / 16 };
         start.unit.is_none()
             && u64::from(start.heat) >= u64::from(needed) << (start.setbacks / 2).min(30)
+    }
+
+    /// For code that is to be called.
+    pub fn effort(&self, is_eager: bool) -> Effort {
+        if is_eager || self.has_stayed_hot.get() { Effort::Thorough } else { Effort::Quick }
+    }
+
+    /// Counts a poll that has fallen in some code. Says whether that is to be improved on, at its next call.
+    pub fn note_poll(unit: &Unit<'gc>) -> bool {
+        unit.polls_to_improve.update(|left| left.and_then(|left| left.checked_sub(1)));
+        let is_due = unit.polls_to_improve.get() == Some(0) && unit.withdraw();
+        if is_due {
+            Self::of(unit.lowered).expect("it holds the unit").has_stayed_hot.set(true);
+            unit.code.warm_up.set(0);
+        }
+        is_due
     }
 
     /// How many failed guards new code should put up with.
     pub fn patience(&self, start: Option<usize>, nodes: usize, is_eager: bool) -> i64 {
         let setbacks = self.starts.borrow().get(&start).map_or(0, |start| start.setbacks).min(60);
-        let base = if is_eager { 1 } else { 8 + nodes as i64 / 32 };
+        let base = if is_eager { 1 } else { 16 + nodes as i64 / 8 };
         base << (setbacks * 2 / 3)
     }
 
-    pub fn entry_at(&'gc self, index: usize) -> Option<&'gc Operation> {
+    pub fn entry_at(&'gc self, index: usize) -> Option<&'gc NativeStart> {
         let unit = Rc::as_ptr(self.starts.borrow().get(&Some(index))?.unit.as_ref()?);
         // SAFETY: `units` keeps it for as long as this lives.
         Some(unsafe { &(*unit).entry })
     }
 
     pub fn install(&self, heap: &Heap<'gc>, unit: Rc<Unit<'gc>>) {
-        match unit.start {
-            Some(index) => unit.lowered.operations[index].note(Feedback::HAS_ENTRY),
-            None => {
-                unit.code.entry.set(std::ptr::from_ref(&unit.entry).cast());
-                unit.code.native_entry.set(unit.call_entry());
-            }
-        }
+        unit.offer();
         heap.memory.charge(unit.owned_bytes());
         heap.note_change(Self::pointer(unit.lowered).expect("this is its profile"));
         self.units.borrow_mut().push(unit.clone());
@@ -172,25 +190,10 @@ impl<'gc> Profile<'gc> {
 
     fn discard(&self, tier: &NativeTier, unit: &Unit<'gc>, last: &ExitPoint<'gc>) {
         self.put_off(unit.code, unit.start, tier.is_eager());
-        match unit.start {
-            Some(index) => {
-                unit.lowered.operations[index].feedback.update(|it| it - Feedback::HAS_ENTRY)
-            }
-            // Tracing may have lowered the function again meanwhile.
-            None if unit.code.entry.get() != std::ptr::from_ref(&unit.entry).cast() => {}
-            None => {
-                unit.code.entry.set(unit.lowered.entry().cast());
-                unit.code.native_entry.set(std::ptr::null());
-            }
-        }
-        if let Some(reporter) = tier.reporter.borrow().clone() {
-            let busiest = unit.exits().iter().max_by_key(|exit| exit.hits.get());
-            let culprit = busiest.filter(|_| last.reason != Reason::Assumption).unwrap_or(last);
-            reporter(Report::Discarded {
-                function: &unit.code.function,
-                reason: &culprit.to_string(),
-            });
-        }
+        unit.withdraw();
+        let busiest = unit.exits().iter().max_by_key(|exit| exit.hits.get());
+        let culprit = busiest.filter(|_| last.reason != Reason::Assumption).unwrap_or(last);
+        tier.report_discarding(unit.code, || culprit.to_string());
     }
 
     /// Bets less on the operations at which the discarded code for a start kept failing, if the

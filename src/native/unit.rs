@@ -5,9 +5,8 @@ use super::exit::ExitPoint;
 use super::graph::{Graph, Layout};
 use crate::heap::{Code, Shape, Traced, Tracer, Validity, Value};
 use crate::machine_code::{CodeSpace, Placed};
-use crate::vm::dispatch::Opcode;
 use crate::vm::lowered::Lowered;
-use crate::vm::operation::{Form, Operation};
+use crate::vm::operation::NativeStart;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
@@ -16,8 +15,9 @@ pub struct Unit<'gc> {
     pub lowered: &'gc Lowered<'gc>,
     /// The operation that it starts at, unless it is for a call.
     pub start: Option<usize>,
-    /// What the interpreter runs to come in.
-    pub entry: Operation,
+    pub entry: NativeStart,
+    /// Counts down the polls that fall in quick code.
+    pub polls_to_improve: Cell<Option<u32>>,
     /// How many more failed guards it will put up with.
     pub patience: Cell<i64>,
     /// Falls when anything that the code takes for granted changes.
@@ -48,9 +48,18 @@ pub struct Pins<'gc> {
 
 impl<'gc> Pins<'gc> {
     pub fn new(code: Code<'gc>, lowered: &'gc Lowered<'gc>, start: Option<usize>) -> Self {
-        let entry = Operation::new(Opcode::EnterNative, Form::default(), 0, 0);
+        let entry = NativeStart::new(&lowered.operations[start.unwrap_or(0)]);
         let (patience, validity, body) = (Cell::new(0), Validity::new(), OnceCell::new());
-        let unit = Rc::new(Unit { code, lowered, start, entry, patience, validity, body });
+        let unit = Rc::new(Unit {
+            code,
+            lowered,
+            start,
+            entry,
+            polls_to_improve: Cell::new(None),
+            patience,
+            validity,
+            body,
+        });
         Self { unit, pinned: Pinned::default(), has_young: false }
     }
 
@@ -110,8 +119,7 @@ impl<'gc> Pins<'gc> {
         pinned.validities.iter().for_each(|validity| validity.add_dependent(&unit.validity));
 
         let placed = space.place(&emitted.code)?;
-        unit.entry.data.set((placed.address().expose_provenance() + emitted.body_offset) as u64);
-        unit.entry.second.set(extent);
+        unit.entry.set_code(placed.address().wrapping_add(emitted.body_offset), extent);
         unit.patience.set(patience);
         unit.body.get_or_init(|| Body { placed, exits: emitted.exits, pinned });
         Some(unit)
@@ -134,6 +142,28 @@ impl<'gc> Unit<'gc> {
         self.body().placed.address().cast()
     }
 
+    /// Has the interpreter, and native callers, come into this code.
+    pub fn offer(&self) {
+        let Some(index) = self.start else {
+            self.code.entry.set(self.entry.operation().cast());
+            return self.code.native_entry.set(self.call_entry());
+        };
+        self.lowered.set_entry(index, Some(&self.entry));
+    }
+
+    /// Undoes `offer`, unless other code or tracing has done so. Says whether it has.
+    pub fn withdraw(&self) -> bool {
+        match self.start {
+            Some(index) => self.lowered.set_entry(index, None),
+            None if self.code.entry.get() != self.entry.operation().cast() => return false,
+            None => {
+                self.code.entry.set(self.lowered.entry().cast());
+                self.code.native_entry.set(std::ptr::null());
+            }
+        }
+        true
+    }
+
     pub fn exits(&self) -> &[ExitPoint<'gc>] {
         &self.body().exits
     }
@@ -151,7 +181,7 @@ impl<'gc> Unit<'gc> {
     }
 
     pub fn summary(&self, graph: &Graph<'gc>, bytes: usize) -> String {
-        let mut summary = format!("{bytes} bytes");
+        let mut summary = format!("{bytes} bytes at {:p}", self.call_entry());
         if let Some(start) = self.start {
             summary += &format!(", from offset {}", self.lowered.offsets[start]);
         }

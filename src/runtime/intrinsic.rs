@@ -4,7 +4,7 @@
 use super::{Args, Context, Local, NativeFn, Result, StepFn, driver};
 use crate::heap::{
     Attributes, Class, Core, Heap, Leaf, NativeData, ObjectRef, Position, PropertyKey, Realm,
-    Recipe, Value, WellKnown,
+    Recipe, ShortCut, Value, WellKnown,
 };
 
 /// Makes an intrinsic of an unusual class, with [`Heap::new_intrinsic`], given its prototype.
@@ -43,16 +43,17 @@ struct Body {
     length: u32,
     leaf: Leaf,
     step: Option<StepFn>,
+    short_cut: Option<ShortCut>,
 }
 
 impl Body {
     const fn new(length: u32, function: NativeFn) -> Self {
-        Self { function, length, leaf: Leaf::None, step: None }
+        Self { function, length, leaf: Leaf::None, step: None, short_cut: None }
     }
 
     fn data<'gc>(self, realm: Realm<'gc>, name: Value<'gc>) -> NativeData<'gc> {
         let mut data = NativeData::new(driver::entry(self.function), realm, name, self.length);
-        data.leaf = self.leaf;
+        (data.leaf, data.short_cut) = (self.leaf, self.short_cut);
         data.step = self.step.map(driver::step_entry);
         data
     }
@@ -123,6 +124,15 @@ impl Intrinsic {
     /// Freezes a function as it is made, so it can have no members.
     pub const fn frozen(mut self) -> Self {
         self.is_frozen = true;
+        self
+    }
+
+    /// As [`Member::short_cut`].
+    pub const fn short_cut(mut self, short_cut: ShortCut) -> Self {
+        match &mut self.kind {
+            Kind::Function { body, .. } => body.short_cut = Some(short_cut),
+            _ => panic!("only a function can have a short cut"),
+        }
         self
     }
 
@@ -322,6 +332,15 @@ impl Member {
         match &mut self.value {
             MemberValue::Method(body) | MemberValue::Accessor { get: body, .. } => body.leaf = leaf,
             _ => panic!("only a function can be a leaf"),
+        }
+        self
+    }
+
+    /// Gives a method a common case that the VM runs without calling it.
+    pub const fn short_cut(mut self, short_cut: ShortCut) -> Self {
+        match &mut self.value {
+            MemberValue::Method(body) => body.short_cut = Some(short_cut),
+            _ => panic!("only a method can have a short cut"),
         }
         self
     }

@@ -119,6 +119,14 @@ impl Object {
 }
 
 impl Local {
+    /// The value of an iterator's result, or none if that says that it is done.
+    pub fn iterator_value(self, cx: &mut Context) -> Result<Option<Local>> {
+        match self.get(cx, name!("done"))?.to_boolean(cx) {
+            true => Ok(None),
+            false => self.get(cx, name!("value")).map(Some),
+        }
+    }
+
     pub fn require_iterator_result(self, cx: &Context) -> Result<Object> {
         self.as_object().ok_or_else(|| {
             cx.type_error(format!("Iterator result {} is not an object", cx.describe(self)))

@@ -5,6 +5,7 @@
 
 use super::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, Frame, Next, Step, THIS_SLOT};
 use super::lowered::Lowered;
+use super::operation::{Feedback, NativeStart};
 use super::{Machine, Task, Window, dispatch, stack};
 use crate::bytecode::{FunctionFlags, ResumeMode};
 use crate::heap::{Code, CoroutineState, ObjectRef, Tracer, Value};
@@ -168,6 +169,26 @@ impl<'gc> Machine<'gc> {
         Some(Next { operation: code.entry.get().cast(), slots })
     }
 
+    /// Runs until the frame whose record is for the driver has been left.
+    ///
+    /// # Safety
+    /// `start` must be a position in that frame, or in one that it has called.
+    #[inline(always)]
+    pub(crate) unsafe fn run_from(&'gc self, start: Next<'gc>, finish: Finish) -> Value<'gc> {
+        // SAFETY: the caller's promise, and a running frame has the current record.
+        unsafe {
+            let is_outermost = (*self.records.current.get()).finish.contains(Finish::DRIVER);
+            // A function that has been compiled needs no dispatch loop.
+            let native = NativeStart::of(start.operation)
+                .filter(|_| is_outermost && !finish.contains(Finish::CONSTRUCT));
+            match native.and_then(|native| self.run_native(start.slots, native)) {
+                Some(result) if !result.is_hole() => result,
+                Some(_) => dispatch::run(self, self.position.get()),
+                None => dispatch::run(self, start),
+            }
+        }
+    }
+
     /// Runs a frame that the driver has asked for, until it returns, throws or suspends.
     #[inline(always)]
     fn run_for_driver(
@@ -185,16 +206,7 @@ impl<'gc> Machine<'gc> {
         self.records.push(outer, count, finish, new_target);
         let start = start();
         // SAFETY: both callers have readied the frame that `start` names.
-        let result = unsafe {
-            // A callback that has been compiled needs no dispatch loop.
-            let body =
-                (*start.operation).native_body().filter(|_| !finish.contains(Finish::CONSTRUCT));
-            match body.and_then(|body| self.run_native(start.slots, body)) {
-                Some(result) if !result.is_hole() => result,
-                Some(_) => dispatch::run(self, self.position.get()),
-                None => dispatch::run(self, start),
-            }
-        };
+        let result = unsafe { self.run_from(start, finish) };
         self.position.set(outer);
         self.stack.top.set(top);
         result
@@ -252,22 +264,35 @@ pub unsafe fn resume(machine: *const (), coroutine: usize, mode: ResumeMode, val
     // SAFETY: the caller's promise.
     let (machine, object, value): (&Machine<'_>, _, _) =
         unsafe { (&*machine.cast(), ObjectRef::from_address(coroutine), Value::from_bits(value)) };
-    let coroutine = object.coroutine();
-    let slots = machine.stack.top.get();
-    let callee = coroutine.slot(CALLEE_SLOT).and_then(|callee| callee.as_object()?.closure());
-    let code = callee.expect("only a suspended coroutine is resumed").code;
-    if !machine.stack.make_room(slots.wrapping_byte_add(code.frame_bytes.get() as usize)) {
-        coroutine.finish();
-        return machine.overflow();
+    machine.resume(object, mode, value).bits()
+}
+
+impl<'gc> Machine<'gc> {
+    #[inline(always)]
+    fn resume(
+        &'gc self,
+        object: ObjectRef<'gc>,
+        mode: ResumeMode,
+        value: Value<'gc>,
+    ) -> Value<'gc> {
+        let coroutine = object.coroutine();
+        let slots = self.stack.top.get();
+        let callee = coroutine.slot(CALLEE_SLOT).and_then(|callee| callee.as_object()?.closure());
+        let code = callee.expect("only a suspended coroutine is resumed").code;
+        if !self.stack.make_room(slots.wrapping_byte_add(code.frame_bytes.get() as usize)) {
+            coroutine.finish();
+            self.overflow();
+            return Value::HOLE;
+        }
+        // SAFETY: there is room for the frame, of which these are the first slots.
+        let frame = unsafe {
+            coroutine.take_frame(slots);
+            Frame::new(coroutine.resume_at.get().cast(), slots, self, value)
+        };
+        let state = coroutine.state.replace(CoroutineState::Running);
+        let wake = || super::handlers::coroutine::wake(frame, state, mode, value);
+        self.run_for_driver(wake, 0, Value::UNDEFINED)
     }
-    // SAFETY: there is room for the frame, of which these are the first slots.
-    let frame = unsafe {
-        coroutine.take_frame(slots);
-        Frame::new(coroutine.resume_at.get().cast(), slots, machine, value)
-    };
-    let state = coroutine.state.replace(CoroutineState::Running);
-    let wake = || super::handlers::coroutine::wake(frame, state, mode, value);
-    machine.run_for_driver(wake, 0, Value::UNDEFINED).bits()
 }
 
 impl<'gc> Frame<'gc> {
@@ -275,6 +300,14 @@ impl<'gc> Frame<'gc> {
     pub fn record(&self) -> &'gc Record<'gc> {
         // SAFETY: a running frame has the current record.
         unsafe { &*self.machine.records.current.get() }
+    }
+
+    /// Resumes a generator that is waiting for its next step. Like `ask`, this may collect.
+    #[inline]
+    pub fn resume(&self, generator: ObjectRef<'gc>) -> Option<Value<'gc>> {
+        self.operation().note(Feedback::CALLED);
+        self.publish(self.end());
+        self.machine.resume(generator, ResumeMode::Next, Value::UNDEFINED).present()
     }
 
     /// An argument of a variadic function, as it was passed.

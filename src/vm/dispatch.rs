@@ -275,11 +275,11 @@ opcodes! {
         SkipIterator [State _ _] = iteration::skip;
         OpenKeys [Read NewState _] = iteration::open_keys;
         /// `second` counts the slots to save, here and in the next two.
-        StartGenerator [_ Number _] = coroutine::suspend;
-        Yield [Read Number ResultAndMore] = coroutine::suspend;
-        Await [Read Number Result] = coroutine::suspend;
+        StartGenerator [_ Number _, data Native] = coroutine::suspend;
+        Yield [Read Number ResultAndMore, data Native] = coroutine::suspend;
+        Await [Read Number Result, data Native] = coroutine::suspend;
         StartAsync [_ _ _] = coroutine::start_async;
-        /// Runs the native code at `data`, whose frames take `second` slots.
+        /// The first part of a `NativeStart`.
         EnterNative [_ _ _; ends] = native::enter;
     }
 }

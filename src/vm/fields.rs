@@ -57,6 +57,8 @@ pub enum Data {
     Site,
     /// `second` distances, and then the default.
     Cases,
+    /// The way into the native code that goes on after resuming, which the profile keeps alive.
+    Native,
     /// The number of an instruction.
     Instruction,
 }

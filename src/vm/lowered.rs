@@ -5,7 +5,7 @@ use super::cache::Site;
 use super::dispatch::Opcode;
 use super::fields::Data;
 use super::frame::FIRST_LOCAL_SLOT;
-use super::operation::Operation;
+use super::operation::{Feedback, NativeStart, Operation};
 use crate::bytecode::{CaptureSource, FunctionFlags, Instruction, LocalIndex, Operand};
 use crate::heap::{Code, Heap, PropertyKey, Traced, Tracer, Value};
 use gc_arena::Gc;
@@ -147,6 +147,23 @@ impl<'gc> Lowered<'gc> {
                 (0..code.function.local_count).map(LocalIndex).for_each(local);
             }
             _ => {}
+        }
+    }
+
+    pub fn has_loops(&self) -> bool {
+        (0..self.operations.len()).any(|index| self.destinations(index).any(|to| to <= index))
+    }
+
+    /// Says whether native code can take over at an operation, for a loop or a coroutine to find.
+    pub fn set_entry(&self, index: usize, native: Option<&NativeStart>) {
+        let mut feedback = self.operations[index].feedback.get();
+        feedback.set(Feedback::HAS_ENTRY, native.is_some());
+        self.operations[index].feedback.set(feedback);
+        let before = &self.operations[index.saturating_sub(1)];
+        if before.opcode.get().fields().data == Data::Native {
+            before
+                .data
+                .set(native.map_or(0, |native| native.operation().expose_provenance() as u64));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::activation::Records;
 use super::dispatch::Opcode;
 use super::frame::{Frame, Next};
-use super::operation::{Form, Operation};
+use super::operation::{Form, NativeStart, Operation};
 use super::stack::{Stack, Window};
 use crate::base::stack::StackLimit;
 use crate::bytecode::Instruction;
@@ -35,6 +35,8 @@ pub enum Task {
     TraceException,
     /// Step an iterator, given it and its `next`. The result is a marker once it is done.
     Step,
+    /// Read an iterator's result object, as `Step` would.
+    ReadResult,
     /// Carry on a read at the proxy or namespace that it has reached, given that, the key and the receiver.
     ReadExotic,
     /// Throw for a stack overflow.
@@ -74,7 +76,7 @@ pub trait Tier: Any {
     fn compile(&self, frame: Frame<'_>, is_within: bool);
 
     /// The entry of native code that takes over from an operation, at a loop or after suspending.
-    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<&'gc Operation>;
+    fn entry_at<'gc>(&self, frame: Frame<'gc>) -> Option<&'gc NativeStart>;
 }
 
 /// All that the VM asks of the runtime. Each gives a value's bits, or a hole's if it threw.
@@ -127,8 +129,6 @@ pub struct Machine<'gc> {
     /// A cell that always holds a hole, for globals that have not been found yet.
     pub(crate) empty_cell: VariableCell<'gc>,
     halt: Operation,
-    /// Enters native code at the loop that `position` names.
-    loop_entry: Operation,
     pub heap: Heap<'gc>,
 }
 
@@ -182,7 +182,6 @@ impl<'gc> Machine<'gc> {
             type_names: TYPE_NAMES.map(|name| heap.key_for_str(name).to_value(&heap)),
             empty_cell: heap.new_old_cell(Value::HOLE),
             halt: Operation::new(Opcode::Halt, Form::default(), 0, 0),
-            loop_entry: Operation::new(Opcode::EnterNative, Form::default(), 0, 0),
             heap,
         }
     }
@@ -213,14 +212,6 @@ impl<'gc> Machine<'gc> {
         std::ptr::eq(operation, &self.halt)
     }
 
-    pub(super) fn loop_entry(&self) -> *const Operation {
-        &raw const self.loop_entry
-    }
-
-    pub(crate) fn is_loop_entry(&self, operation: *const Operation) -> bool {
-        operation == self.loop_entry()
-    }
-
     #[inline]
     pub fn tier(&self) -> Option<&dyn Tier> {
         self.tier.get().map(Box::as_ref)
@@ -234,14 +225,18 @@ impl<'gc> Machine<'gc> {
     pub(super) unsafe fn run_native(
         &self,
         slots: *mut Value<'gc>,
-        (start, extent): (*const u8, u32),
+        start: &NativeStart,
     ) -> Option<Value<'gc>> {
         let has_room = !self.native_stack_limit.get().is_reached()
-            && self.stack.make_room(slots.wrapping_add(extent as usize));
+            && self.stack.make_room(slots.wrapping_add(start.extent() as usize));
         let trampoline = self.trampoline.get().filter(|_| has_room)?;
         // SAFETY: the caller's promise.
         Some(unsafe {
-            Value::from_bits(trampoline(slots.cast(), std::ptr::from_ref(self).cast(), start))
+            Value::from_bits(trampoline(
+                slots.cast(),
+                std::ptr::from_ref(self).cast(),
+                start.address(),
+            ))
         })
     }
 

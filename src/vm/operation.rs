@@ -72,7 +72,7 @@ bitflags::bitflags! {
         /// Native code can take over here.
         const HAS_ENTRY = 1 << 7;
 
-        /// For `length`: an array.
+        /// For `length` and for iterating: an array.
         const ARRAY = Self::MISSING.bits();
         /// More than one function, constructor or private name.
         const SEVERAL = Self::MISSING.bits();
@@ -137,14 +137,6 @@ impl Operation {
         self.feedback.get().intersects(any)
     }
 
-    /// The native code that an entry stands for, and how many slots its frames take.
-    #[inline(always)]
-    pub fn native_body(&self) -> Option<(*const u8, u32)> {
-        let address = self.data.get() as usize;
-        (self.opcode.get() == Opcode::EnterNative && address != 0)
-            .then(|| (std::ptr::with_exposed_provenance(address), self.second.get()))
-    }
-
     /// The second operand, if it is not in a slot.
     #[inline(always)]
     pub fn second_constant<'gc>(&self, source: Source) -> Option<Value<'gc>> {
@@ -158,5 +150,50 @@ impl Operation {
             // SAFETY: lowering stores one of the function's constants there, which it keeps alive.
             Source::Constant => Some(unsafe { Value::from_bits(self.data.get()) }),
         }
+    }
+}
+
+/// A way into native code. It stands in for an operation, but is in no function's table.
+#[repr(C)]
+pub struct NativeStart {
+    operation: Operation,
+    /// Where the interpreter goes on if the code cannot be run.
+    pub instead: *const Operation,
+}
+
+impl NativeStart {
+    pub fn new(instead: &Operation) -> Self {
+        Self { operation: Operation::new(Opcode::EnterNative, Form::default(), 0, 0), instead }
+    }
+
+    /// What an operation is part of, if it is the way into native code.
+    ///
+    /// # Safety
+    /// `operation` must be live. One with that opcode must have come from [`operation`](Self::operation).
+    #[inline(always)]
+    pub unsafe fn of<'a>(operation: *const Operation) -> Option<&'a Self> {
+        // SAFETY: the caller's promise.
+        unsafe { ((*operation).opcode.get() == Opcode::EnterNative).then(|| &*operation.cast()) }
+    }
+
+    #[inline(always)]
+    pub fn operation(&self) -> *const Operation {
+        std::ptr::from_ref(self).cast()
+    }
+
+    pub fn set_code(&self, address: *const u8, extent: u32) {
+        self.operation.data.set(address.expose_provenance() as u64);
+        self.operation.second.set(extent);
+    }
+
+    #[inline(always)]
+    pub fn address(&self) -> *const u8 {
+        std::ptr::with_exposed_provenance(self.operation.data.get() as usize)
+    }
+
+    /// How many slots the code's frames take.
+    #[inline(always)]
+    pub fn extent(&self) -> u32 {
+        self.operation.second.get()
     }
 }

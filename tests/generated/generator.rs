@@ -9,7 +9,7 @@ const PRELUDE: &str = include_str!("prelude.js");
 const SUBJECTS: usize = 3;
 const LATER_PHASES: usize = 4;
 /// Enough calls for the native tier to compile a function before its types change.
-pub const HOT_ROUNDS: u32 = 700;
+pub const HOT_ROUNDS: u32 = 1100;
 
 /// A program that calls each of its functions `rounds` times, and then with other kinds of value.
 pub fn program(seed: u64, rounds: u32) -> String {

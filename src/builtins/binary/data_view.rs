@@ -2,8 +2,39 @@
 
 use super::array_buffer::attached_bytes;
 use super::{buffer_data, to_bits, to_size, unusable};
-use crate::heap::{BufferData, Bytes, Class, ElementKind, Extent, ObjectRef};
+use crate::heap::{BufferData, Bytes, Class, ElementKind, Extent, Heap, ObjectRef, Value};
 use crate::runtime::*;
+
+macro_rules! reader {
+    ($name:literal, $kind:ident) => {
+        method($name, 1, |cx, args| get(cx, args, ElementKind::$kind)).short_cut(
+            |heap, view, &[offset, order, _]| {
+                Some(read(
+                    heap,
+                    usual_element(view, offset, ElementKind::$kind)?,
+                    ElementKind::$kind,
+                    order,
+                ))
+            },
+        )
+    };
+}
+
+macro_rules! writer {
+    ($name:literal, $kind:ident) => {
+        method($name, 2, |cx, args| set(cx, args, ElementKind::$kind)).short_cut(
+            |_, view, &[offset, value, order]| {
+                let bits = reorder(
+                    ElementKind::$kind.encode(value)?,
+                    ElementKind::$kind,
+                    order.to_boolean(),
+                );
+                usual_element(view, offset, ElementKind::$kind)?.store(bits);
+                Some(Value::UNDEFINED)
+            },
+        )
+    };
+}
 
 pub static CONSTRUCTOR: Intrinsic =
     Intrinsic::constructor("DataView", 1, construct, Some(&PROTOTYPE), &[]);
@@ -13,28 +44,28 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     getter("buffer", |cx, args| Ok(this_view(cx, args)?.field(cx, DataView::BUFFER))),
     getter("byteLength", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.len().into())),
     getter("byteOffset", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.offset().into())),
-    method("getInt8", 1, |cx, args| get(cx, args, ElementKind::Int8)),
-    method("setInt8", 2, |cx, args| set(cx, args, ElementKind::Int8)),
-    method("getUint8", 1, |cx, args| get(cx, args, ElementKind::Uint8)),
-    method("setUint8", 2, |cx, args| set(cx, args, ElementKind::Uint8)),
-    method("getInt16", 1, |cx, args| get(cx, args, ElementKind::Int16)),
-    method("setInt16", 2, |cx, args| set(cx, args, ElementKind::Int16)),
-    method("getUint16", 1, |cx, args| get(cx, args, ElementKind::Uint16)),
-    method("setUint16", 2, |cx, args| set(cx, args, ElementKind::Uint16)),
-    method("getInt32", 1, |cx, args| get(cx, args, ElementKind::Int32)),
-    method("setInt32", 2, |cx, args| set(cx, args, ElementKind::Int32)),
-    method("getUint32", 1, |cx, args| get(cx, args, ElementKind::Uint32)),
-    method("setUint32", 2, |cx, args| set(cx, args, ElementKind::Uint32)),
-    method("getFloat16", 1, |cx, args| get(cx, args, ElementKind::Float16)),
-    method("setFloat16", 2, |cx, args| set(cx, args, ElementKind::Float16)),
-    method("getFloat32", 1, |cx, args| get(cx, args, ElementKind::Float32)),
-    method("setFloat32", 2, |cx, args| set(cx, args, ElementKind::Float32)),
-    method("getFloat64", 1, |cx, args| get(cx, args, ElementKind::Float64)),
-    method("setFloat64", 2, |cx, args| set(cx, args, ElementKind::Float64)),
-    method("getBigInt64", 1, |cx, args| get(cx, args, ElementKind::BigInt64)),
-    method("setBigInt64", 2, |cx, args| set(cx, args, ElementKind::BigInt64)),
-    method("getBigUint64", 1, |cx, args| get(cx, args, ElementKind::BigUint64)),
-    method("setBigUint64", 2, |cx, args| set(cx, args, ElementKind::BigUint64)),
+    reader!("getInt8", Int8),
+    writer!("setInt8", Int8),
+    reader!("getUint8", Uint8),
+    writer!("setUint8", Uint8),
+    reader!("getInt16", Int16),
+    writer!("setInt16", Int16),
+    reader!("getUint16", Uint16),
+    writer!("setUint16", Uint16),
+    reader!("getInt32", Int32),
+    writer!("setInt32", Int32),
+    reader!("getUint32", Uint32),
+    writer!("setUint32", Uint32),
+    reader!("getFloat16", Float16),
+    writer!("setFloat16", Float16),
+    reader!("getFloat32", Float32),
+    writer!("setFloat32", Float32),
+    reader!("getFloat64", Float64),
+    writer!("setFloat64", Float64),
+    reader!("getBigInt64", BigInt64),
+    writer!("setBigInt64", BigInt64),
+    reader!("getBigUint64", BigUint64),
+    writer!("setBigUint64", BigUint64),
     to_string_tag(DataView::NAME),
 ]);
 
@@ -111,6 +142,27 @@ fn element(cx: &Context, view: Object, offset: usize, kind: ElementKind) -> Resu
         .ok_or_else(|| cx.range_error("Offset is outside the bounds of the DataView"))
 }
 
+/// `element`, if nothing needs converting and nothing is wrong.
+#[inline(always)]
+fn usual_element<'gc>(
+    view: Value<'gc>,
+    offset: Value<'gc>,
+    kind: ElementKind,
+) -> Option<Bytes<'gc>> {
+    let offset = usize::try_from(offset.as_int()?).ok()?;
+    DataView::bytes(view.as_object()?)?.try_slice(offset..offset + kind.size())
+}
+
+#[inline(always)]
+fn read<'gc>(
+    heap: &Heap<'gc>,
+    element: Bytes<'gc>,
+    kind: ElementKind,
+    is_little_endian: Value<'gc>,
+) -> Value<'gc> {
+    kind.decode(heap, reorder(element.load(), kind, is_little_endian.to_boolean()))
+}
+
 /// Converts between the machine's byte order and the one asked for.
 #[inline(always)]
 fn reorder(bits: u64, kind: ElementKind, is_little_endian: bool) -> u64 {
@@ -125,8 +177,7 @@ fn reorder(bits: u64, kind: ElementKind, is_little_endian: bool) -> u64 {
 fn get(cx: &mut Context, args: Args, kind: ElementKind) -> Result<Local> {
     let view = this_view(cx, args)?;
     let offset = to_size(cx, args.get(cx, 0), "DataView offset")?;
-    let bits = element(cx, view, offset, kind)?.load();
-    Ok(cx.root(kind.decode(cx.heap(), reorder(bits, kind, args.get(cx, 1).to_boolean(cx)))))
+    Ok(cx.root(read(cx.heap(), element(cx, view, offset, kind)?, kind, args.inside(cx, 1))))
 }
 
 /// <https://tc39.es/ecma262/#sec-setviewvalue>

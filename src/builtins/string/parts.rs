@@ -3,6 +3,7 @@
 use super::{UNITS_PER_WORK, clamped_position, this_string};
 use crate::base::text::Text;
 use crate::base::unicode;
+use crate::heap::{Heap, Value};
 use crate::runtime::*;
 use std::ops::Range;
 
@@ -11,9 +12,9 @@ pub(super) const METHODS: &[Member] = &[
     method("charAt", 1, char_at).leaf(Leaf::StringCharAt),
     method("charCodeAt", 1, char_code_at).leaf(Leaf::StringCharCodeAt),
     method("codePointAt", 1, code_point_at).leaf(Leaf::StringCodePointAt),
-    method("slice", 2, slice),
+    method("slice", 2, slice).short_cut(part_in_order),
     method("substr", 2, substr),
-    method("substring", 2, substring),
+    method("substring", 2, substring).short_cut(part_in_order),
     method("trim", 0, |cx, args| trim(cx, args, unicode::trim)),
     method("trimStart", 0, |cx, args| trim(cx, args, unicode::trim_start)),
     alias("trimLeft", "trimStart"),
@@ -55,6 +56,20 @@ fn char_code_at(cx: &mut Context, args: Args) -> Result<Local> {
 fn code_point_at(cx: &mut Context, args: Args) -> Result<Local> {
     let (text, index) = text_and_index(cx, args)?;
     Ok(text.code_point_at(index).map_or(Local::UNDEFINED, |(code_point, _)| code_point.into()))
+}
+
+/// `slice` and `substring` agree on a short part whose ends are in bounds and in order.
+fn part_in_order<'gc>(
+    heap: &Heap<'gc>,
+    this: Value<'gc>,
+    &[start, end, _]: &[Value<'gc>; 3],
+) -> Option<Value<'gc>> {
+    let (string, position) =
+        (this.as_string()?, |value: Value<'gc>| usize::try_from(value.as_int()?).ok());
+    let range = position(start)?..if end.is_undefined() { string.len() } else { position(end)? };
+    let is_usual =
+        range.start <= range.end && range.end <= string.len() && range.len() <= UNITS_PER_WORK * 4;
+    (is_usual && string.flat_text().is_some()).then(|| heap.substring(string, range).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.slice>

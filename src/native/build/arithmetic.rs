@@ -27,16 +27,11 @@ impl Builder<'_, '_> {
         rare: impl FnOnce(&mut Self) -> Built<NodeId>,
     ) -> Built<NodeId> {
         self.alternatives(|this, ends| {
-            let (mut others, mut can_suit) = (Vec::new(), true);
-            for operand in [left, right] {
-                if can_suit {
-                    let suits = this.is(operand, types);
-                    let [if_so, if_not] = this.split(suits);
-                    others.extend(if_not);
-                    can_suit = this.merge(if_so.into_iter().collect()).is_ok();
-                }
-            }
-            if can_suit && let Ok(result) = usual(this) {
+            let mut others = Vec::new();
+            let suit = [left, right]
+                .into_iter()
+                .try_for_each(|operand| this.require(&mut others, |this| this.is(operand, types)));
+            if let Ok(result) = suit.and_then(|()| usual(this)) {
                 ends.push(this.depart(Some(result)));
             }
             others.iter_mut().for_each(|edge| edge.state.is_cold |= !ends.is_empty());

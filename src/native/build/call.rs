@@ -122,6 +122,20 @@ impl<'gc> Builder<'gc, '_> {
                 (None, _) => (Leaf::None, None),
             };
             let forwarded = match (leaf, call.arguments.as_slice()) {
+                (Leaf::None, _)
+                    if known
+                        .and_then(ObjectRef::native)
+                        .is_some_and(|it| it.short_cut.is_some()) =>
+                {
+                    let undefined = self.undefined();
+                    let [first, second, third] =
+                        [0, 1, 2].map(|at| call.arguments.get(at).copied().unwrap_or(undefined));
+                    let result = self.helper(
+                        &helpers::SHORT_CUT,
+                        &[call.callee, call.this, first, second, third],
+                    );
+                    return self.or_routine(result);
+                }
                 (Leaf::None, _) if known.is_some_and(|known| known.closure().is_none()) => break,
                 (Leaf::None, _) => return self.invoke_closure(call, expected),
                 (Leaf::FunctionCall, [_, rest @ ..]) => Some(rest.into()),
@@ -154,9 +168,13 @@ impl<'gc> Builder<'gc, '_> {
     fn invoke_closure(&mut self, call: Invocation, expected: Expected<'gc>) -> Built<NodeId> {
         if let Some(code) = self.known_code(call.callee) {
             return self.enter(call, code);
-        } else if let Some(methods) = self.constant_choices(call.callee) {
-            return self.invoke_each(call, &methods);
+        } else if let Some((methods, is_sure)) = self.constant_choices(call.callee) {
+            return self.invoke_each(call, &methods, is_sure);
         }
+        self.invoke_unknown(call, expected)
+    }
+
+    fn invoke_unknown(&mut self, call: Invocation, expected: Expected<'gc>) -> Built<NodeId> {
         match expected {
             Expected::Code(code) => {
                 self.expect_code(call.callee, code)?;
@@ -178,27 +196,40 @@ impl<'gc> Builder<'gc, '_> {
         }
     }
 
-    /// The closures that a callee is one of, as a method of a few classes is.
-    fn constant_choices(&self, callee: NodeId) -> Option<Inputs> {
+    /// The closures that a callee is probably one of, as a method of a few classes is, and whether it
+    /// surely is.
+    fn constant_choices(&self, callee: NodeId) -> Option<(Inputs, bool)> {
         let Node { kind, inputs, .. } = &self.graph[callee];
+        let is_closure =
+            |input: &NodeId| self.object_of(*input).is_some_and(|it| it.closure().is_some());
+        let closures: Inputs = inputs.iter().copied().filter(is_closure).collect();
         // The phi of a loop that is still being built has one input, and so is not among these.
-        let are_closures = inputs
-            .iter()
-            .all(|&input| self.object_of(input).is_some_and(|it| it.closure().is_some()));
-        (*kind == Kind::Phi && are_closures && (2..=MAX_TOLD_APART).contains(&inputs.len()))
-            .then(|| inputs.clone())
+        let is_choice =
+            *kind == Kind::Phi && inputs.len() > 1 && closures.len() + 1 >= inputs.len();
+        let is_sure = closures.len() == inputs.len();
+        (is_choice && closures.len() <= MAX_TOLD_APART).then_some((closures, is_sure))
     }
 
-    fn invoke_each(&mut self, call: Invocation, methods: &[NodeId]) -> Built<NodeId> {
+    fn invoke_each(
+        &mut self,
+        call: Invocation,
+        methods: &[NodeId],
+        is_sure: bool,
+    ) -> Built<NodeId> {
         self.alternatives(|this, ends| {
             for (position, &callee) in methods.iter().enumerate() {
-                let is_last = position + 1 == methods.len();
+                let is_last = position + 1 == methods.len() && is_sure;
                 let is_it =
                     if is_last { Check::Known(true) } else { this.is_same(call.callee, callee) };
                 let call = Invocation { callee, ..call.clone() };
                 this.case(ends, is_it, |this| this.invoke_closure(call, Expected::Anything))?;
             }
-            Err(Unreachable)
+            // The graph has no call here until one has been needed.
+            if this.trusts() {
+                return this.leave(Reason::Guard);
+            }
+            this.rarely();
+            this.invoke_unknown(call, Expected::Anything)
         })
     }
 

@@ -3,7 +3,7 @@
 use super::call::Invocation;
 use super::escape::MAX_VIRTUAL_FIELDS;
 use super::prelude::*;
-use crate::heap::{Attributes, Class, ClosureData, Construction};
+use crate::heap::{Attributes, Class, ClosureData, Construction, Leaf};
 
 impl<'gc> Builder<'gc, '_> {
     pub(super) fn construct(&mut self) -> Built<NodeId> {
@@ -18,6 +18,13 @@ impl<'gc> Builder<'gc, '_> {
             }
             _ => Some(self.window_arguments()),
         };
+        let is_array =
+            self.object_of(callee).is_some_and(|callee| callee.leaf() == Leaf::ArrayConstructor);
+        if let Some(arguments) =
+            arguments.as_ref().filter(|it| is_array && !has_target && it.len() <= 1)
+        {
+            return self.construct_array(callee, arguments.first().copied());
+        }
         let cached = operation
             .site()
             .and_then(|site| site.callee())
@@ -52,6 +59,26 @@ impl<'gc> Builder<'gc, '_> {
             Some(code) => self.enter(call, code),
             None => self.call_closure(call, None),
         }
+    }
+
+    fn construct_array(&mut self, constructor: NodeId, length: Option<NodeId>) -> Built<NodeId> {
+        let realm = self
+            .object_of(constructor)
+            .and_then(ObjectRef::function_realm)
+            .expect("it is a builtin");
+        let length = length.unwrap_or_else(|| self.int_constant(0));
+        let known =
+            self.value_of(length).and_then(Value::as_int).and_then(|it| usize::try_from(it).ok());
+        if let Some(count) = known.filter(|&count| count <= MAX_VIRTUAL_FIELDS / 2) {
+            let layout = Layout::Array {
+                shape: realm.array_shape(self.heap),
+                capacity: if count == 0 { 4 } else { 0 },
+            };
+            let holes = vec![self.constant(Value::HOLE); count];
+            return Ok(self.new_virtual(layout, &holes));
+        }
+        let array = self.helper(&helpers::NEW_ARRAY, &[constructor, length]);
+        self.or_routine(array)
     }
 
     /// The shape that the new object will probably start with.

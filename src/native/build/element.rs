@@ -1,7 +1,8 @@
 //! Dense elements, and reading and writing under computed keys.
 
 use super::prelude::*;
-use crate::heap::Core;
+use crate::heap::{Core, ElementKind};
+use crate::vm::handlers::element::{DENSE, KIND, TYPED};
 
 impl<'gc> Builder<'gc, '_> {
     /// The elements of an array that is virtual.
@@ -150,7 +151,55 @@ impl<'gc> Builder<'gc, '_> {
                 this.read_keyed(receiver, index)
             });
         }
-        self.read_keyed(receiver, key)
+        let (receiver, key, met) = (self.boxed(receiver), self.latest(key), self.elements_met());
+        let key = if self.form(key) == Form::Virtual { self.boxed(key) } else { key };
+        let hole = self.constant(Value::HOLE);
+        let is_object = self.is(receiver, Types::OBJECT);
+        let value = self.alternatives(|this, ends| {
+            this.case(ends, !is_object, |this| {
+                Ok(this.helper(&helpers::READ_KEYED, &[receiver, key]))
+            })?;
+            if met & (DENSE | TYPED) == 0 {
+                let key = this.boxed(key);
+                return Ok(this.compute(
+                    Kind::Lookup,
+                    &[receiver, key],
+                    Form::Boxed,
+                    Types::VALUE | Types::HOLE,
+                ));
+            }
+            let is_int = this.is(key, Types::INT);
+            let stored =
+                this.usually(is_int, |this| this.stored_element(receiver, key, met), |_| Ok(hole))?;
+            let is_hole = this.is(stored, Types::HOLE);
+            this.case(ends, !is_hole, |_| Ok(stored))?;
+            Ok(this.helper(&helpers::READ_KEYED, &[receiver, key]))
+        })?;
+        self.or_routine(value)
+    }
+
+    /// Which sorts of element this operation has met, as a general one's `detail` says.
+    fn elements_met(&self) -> u8 {
+        match self.operation().opcode.get() {
+            Opcode::GetAnyElement | Opcode::SetAnyElement => self.operation().detail.get(),
+            Opcode::GetElement | Opcode::SetElement => DENSE,
+            _ => TYPED | KIND,
+        }
+    }
+
+    /// An element of a sort that has been met, or else a hole.
+    fn stored_element(&mut self, object: NodeId, key: NodeId, met: u8) -> Built<NodeId> {
+        let index = self.index(key, false)?;
+        self.alternatives(|this, ends| {
+            if met & DENSE != 0 {
+                let is_dense = this.is_dense_index(object, index);
+                this.case(ends, is_dense, |this| Ok(this.dense_element(object, index)))?;
+            }
+            match ElementKind::ALL.get(usize::from(met & KIND)).filter(|_| met & TYPED != 0) {
+                Some(&kind) => this.typed_element_or_hole(object, index, kind),
+                None => Ok(this.constant(Value::HOLE)),
+            }
+        })
     }
 
     /// `within` with a string's code unit. If the operation has met an index past the end, `beyond`.
@@ -284,8 +333,37 @@ impl<'gc> Builder<'gc, '_> {
     }
 
     pub(super) fn set_any_element(&mut self) -> Built<NodeId> {
-        let operands = [self.first(), self.second(), self.third()];
-        let outcome = self.helper(&helpers::WRITE_KEYED, &operands);
+        let operands = [self.first(), self.second(), self.third()].map(|operand| {
+            if self.form(operand) == Form::Virtual {
+                self.boxed(operand)
+            } else {
+                self.latest(operand)
+            }
+        });
+        let [receiver, key, value] = operands;
+        let in_general = |this: &mut Self| Ok(this.helper(&helpers::WRITE_KEYED, &operands));
+        if self.elements_met() & DENSE == 0 {
+            return in_general(self).and_then(|outcome| self.or_routine(outcome));
+        }
+        let outcome = self.alternatives(|this, ends| {
+            let mut others = Vec::new();
+            let mut replace = |this: &mut Self| {
+                this.require(&mut others, |this| this.is(receiver, Types::OBJECT))?;
+                this.require(&mut others, |this| this.is(key, Types::INT))?;
+                let (object, index) = (this.boxed(receiver), this.index(key, false)?);
+                this.require(&mut others, |this| this.is_dense_index(object, index))?;
+                this.require(&mut others, |this| !this.has_flags(object, ObjectFlags::FROZEN))?;
+                let old = this.dense_element(object, index);
+                this.require(&mut others, |this| !this.is(old, Types::HOLE))?;
+                this.store_element(object, index, value);
+                Built::Ok(this.undefined())
+            };
+            if let Ok(done) = replace(this) {
+                ends.push(this.depart(Some(done)));
+            }
+            this.merge(others)?;
+            in_general(this)
+        })?;
         self.or_routine(outcome)
     }
 

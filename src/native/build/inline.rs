@@ -10,36 +10,55 @@ use crate::vm::frame::FIRST_LOCAL_SLOT;
 use crate::vm::lowered::Lowered;
 
 /// How many operations may be inlined in all.
-pub const BUDGET: usize = 1200;
-const MAX_OPERATIONS: usize = 220;
+pub const BUDGET: usize = 900;
+const MAX_OPERATIONS: usize = 200;
+/// The cost of calling a function is soon lost among the rounds of a loop in it.
+const MAX_WITH_LOOPS: usize = 50;
 /// A function this short takes about as much code to call as to inline.
-const TINY: usize = 14;
+const TINY: usize = 12;
 const MAX_DEPTH: usize = 8;
 const MAX_ARGUMENTS: usize = 16;
 /// A call that has been made less often than this is not worth growing the code for.
-const MIN_CALLS: u8 = 24;
+const MIN_CALLS: u8 = 100;
 
 impl<'gc> Builder<'gc, '_> {
     pub(super) fn worth_inlining(
-        &self,
+        &mut self,
         code: Code<'gc>,
         call: &Invocation,
     ) -> Option<&'gc Lowered<'gc>> {
         let lowered = Lowered::of(code).filter(|lowered| !lowered.is_traced)?;
         let (size, operation) = (lowered.operations.len(), self.operation());
-        let is_frequent = operation.opcode.get() != Opcode::Call
-            || operation.detail.get() >= MIN_CALLS
-            || self.tier.is_eager();
-        let is_affordable = size <= MAX_OPERATIONS.min(self.inlining_budget) && is_frequent;
-        let is_tiny = size <= TINY && self.graph.nodes.len() < 20 * BUDGET;
-        let depth = self.frames.iter().filter(|frame| frame.code == code).count();
-        let is_wanted = (is_tiny || is_affordable)
+        let recursion = self.frames.iter().filter(|frame| frame.code == code).count();
+        let is_possible = size <= MAX_OPERATIONS
             && self.frames.len() <= MAX_DEPTH
-            && (depth == 0 || (depth == 1 && size <= 3 * TINY))
+            && (recursion == 0 || (recursion == 1 && size <= 3 * TINY))
             && !self.state.is_cold
             && call.arguments.len() <= MAX_ARGUMENTS
             && !code.function.can_suspend();
-        is_wanted.then_some(lowered)
+        is_possible.then_some(())?;
+        if size <= TINY
+            && self.graph.nodes.len() < 12 * BUDGET
+            && (self.effort == Effort::Thorough || self.frames.len() <= 2)
+        {
+            return Some(lowered);
+        }
+        let is_frequent = operation.opcode.get() != Opcode::Call
+            || operation.detail.get() >= MIN_CALLS
+            || self.tier.is_eager();
+        let mut operands =
+            [call.callee, call.this].into_iter().chain(call.arguments.iter().copied());
+        let spares_allocation = operands.any(|operand| self.form(operand) == Form::Virtual);
+        let repays = is_frequent
+            && size <= self.inlining_budget
+            && (size <= MAX_WITH_LOOPS || spares_allocation || !lowered.has_loops());
+        (repays && self.takes_pains()).then_some(lowered)
+    }
+
+    /// Whether to do something that costs compiling time. If not, the graph notes that it could be better.
+    pub(super) fn takes_pains(&mut self) -> bool {
+        self.graph.could_be_better |= self.effort == Effort::Quick;
+        self.effort == Effort::Thorough
     }
 
     pub(super) fn inline(

@@ -39,18 +39,24 @@ impl<'gc> Builder<'gc, '_> {
     pub(super) fn open_iterator(&mut self) -> Built<NodeId> {
         if !self.has_met(Feedback::VISITED) {
             return self.leave(Reason::Unreached);
-        } else if self.has_met(Feedback::CALLED)
-            || !self.trusts()
+        } else if !self.trusts()
+            || !self.has_met(Feedback::ARRAY)
             || !self.arrays_iterate_plainly()?
         {
             return self.routine();
         }
-        let (array, state) = (self.first(), self.operation().second.get());
-        self.expect_shape(array, self.frame().code.realm.array_shape(self.heap))?;
-        let start = self.marker_constant(0);
-        self.set(state, array);
-        self.set(state + 1, start);
-        Ok(start)
+        let (iterable, state) = (self.first(), self.operation().second.get());
+        let is_object = self.is(iterable, Types::OBJECT);
+        self.unless(is_object, |this| {
+            let is_plain = this.has_shape(iterable, this.frame().code.realm.array_shape(this.heap));
+            this.unless(is_plain, |this| {
+                let start = this.marker_constant(0);
+                this.narrow_types(iterable, Types::ARRAY);
+                this.set(state, iterable);
+                this.set(state + 1, start);
+                Ok(this.undefined())
+            })
+        })
     }
 
     fn finish_iterator(&mut self) -> NodeId {
@@ -61,16 +67,57 @@ impl<'gc> Builder<'gc, '_> {
     }
 
     pub(super) fn step(&mut self) -> Built<()> {
+        if self.operation().opcode.get() == Opcode::StepKeys && self.trusts() {
+            return self.step_keys();
+        } else if !self.trusts() {
+            return self.step_by_routine();
+        } else if !self.has_met(Feedback::CALLED) {
+            return self.step_array();
+        }
+        let position = self.get(self.operation().first + 1);
+        let is_array = self.is(position, Types::MARKER);
+        let [array, other] = self.split(is_array);
+        let mut stepped = Vec::new();
+        for (edge, step) in
+            [(array, Self::step_array as fn(&mut Self) -> _), (other, Self::step_by_routine)]
+        {
+            if self.merge(edge.into_iter().collect()).and_then(|_| step(self)).is_ok()
+                && self.is_reachable
+            {
+                stepped.push(self.depart(None));
+            }
+        }
+        self.merge(stepped).map(drop)
+    }
+
+    fn step_by_routine(&mut self) -> Built<()> {
+        let is_iterator = self.operation().opcode.get() == Opcode::StepIterator;
+        let routine =
+            if is_iterator { helpers::routines::STEP_ITERATOR } else { self.general_routine() };
+        let is_done = self.call_routine(routine, Some(self.destination()));
+        let is_done = self.is_truthy(is_done);
+        self.branch(is_done);
+        Ok(())
+    }
+
+    fn step_keys(&mut self) -> Built<()> {
+        let (state, target) = (self.operation().first, self.operation().target.get());
+        let (iterator, position) = (self.first(), self.get(state + 1));
+        let (position, one) = (self.int(position)?, self.int_constant(1));
+        let key = self.helper(&helpers::KEY_AT, &[iterator, position]);
+        self.expect_present(key)?;
+        let following = self.checked(Operator::Add, position, one)?;
+        self.narrow_types(key, Types::STRING | Types::UNDEFINED);
+        self.set(state + 1, following);
+        self.set(target, key);
+        let is_done = self.is(key, Types::UNDEFINED);
+        self.branch(is_done);
+        Ok(())
+    }
+
+    fn step_array(&mut self) -> Built<()> {
         let (operation, done) = (self.operation(), self.destination());
         let (state, target) = (operation.first, operation.target.get());
-        let is_array =
-            operation.opcode.get() == Opcode::StepIterator && !self.has_met(Feedback::CALLED);
-        if !is_array || !self.trusts() {
-            let is_done = self.call_routine(self.general_routine(), Some(done));
-            let is_done = self.is_truthy(is_done);
-            self.branch(is_done);
-            return Ok(());
-        }
         let (array, position) = (self.first(), self.get(state + 1));
         if self.types(array) == Types::UNDEFINED {
             self.set(target, array);

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 const MAX_PEELED_OPERATIONS: usize = 400;
 const MAX_PEELED_NODES: usize = 2500;
+/// Any other slots that a loop carries go round in the frame.
+const MAX_PHIS: usize = 20;
 /// Wide enough for a sum of a few 32-bit integers, whether signed or not.
 const WIDE_PHI: Bounds = Bounds(-(1 << 35), 1 << 35);
 
@@ -42,7 +44,7 @@ impl<'gc> Builder<'gc, '_> {
         let mut guess = self.guesses.remove(&key).unwrap_or_default();
         let may_peel =
             range.len() <= MAX_PEELED_OPERATIONS && !self.frame().flow.has_loop_inside(&range);
-        if may_peel && !guess.is_unfit_to_peel && self.folds {
+        if may_peel && !guess.is_unfit_to_peel && self.folds && self.takes_pains() {
             self.peel(&range, &mut guess);
         }
         while self.is_reachable && !self.attempt(|this| this.try_loop(&range, &mut guess)) {}
@@ -103,7 +105,8 @@ impl<'gc> Builder<'gc, '_> {
         });
     }
 
-    /// The slots that the loop assigns and that carry a value from one round to the next.
+    /// The slots that the loop assigns and that carry a value from one round to the next, the most
+    /// often assigned first.
     fn carried_slots(&self, range: &Range<usize>) -> Vec<u32> {
         let frame = self.frame();
         let mut slots = Vec::new();
@@ -111,15 +114,23 @@ impl<'gc> Builder<'gc, '_> {
             operation.for_each_write(|slot| slots.push(slot));
         }
         slots.sort_unstable();
-        slots.dedup();
         slots.retain(|&slot| frame.flow.live_before(range.start).contains(slot));
-        slots.iter().map(|slot| frame.base + slot).collect()
+        let mut runs: Vec<_> = slots.chunk_by(|first, second| first == second).collect();
+        runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+        runs.iter().map(|run| frame.base + run[0]).collect()
     }
 
     /// Says whether the guess has held. If not, it has been widened.
     fn try_loop(&mut self, range: &Range<usize>, guess: &mut Guess) -> bool {
         self.start_operation(range.start);
-        let slots = self.carried_slots(range);
+        let mut slots = self.carried_slots(range);
+        let in_frame = slots.split_off(slots.len().min(MAX_PHIS));
+        let mut stored = Vec::new();
+        for &slot in &in_frame {
+            let known = guess.carried.get(&slot).map_or(Types::empty(), |join| join.types);
+            stored.push((slot, self.put_away(slot) | known));
+            self.put_slot(slot, Slot::Stored(stored[stored.len() - 1].1));
+        }
         let Ok(phis) = self.enter_loop(&slots, guess) else { return true };
         let (header, records) = (self.block, self.state.records);
         let (edges, written) = self.build_counted_round(range);
@@ -129,6 +140,12 @@ impl<'gc> Builder<'gc, '_> {
         for (position, edge) in (1..).zip(edges) {
             self.reopen(edge);
             self.set_records(records);
+            self.make_all();
+            for &(slot, assumed) in &stored {
+                let types = self.put_away(slot) | assumed;
+                guess.carried.insert(slot, Join { form: Form::Boxed, types, bounds: Bounds::INT });
+                has_held &= types == assumed;
+            }
             for (&slot, &phi) in slots.iter().zip(&phis) {
                 let node = self.read_slot(slot);
                 let Node { form, types, bounds, .. } = self.graph[phi];

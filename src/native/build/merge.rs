@@ -143,6 +143,18 @@ impl<'gc> Builder<'gc, '_> {
         self.merge(if_not.into_iter().collect()).map(drop)
     }
 
+    /// Goes on where a check holds, and adds the way on where it does not to `others`.
+    pub(super) fn require(
+        &mut self,
+        others: &mut Vec<Edge<'gc>>,
+        check: impl FnOnce(&mut Self) -> Check,
+    ) -> Built<()> {
+        let check = check(self);
+        let [if_so, if_not] = self.split(check);
+        others.extend(if_not);
+        self.merge(if_so.into_iter().collect()).map(drop)
+    }
+
     /// Within `alternatives`: what follows is rarely run.
     pub(super) fn rarely(&mut self) {
         self.state.is_cold = true;
@@ -254,11 +266,12 @@ impl<'gc> Builder<'gc, '_> {
         if all().all(|contents| contents == first) {
             return first;
         }
-        let is_dirty = all().any(|contents| matches!(contents, Slot::Dirty(_)));
-        if !is_dirty {
-            let types = edges
-                .iter_mut()
-                .map(|edge| self.on_edge(edge, |this| this.slot_types(this.state.slot(slot))));
+        // Either the ways that have it in the frame load it, or the others store it.
+        let usual = |test: fn(Slot) -> bool| {
+            edges.iter().filter(|edge| !edge.state.is_cold && test(edge.state.slot(slot))).count()
+        };
+        if usual(|it| matches!(it, Slot::Dirty(_))) <= usual(|it| matches!(it, Slot::Stored(_))) {
+            let types = edges.iter_mut().map(|edge| self.on_edge(edge, |this| this.put_away(slot)));
             return Slot::Stored(types.collect());
         }
         let nodes: Inputs =

@@ -39,6 +39,7 @@ mod prelude {
     pub use crate::machine_code::{Condition, FloatFunction, FloatOperator, Operator, Size};
     pub use crate::native::graph::*;
     pub(super) use crate::native::helpers;
+    pub(super) use crate::native::profile::Effort;
     pub use crate::vm::activation::Finish;
     pub use crate::vm::dispatch::Opcode;
     pub use crate::vm::operation::Feedback;
@@ -46,7 +47,7 @@ mod prelude {
 
 use super::NativeTier;
 use super::flow::Flow;
-use super::profile::{Profile, Trust};
+use super::profile::{Effort, Profile, Trust};
 use super::unit::Pins;
 use crate::heap::Heap;
 use crate::vm::Machine;
@@ -101,6 +102,7 @@ struct Builder<'gc, 'tier> {
     pins: &'tier mut Pins<'gc>,
     /// Whether to reuse results and to work out constants.
     folds: bool,
+    effort: Effort,
     graph: Graph<'gc>,
     constants: HashMap<(u64, Form), NodeId>,
 
@@ -128,6 +130,7 @@ pub(super) fn build<'gc>(
     pins: &mut Pins<'gc>,
     frame: Frame<'gc>,
     start: usize,
+    effort: Effort,
 ) -> Option<Graph<'gc>> {
     let mut builder = Builder {
         tier,
@@ -135,6 +138,7 @@ pub(super) fn build<'gc>(
         heap: frame.heap(),
         pins,
         folds: tier.folds(),
+        effort,
         graph: Graph::default(),
         constants: HashMap::default(),
         frames: Vec::new(),
@@ -254,6 +258,7 @@ impl<'gc> Builder<'gc, '_> {
             }
             if self.is_reachable {
                 self.start_operation(index);
+                self.limit_dirty_slots();
                 let _ = self.build_operation();
             }
             index += 1;

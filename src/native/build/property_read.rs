@@ -65,24 +65,35 @@ impl<'gc> Builder<'gc, '_> {
                 self.read_inherited(receiver, shape.prototype, key)?;
             }
         }
-        self.by_shape(receiver, &plans, |this, object, plan| match plan {
-            Plan::Own(slot) => {
-                let value = this.read_field(object, slot);
-                this.narrow_types(value, Types::VALUE);
-                Ok(value)
-            }
-            Plan::OwnCell(slot) => {
-                let mut cell = this.read_field(object, slot);
-                if let Some(holder) =
-                    this.object_of(object).filter(|it| Some(it.shape()) == this.known_shape(object))
-                {
-                    cell = this.expect_value(cell, holder.slot(slot))?;
+        // A site that has met several shapes will probably meet more.
+        let is_data = |(_, plan): &(_, Plan<'gc>)| matches!(plan, Plan::Own(_) | Plan::Method(_));
+        let look_up = |this: &mut Self, object| {
+            let value = this.look_up(object, key);
+            this.expect_present(value)
+        };
+        let may_grow =
+            plans.iter().all(is_data) && (plans.len() > 2 || matches!(plans[0].1, Plan::Own(_)));
+        self.by_shape(receiver, &plans, may_grow.then_some(&look_up), |this, object, plan| {
+            match plan {
+                Plan::Own(slot) => {
+                    let value = this.read_field(object, slot);
+                    this.narrow_types(value, Types::VALUE);
+                    Ok(value)
                 }
-                this.read_cell(cell).and_then(|value| this.expect_present(value))
+                Plan::OwnCell(slot) => {
+                    let mut cell = this.read_field(object, slot);
+                    if let Some(holder) = this
+                        .object_of(object)
+                        .filter(|it| Some(it.shape()) == this.known_shape(object))
+                    {
+                        cell = this.expect_value(cell, holder.slot(slot))?;
+                    }
+                    this.read_cell(cell).and_then(|value| this.expect_present(value))
+                }
+                Plan::ArrayLength => this.array_length(object),
+                Plan::Inherited(start) => this.read_inherited(object, start, key),
+                Plan::Method(method) => Ok(this.constant(method)),
             }
-            Plan::ArrayLength => this.array_length(object),
-            Plan::Inherited(start) => this.read_inherited(object, start, key),
-            Plan::Method(method) => Ok(this.constant(method)),
         })
     }
 
@@ -177,23 +188,21 @@ impl<'gc> Builder<'gc, '_> {
         self.read_from(self.frame().code.realm.core(self.heap, Core::StringPrototype), string, key)
     }
 
+    /// What the shared table has for a boxed object: data, or else a hole.
+    fn look_up(&mut self, object: NodeId, key: PropertyKey<'gc>) -> NodeId {
+        let name = self.constant(key.to_value(self.heap));
+        self.compute(Kind::Lookup, &[object, name], Form::Boxed, Types::VALUE | Types::HOLE)
+    }
+
     /// Reads from any value, through the heap's shared table.
     fn read_any(&mut self, receiver: NodeId, key: PropertyKey<'gc>) -> Built<NodeId> {
         let (receiver, name) = (self.boxed(receiver), self.constant(key.to_value(self.heap)));
-        let look_up = |this: &mut Self| {
-            Ok(this.compute(
-                Kind::Lookup,
-                &[receiver, name],
-                Form::Boxed,
-                Types::VALUE | Types::HOLE,
-            ))
-        };
         if self.trusts() && !self.has_met(Feedback::STRING | Feedback::OTHER) {
             self.expect(receiver, Types::OBJECT)?;
         }
         let is_object = self.is(receiver, Types::OBJECT);
         let value = self.alternatives(|this, ends| {
-            this.case(ends, is_object, look_up)?;
+            this.case(ends, is_object, |this| Ok(this.look_up(receiver, key)))?;
             let callee = this.get(crate::vm::frame::CALLEE_SLOT);
             Ok(this.helper(&helpers::READ_PRIMITIVE, &[receiver, name, callee]))
         })?;

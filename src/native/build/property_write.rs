@@ -35,7 +35,7 @@ impl<'gc> Builder<'gc, '_> {
         } else {
             value
         };
-        self.by_shape(receiver, &plans, |this, object, plan| {
+        self.by_shape(receiver, &plans, None, |this, object, plan| {
             this.write_by_plan(object, plan, value)
         })
     }
@@ -130,7 +130,7 @@ impl<'gc> Builder<'gc, '_> {
         };
         self.expect_value(name, key.to_value(self.heap))?;
         plans.iter().for_each(|(shape, _)| shape.note_cached(false));
-        self.by_shape(receiver, &plans, |this, object, plan| match (plan, opcode) {
+        self.by_shape(receiver, &plans, None, |this, object, plan| match (plan, opcode) {
             (_, Opcode::CheckBrand) => Ok(this.undefined()),
             (WritePlan::Replace(slot), Opcode::GetPrivate) => {
                 let value = this.read_field(object, slot);

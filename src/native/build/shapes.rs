@@ -3,6 +3,9 @@
 use super::prelude::*;
 use crate::heap::{Attributes, Found};
 
+/// Builds an operation for an object of any shape.
+type Fallback<'a, Builder> = dyn Fn(&mut Builder, NodeId) -> Built<NodeId> + 'a;
+
 impl<'gc> Builder<'gc, '_> {
     /// Guards a shape, which from then on is replaced if its object changes in any way.
     pub(super) fn expect_cached_shape(&mut self, object: NodeId, shape: Shape<'gc>) -> Built<()> {
@@ -29,10 +32,12 @@ impl<'gc> Builder<'gc, '_> {
     }
 
     /// Builds the plan for whichever of the shapes an object has. Shapes with equal plans share one.
+    /// Any other shape exits, unless there is a way to go on `otherwise`.
     pub(super) fn by_shape<Plan: PartialEq + Copy>(
         &mut self,
         object: NodeId,
         plans: &[(Shape<'gc>, Plan)],
+        otherwise: Option<&Fallback<'_, Self>>,
         mut build: impl FnMut(&mut Self, NodeId, Plan) -> Built<NodeId>,
     ) -> Built<NodeId> {
         if let &[(shape, plan)] = plans {
@@ -47,7 +52,7 @@ impl<'gc> Builder<'gc, '_> {
                 let expected = this.shape_constant(shape);
                 let is_same =
                     Check::new(Test::Compare(Size::Bits64, Condition::Equal), &[actual, expected]);
-                let [if_so, if_not] = match position + 1 == plans.len() {
+                let [if_so, if_not] = match position + 1 == plans.len() && otherwise.is_none() {
                     true => [this.guard(is_same).ok().map(|()| this.depart(None)), None],
                     false => this.split(is_same),
                 };
@@ -62,13 +67,16 @@ impl<'gc> Builder<'gc, '_> {
                     break;
                 }
             }
+            let rest = this.is_reachable.then(|| this.depart(None));
             // The last shape's block is the one that has just been left, so it carries straight on.
             for (plan, edges) in groups.into_iter().rev() {
                 if let Ok(result) = this.merge(edges).and_then(|_| build(this, object, plan)) {
                     ends.push(this.depart(Some(result)));
                 }
             }
-            Err(Unreachable)
+            this.merge(rest.into_iter().collect())?;
+            this.rarely();
+            otherwise.map_or(Err(Unreachable), |otherwise| otherwise(this, object))
         })
     }
 

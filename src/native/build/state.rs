@@ -7,6 +7,9 @@ use foldhash::HashMap;
 /// Beyond this many results the oldest are forgotten, which bounds the cost of a branch.
 const MAX_REMEMBERED: usize = 400;
 
+/// Beyond this many slots that the frames lack, the oldest are stored, which bounds the cost of an exit.
+const MAX_DIRTY: usize = 28;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Slot {
     /// Only the frame has the value.
@@ -162,13 +165,40 @@ impl<'gc> Builder<'gc, '_> {
     /// Brings the frames and their records up to date, as the interpreter would have them.
     pub(super) fn write_frames(&mut self) {
         self.set_records(self.frames.len() as u32 - 1);
-        for slot in 0..self.state.slots.len() as u32 {
-            if let Slot::Dirty(node) = self.state.slot(slot) {
-                let boxed = self.boxed(node);
-                self.append(Kind::StoreSlot(slot), &[boxed], Form::Nothing, Types::empty());
-                self.put_slot(slot, Slot::Clean(self.latest(node)));
-            }
+        (0..self.state.slots.len() as u32).for_each(|slot| self.store_slot(slot));
+    }
+
+    fn store_slot(&mut self, slot: u32) {
+        if let Slot::Dirty(node) = self.state.slot(slot) {
+            let boxed = self.boxed(node);
+            self.append(Kind::StoreSlot(slot), &[boxed], Form::Nothing, Types::empty());
+            self.put_slot(slot, Slot::Clean(self.latest(node)));
         }
+    }
+
+    /// Leaves a slot's value in the frame alone, and gives its types.
+    pub(super) fn put_away(&mut self, slot: u32) -> Types {
+        self.store_slot(slot);
+        let types = self.slot_types(self.state.slot(slot));
+        self.put_slot(slot, Slot::Stored(types));
+        types
+    }
+
+    pub(super) fn limit_dirty_slots(&mut self) {
+        let is_dirty = |slot: &&Slot| matches!(slot, Slot::Dirty(_));
+        if self.state.slots.len() <= MAX_DIRTY
+            || self.state.slots.iter().filter(is_dirty).count() <= MAX_DIRTY
+        {
+            return;
+        }
+        self.prune_before(self.frame().index);
+        let slots = (0..).zip(&self.state.slots).filter(|(_, contents)| is_dirty(contents));
+        let mut dirty: Vec<_> =
+            slots.filter_map(|(slot, contents)| Some((contents.node()?, slot))).collect();
+        dirty.retain(|&(node, _)| self.form(node) != Form::Virtual);
+        dirty.sort_unstable();
+        dirty.truncate(dirty.len().saturating_sub(MAX_DIRTY * 3 / 4));
+        dirty.into_iter().for_each(|(_, slot)| self.store_slot(slot));
     }
 
     /// After a call, which may have changed or moved anything, only the frames have values.

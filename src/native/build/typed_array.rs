@@ -45,7 +45,7 @@ impl Builder<'_, '_> {
         let met = ElementKind::ALL.get(usize::from(self.operation().detail.get())).copied();
         let kind = known.map(|typed| typed.kind).or(met).filter(|_| self.trusts());
         let in_general = if is_read { Self::get_any_element } else { Self::set_any_element };
-        let Some((kind, (access, bounds))) = kind.zip(kind.and_then(layout_of)) else {
+        let Some((kind, (access, _))) = kind.zip(kind.and_then(layout_of)) else {
             return in_general(self);
         };
 
@@ -62,32 +62,62 @@ impl Builder<'_, '_> {
             self.expect_that(length, Condition::GreaterOrEqual, 0)?;
         }
         let is_within = self.compare(index, Condition::Below, length);
-        let within = |this: &mut Self| {
-            let place = [this.load_address(fields::TYPED_ELEMENTS, array, Form::Interior), index];
-            match (value, bounds) {
-                (Some(value), _) => {
-                    this.store(access, &place, value);
-                    Ok(this.undefined())
-                }
-                (None, Some(bounds)) => {
-                    let element = this.compute_int(Kind::Load(access), &place, bounds);
-                    if kind == ElementKind::Uint32 {
-                        this.unsigned(element, true)
-                    } else {
-                        Ok(element)
-                    }
-                }
-                (None, None) => {
-                    let raw = this.compute(Kind::Load(access), &place, Form::Float, Types::DOUBLE);
-                    Ok(this.compute(Kind::Purify, &[raw], Form::Float, Types::DOUBLE))
-                }
+        let within = |this: &mut Self| match value {
+            Some(value) => {
+                let place =
+                    [this.load_address(fields::TYPED_ELEMENTS, array, Form::Interior), index];
+                this.store(access, &place, value);
+                Ok(this.undefined())
             }
+            None => this.load_typed(array, index, kind),
         };
         if self.has_met(Feedback::MISSING) {
             return self.usually(is_within, within, in_general);
         }
         self.guard(is_within)?;
         within(self)
+    }
+
+    fn load_typed(&mut self, array: NodeId, index: NodeId, kind: ElementKind) -> Built<NodeId> {
+        let (access, bounds) = layout_of(kind).expect("the kind has been checked");
+        let place = [self.load_address(fields::TYPED_ELEMENTS, array, Form::Interior), index];
+        let Some(bounds) = bounds else {
+            let raw = self.compute(Kind::Load(access), &place, Form::Float, Types::DOUBLE);
+            return Ok(self.compute(Kind::Purify, &[raw], Form::Float, Types::DOUBLE));
+        };
+        let element = self.compute_int(Kind::Load(access), &place, bounds);
+        if kind == ElementKind::Uint32 { self.unsigned(element, true) } else { Ok(element) }
+    }
+
+    /// An object's element if it is a typed array of this kind and has one there, and otherwise a hole.
+    pub(super) fn typed_element_or_hole(
+        &mut self,
+        object: NodeId,
+        index: NodeId,
+        kind: ElementKind,
+    ) -> Built<NodeId> {
+        let mut others = Vec::new();
+        let mut read = |this: &mut Self| {
+            let wanted = this.int_constant(kind as i32);
+            this.require(&mut others, |_| Check::Known(layout_of(kind).is_some()))?;
+            this.require(&mut others, |this| this.is(object, Types::TYPED_ARRAY))?;
+            this.require(&mut others, |this| {
+                this.holds(fields::TYPED_KIND, object, Condition::Equal, wanted)
+            })?;
+            this.require(&mut others, |this| {
+                this.compare_with(index, Condition::GreaterOrEqual, 0)
+            })?;
+            this.require(&mut others, |this| {
+                this.holds(fields::TYPED_LENGTH, object, Condition::Above, index)
+            })?;
+            this.load_typed(object, index, kind)
+        };
+        let found = read(self).map(|element| self.depart(Some(element)));
+        self.alternatives(|this, ends| {
+            ends.extend(found);
+            this.merge(others)?;
+            Ok(this.constant(Value::HOLE))
+        })
     }
 
     fn element_to_store(&mut self, kind: ElementKind) -> Built<NodeId> {

@@ -41,11 +41,11 @@ impl<'gc> Emitter<'_, 'gc> {
     pub(super) fn call_entry(&mut self, code: Code<'gc>) {
         let parameters = code.function.parameter_count;
         let (ready, filled) = (self.out.label(), self.out.label());
-        let extent = self.graph.extent as i32 * 8;
+        let (extent, unit) = (self.graph.extent as i32 * 8, self.pins.unit_address());
         let unusual = self.out_of_line(move |this| {
             this.out.enter_frame(&[]);
             this.out.copy(Bits64, ARGUMENTS[1], MACHINE);
-            this.out.constant(ARGUMENTS[2], extent.into());
+            this.out.constant(ARGUMENTS[2], unit);
             this.out.call(routines::prepare_frame as _);
             this.out.copy(Bits64, WINDOW, RESULT);
             this.out.undo_frame(&[]);

@@ -6,8 +6,8 @@ use std::ops::Range;
 pub struct Liveness {
     /// For each block, the nodes of other blocks that it or a later one uses, in order.
     live_in: Vec<Vec<NodeId>>,
-    /// Each use, other than by an exit, as a node and a position, in order.
-    uses: Vec<(NodeId, u32)>,
+    /// The position of each use, other than by an exit, node by node and in order.
+    uses: Vec<u32>,
     /// Where each node's uses start.
     first_uses: Vec<u32>,
     /// For each block, the positions of its nodes and then of its end.
@@ -101,11 +101,15 @@ impl Liveness {
             }
         }
 
-        uses.sort_unstable();
         let mut first_uses = vec![0; graph.nodes.len() + 1];
         uses.iter().for_each(|(node, _)| first_uses[node.0 as usize + 1] += 1);
         (1..first_uses.len()).for_each(|index| first_uses[index] += first_uses[index - 1]);
-        Self { live_in, uses, first_uses, positions, phi_of }
+        let (mut next, mut sorted) = (first_uses.clone(), vec![0; uses.len()]);
+        for (node, position) in uses {
+            sorted[next[node.0 as usize] as usize] = position;
+            next[node.0 as usize] += 1;
+        }
+        Self { live_in, uses: sorted, first_uses, positions, phi_of }
     }
 
     pub fn live_in(&self, block: BlockId) -> &[NodeId] {
@@ -120,6 +124,6 @@ impl Liveness {
     pub fn next_use(&self, node: NodeId, position: u32) -> Option<u32> {
         let [start, end] = [0, 1].map(|next| self.first_uses[node.0 as usize + next] as usize);
         let uses = &self.uses[start..end];
-        uses.get(uses.partition_point(|&(_, at)| at < position)).map(|&(_, at)| at)
+        uses.get(uses.partition_point(|&at| at < position)).copied()
     }
 }

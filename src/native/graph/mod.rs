@@ -331,6 +331,8 @@ pub struct Graph<'gc> {
     pub layouts: Vec<Layout<'gc>>,
     /// Each function that was inlined, as often as it was.
     pub inlined: Vec<Code<'gc>>,
+    /// Whether more effort would have inlined or peeled anything more.
+    pub could_be_better: bool,
     /// How many slots the frames reach to.
     pub extent: u32,
 }

@@ -8,7 +8,9 @@ use super::graph::{Form, Regions, Types};
 use crate::base::number;
 use crate::heap::{Leaf, MAX_DENSE_LENGTH, PropertyKey, Value, Write};
 use crate::vm::Machine;
-use crate::vm::handlers::{arithmetic, comparison, construct, control, element, leaf, membership};
+use crate::vm::handlers::{
+    arithmetic, comparison, construct, control, element, iteration, leaf, membership,
+};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -120,6 +122,10 @@ helpers! {
     HAS_PROPERTY [ALL, NOTHING] = |machine, key, object| membership::has(&machine.heap, key, object).map(Value::boolean);
     PROTOTYPE_OF [Regions::LAYOUT, NOTHING] = |_, object| Some(object.as_object()?.prototype().into());
 
+    KEY_AT [ALL, NOTHING] = |machine, iterator, position| {
+        iteration::key_at(&machine.heap, iterator.as_object()?.payload()?, position.as_int()?)
+    };
+
     READ_KEYED [ALL, NOTHING] = |machine, receiver, key| element::read_quickly(&machine.heap, receiver, key);
     /// The callee says which realm's prototypes to use.
     READ_PRIMITIVE [ALL, NOTHING] = |machine, receiver, key, callee| {
@@ -164,6 +170,12 @@ helpers! {
         construct::initial_this(heap, code, new_target, |prototype| heap.root_shape(Some(prototype), crate::heap::Class::Ordinary))
     };
 
+    NEW_ARRAY [ALL, Regions::COLLECTIONS] = |machine, constructor, length| {
+        construct::new_array(&machine.heap, constructor.as_object()?, length)
+    };
+    SHORT_CUT [ALL, Regions::BYTES.union(Regions::COLLECTIONS)] = |machine, callee, this, first, second, third| {
+        callee.as_object()?.native()?.short_cut?(&machine.heap, this, &[first, second, third])
+    };
     READING_LEAF [ALL, NOTHING] = |machine, this, first, second, which| run_leaf(machine, this, [first, second], which);
     ELEMENT_LEAF [ALL, ELEMENTS] = |machine, this, first, second, which| run_leaf(machine, this, [first, second], which);
     COLLECTION_LEAF [ALL, Regions::COLLECTIONS] = |machine, this, first, second, which| run_leaf(machine, this, [first, second], which);

@@ -1,7 +1,7 @@
 //! The slow paths of nodes, which compiled code reaches through stubs that keep its registers.
 
 use crate::base::number;
-use crate::heap::{PropertyKey, Value, layout};
+use crate::heap::{Value, layout};
 use crate::vm::Machine;
 use crate::vm::handlers::element;
 
@@ -57,7 +57,5 @@ pub extern "C" fn look_up<'gc>(
     object: Value<'gc>,
     key: Value<'gc>,
 ) -> Value<'gc> {
-    let both = object.as_object().zip(PropertyKey::from_primitive(key, &machine.heap));
-    both.and_then(|(object, key)| element::read_without_script(&machine.heap, object, key))
-        .unwrap_or(Value::HOLE)
+    element::read_quickly(&machine.heap, object, key).unwrap_or(Value::HOLE)
 }

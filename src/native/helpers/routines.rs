@@ -4,9 +4,12 @@
 //! is to. A native caller then has the interpreter finish that one call.
 
 use crate::heap::{Code, ObjectRef, Value};
+use crate::native::profile::Profile;
+use crate::native::unit::Unit;
 use crate::vm::activation::{Finish, Record};
+use crate::vm::dispatch::AnyForm;
 use crate::vm::frame::{Frame, Next, Routine, routine};
-use crate::vm::handlers::{comparison, control, coroutine};
+use crate::vm::handlers::{comparison, control, coroutine, iteration};
 use crate::vm::lowered::Lowered;
 use crate::vm::operation::Operation;
 use crate::vm::{Machine, Task, dispatch};
@@ -20,6 +23,9 @@ pub const COMPARE: Routine = routine!(|frame: Frame<'gc>| into_scratch(
     comparison::compare_fully(frame).map(Value::boolean)
 ));
 
+pub const STEP_ITERATOR: Routine =
+    routine!(|frame: Frame<'gc>| frame.follow(iteration::step::<AnyForm>));
+
 /// Saves a coroutine's frame, and leaves what it is to return in the scratch slot.
 pub const SUSPEND: Routine =
     routine!(|frame: Frame<'gc>| into_scratch(frame, coroutine::save(frame)));
@@ -27,13 +33,6 @@ pub const SUSPEND: Routine =
 fn into_scratch<'gc>(frame: Frame<'gc>, outcome: Option<Value<'gc>>) -> Next<'gc> {
     outcome.inspect(|&result| frame.set(frame.lowered().scratch_slot(), result));
     frame.proceed(outcome)
-}
-
-pub fn leave_to<'gc>(machine: &Machine<'gc>, next: Next<'gc>) {
-    // For the entry to a loop, the position already says which loop.
-    if !machine.is_loop_entry(next.operation) {
-        machine.position.set(next);
-    }
 }
 
 /// The record of the call that an operation has made, if that is still running.
@@ -54,17 +53,17 @@ fn finish_call<'gc>(frame: Frame<'gc>, next: Next<'gc>) -> Option<(Finish, Value
     let can_nest =
         !machine.is_halt(next.operation) && !machine.native_stack_limit.get().is_reached();
     let Some(record) = can_nest.then(|| callee_of(frame)).flatten() else {
-        leave_to(machine, next);
+        machine.position.set(next);
         return None;
     };
     // SAFETY: `next` is in that call or a deeper one, and the flag brings its result back here.
     let (finish, result) = unsafe {
         let finish = (*record).finish;
         (*record).finish = finish | Finish::DRIVER;
-        (finish, dispatch::run(machine, next))
+        (finish, machine.run_from(next, finish))
     };
     if result.is_hole() {
-        leave_to(machine, frame.unwind());
+        machine.position.set(frame.unwind());
     }
     Some((finish, result.present()?))
 }
@@ -128,7 +127,7 @@ pub unsafe extern "C-unwind" fn call_interpreted<'gc>(
         };
         (Frame::at(Next { operation, slots }, machine), *window, new_target)
     };
-    leave_to(machine, frame.enter(code_of(callee), window, count, finish, new_target));
+    machine.position.set(frame.enter(code_of(callee), window, count, finish, new_target));
     Value::HOLE
 }
 
@@ -136,33 +135,34 @@ pub unsafe extern "C-unwind" fn call_interpreted<'gc>(
 /// Gives the frame, or null if the code cannot go on.
 ///
 /// # Safety
-/// `window` must be that of a call of a closure, whose frames reach `extent` bytes.
+/// `window` must be that of a call of the unit's function.
 pub unsafe extern "C-unwind" fn prepare_frame<'gc>(
     window: *mut Value<'gc>,
     machine: &'gc Machine<'gc>,
-    extent: usize,
+    unit: &Unit<'gc>,
 ) -> *mut Value<'gc> {
     // SAFETY: the caller's promise.
-    let (record, code) = unsafe { (*machine.records.current.get(), code_of(*window)) };
+    let (record, code) = unsafe { (*machine.records.current.get(), unit.code) };
     let Some(start) = machine.prepare_frame(code, window, record.argument_count) else {
         machine.records.current.update(|record| record.wrapping_sub(1));
         // SAFETY: a native call's record names the calling operation.
         let caller = unsafe { Frame::at(record.caller, machine) };
-        leave_to(machine, caller.fail(Task::StackOverflow, &[]));
+        machine.position.set(caller.fail(Task::StackOverflow, &[]));
         return std::ptr::null_mut();
     };
     let entry =
         Next { operation: Lowered::of(code).map_or(start.operation, Lowered::entry), ..start };
-    if machine.count_down() && !machine.polls_quietly() {
+    let is_poll_due = machine.count_down();
+    if is_poll_due && !Profile::note_poll(unit) && !machine.polls_quietly() {
         // SAFETY: the frame has just been readied.
         let next = control::poll_at_entry(unsafe { Frame::at(start, machine) });
         if (next.operation, next.slots) != (start.operation, start.slots) {
-            leave_to(machine, next);
+            machine.position.set(next);
             return std::ptr::null_mut();
         }
     }
     if machine.native_stack_limit.get().is_reached()
-        || !machine.stack.make_room(start.slots.wrapping_byte_add(extent))
+        || !machine.stack.make_room(start.slots.wrapping_add(unit.entry.extent() as usize))
     {
         machine.position.set(entry);
         return std::ptr::null_mut();

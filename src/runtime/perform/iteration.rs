@@ -43,6 +43,10 @@ pub(super) fn step(cx: &mut Context, &[iterator, next, ..]: &Inputs) -> Result<L
     Ok(value.unwrap_or_else(|| cx.root(Value::marker(0))))
 }
 
+pub(super) fn read_result(cx: &mut Context, result: Local) -> Result<Local> {
+    Ok(result.iterator_value(cx)?.unwrap_or_else(|| cx.root(Value::marker(0))))
+}
+
 pub(super) fn skip(cx: &mut Context, state: LocalPair) -> Result<()> {
     let [iterator, next] =
         locals(state).map(|local| cx.root(cx.machine().current_frame().local(local)));

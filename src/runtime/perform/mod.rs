@@ -32,6 +32,7 @@ pub(super) fn perform(cx: &mut Context, task: Task, inputs: &Inputs) -> Result<L
         Task::Trace { depth } => cx.observe(Observation::Instruction { depth }),
         Task::TraceException => cx.observe(Observation::Exception),
         Task::Step => iteration::step(cx, inputs),
+        Task::ReadResult => iteration::read_result(cx, inputs[0]),
         Task::ReadExotic => property::get_exotic(cx, inputs),
         Task::StackOverflow => Err(cx.stack_overflow()),
         Task::NotCallable => Err(culprit_error(cx, inputs[0], "is not a function")),

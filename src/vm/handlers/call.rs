@@ -73,7 +73,7 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
         Some(native) if native.leaf as u8 != operation.detail.get() => {
             operation.detail.set(MIXED_LEAVES)
         }
-        Some(native) if native.leaf == Leaf::None => {
+        Some(native) if native.leaf == Leaf::None && native.short_cut.is_none() => {
             let base = base::<AnyForm>(&frame);
             return frame.conclude(frame.call_builtin(base, operation.second.get()));
         }
@@ -200,8 +200,16 @@ fn call_window<'gc>(
         };
         let calls_this = || values[1].as_object().is_some_and(|function| function.is_callable());
         match native.leaf {
-            Leaf::None => {}
             _ if !frame.heap().fast_paths => {}
+            Leaf::None => {
+                let arguments =
+                    || [2, 3, 4].map(|slot| values.get(slot).copied().unwrap_or(Value::UNDEFINED));
+                if let Some(result) =
+                    native.short_cut.and_then(|run| run(frame.heap(), values[1], &arguments()))
+                {
+                    return done(Some(result));
+                }
+            }
             // The function and its `this` are already in order, one slot up.
             Leaf::FunctionCall if count > 0 && calls_this() => {
                 (base, count) = (base.wrapping_add(1), count - 1);

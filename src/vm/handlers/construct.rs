@@ -89,6 +89,22 @@ pub fn initial_this<'gc>(
     Some(heap.new_object(root, root.expected_slots()).into())
 }
 
+/// `new constructor(length)`, if that is `Array` and the length is modest.
+#[inline]
+pub fn new_array<'gc>(
+    heap: &Heap<'gc>,
+    constructor: ObjectRef<'gc>,
+    length: Value<'gc>,
+) -> Option<Value<'gc>> {
+    let native =
+        constructor.native().filter(|it| it.leaf == Leaf::ArrayConstructor && heap.fast_paths)?;
+    let length =
+        length.as_int().filter(|length| (0..=MAX_QUICK_ARRAY_LENGTH).contains(length))? as usize;
+    let array = heap.new_array(native.realm.array_shape(heap), length);
+    array.grow_dense(heap, length);
+    Some(array.into())
+}
+
 #[inline(never)]
 fn construct_other<'gc>(frame: Frame<'gc>, count: u32, new_target: Value<'gc>) -> Next<'gc> {
     let (heap, first, callee) = (frame.heap(), frame.operation().first, frame.only());
@@ -96,16 +112,12 @@ fn construct_other<'gc>(frame: Frame<'gc>, count: u32, new_target: Value<'gc>) -
     let Some(constructor) = callee.as_object().filter(|callee| callee.is_constructor()) else {
         return frame.fail(Task::NotConstructor, &[callee]);
     };
-    if let Some(native) = constructor.native().filter(|native| {
-        native.leaf == Leaf::ArrayConstructor && callee == new_target && heap.fast_paths
-    }) {
-        let length =
-            if count == 0 { Some(0) } else { frame.get(first + 2).as_int().filter(|_| count == 1) };
-        if let Some(length @ 0..=MAX_QUICK_ARRAY_LENGTH) = length {
-            let array = heap.new_array(native.realm.array_shape(heap), length as usize);
-            array.grow_dense(heap, length as usize);
-            return frame.finish(array.into());
-        }
+    let length = if count == 0 { Value::int(0) } else { frame.get(first + 2) };
+    if callee == new_target
+        && count <= 1
+        && let Some(array) = new_array(heap, constructor, length)
+    {
+        return frame.finish(array);
     }
     frame.set(first + THIS_SLOT, Value::UNDEFINED);
     frame.conclude(frame.invoke(frame.address_of(first), count, new_target))

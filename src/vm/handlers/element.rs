@@ -9,6 +9,26 @@ use crate::heap::{Attributes, MAX_DENSE_LENGTH, ObjectFlags, Read, TypedArrayDat
 /// The `detail` of an operation that has met more than one kind of typed array.
 pub const MIXED_KINDS: u8 = u8::MAX;
 
+/// The `detail` of a general operation says whether it has met dense elements, and a typed array's.
+pub const DENSE: u8 = 1 << 7;
+pub const TYPED: u8 = 1 << 6;
+/// Beneath those is the kind of the latest typed array.
+pub const KIND: u8 = TYPED - 1;
+
+/// Has a general operation note what it has met.
+#[inline]
+fn note_receiver(frame: Frame<'_>) {
+    let (operation, (receiver, key)) = (frame.operation(), frame.both());
+    let is_general =
+        matches!(operation.opcode.get(), Opcode::GetAnyElement | Opcode::SetAnyElement);
+    if let Some(object) = receiver.as_object().filter(|_| key.is_int() && is_general) {
+        operation.detail.update(|met| match object.payload::<TypedArrayData<'_>>() {
+            Some(typed) => met & DENSE | TYPED | typed.kind as u8,
+            None => met | DENSE,
+        });
+    }
+}
+
 /// The object and the index. A negative index becomes one that is out of any bounds.
 #[inline(always)]
 fn indexed<'gc, F: KnownForm>(frame: &Frame<'gc>) -> Option<(ObjectRef<'gc>, usize)> {
@@ -87,7 +107,14 @@ fn learn(frame: Frame<'_>, [typed, any]: [Opcode; 2]) {
             if !is_typed
                 && receiver.as_object().is_some_and(|it| it.dense_element(index).is_some()) => {}
         (Some(_), _) if array.is_some() == is_typed => operation.note(Feedback::MISSING),
-        _ => operation.specialize(any),
+        _ => {
+            operation.detail.set(if is_typed {
+                TYPED | operation.detail.get().min(KIND)
+            } else {
+                0
+            });
+            operation.specialize(any);
+        }
     }
 }
 
@@ -103,7 +130,7 @@ fn set_miss(frame: Frame<'_>) -> Next<'_> {
 
 /// What reading a key comes to, unless that runs a script or throws.
 #[inline]
-pub fn read_without_script<'gc>(
+fn read_without_script<'gc>(
     heap: &Heap<'gc>,
     object: ObjectRef<'gc>,
     key: PropertyKey<'gc>,
@@ -136,6 +163,7 @@ pub fn read_quickly<'gc>(
 #[inline]
 pub fn get_any(frame: Frame<'_>) -> Next<'_> {
     let (heap, (receiver, key)) = (frame.heap(), frame.both());
+    note_receiver(frame);
     let quick = read_quickly(heap, receiver, key);
     frame.operation().note(match (receiver.as_string(), quick) {
         (Some(_), Some(Value::UNDEFINED)) => Feedback::STRING | Feedback::MISSING,
@@ -193,6 +221,7 @@ pub fn write_quickly<'gc>(
 #[inline]
 pub fn set_any(frame: Frame<'_>) -> Next<'_> {
     let ((receiver, key), value) = (frame.both(), frame.third());
+    note_receiver(frame);
     match write_quickly(frame.heap(), receiver, key, value) {
         Write::Done => frame.next(),
         Write::Setter(setter) => call_accessor(frame, setter, receiver, Some(value)),

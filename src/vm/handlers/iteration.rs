@@ -4,7 +4,7 @@
 //! the next index; or, once it is finished, `undefined` twice.
 
 use super::prelude::*;
-use crate::heap::{Core, KeyIterator, KeyList};
+use crate::heap::{Core, Coroutine, CoroutineState, KeyIterator, KeyList, Leaf};
 use crate::name;
 
 /// More keys than this are listed by the runtime, which keeps to the limits meanwhile.
@@ -31,6 +31,7 @@ pub fn open(frame: Frame<'_>) -> Next<'_> {
     frame.operation().note(Feedback::VISITED);
     if iterable.as_object().is_some_and(|array| array.iterates_plainly(frame.heap(), frame.realm()))
     {
+        frame.operation().note(Feedback::ARRAY);
         set_state(&frame, frame.operation().second.get(), (iterable, Value::marker(0)));
         return frame.next();
     }
@@ -64,6 +65,7 @@ fn step_miss(frame: Frame<'_>) -> Next<'_> {
             frame.ask(Task::Instruction(Instruction::GetElement), &[iterator, index.into()])
         }
         (Some(_), Some(_)) => Some(next),
+        (Some(generator), None) if can_resume(frame, generator, next) => step_generator(frame),
         (Some(_), None) => frame.ask(Task::Step, &[iterator, next]),
     };
     match outcome {
@@ -71,6 +73,35 @@ fn step_miss(frame: Frame<'_>) -> Next<'_> {
         _ => {
             set_state(&frame, first_slot, finished());
             if outcome.is_some() { frame.follow(end) } else { frame.unwind() }
+        }
+    }
+}
+
+/// Whether stepping is just resuming a generator.
+#[inline]
+fn can_resume<'gc>(frame: Frame<'gc>, iterator: ObjectRef<'gc>, next: Value<'gc>) -> bool {
+    let is_waiting = |coroutine: &Coroutine<'gc>| {
+        !coroutine.is_async
+            && matches!(coroutine.state.get(), CoroutineState::Fresh | CoroutineState::Yielded)
+    };
+    next.as_object().is_some_and(|next| next.leaf() == Leaf::GeneratorNext)
+        && iterator.payload().is_some_and(is_waiting)
+        && frame.heap().fast_paths
+        && !frame.machine.native_stack_limit.get().is_reached()
+}
+
+/// Gives the next value, or a marker once the generator is done.
+#[inline]
+fn step_generator(frame: Frame<'_>) -> Option<Value<'_>> {
+    let generator = || frame.only().as_object().expect("it has been checked");
+    let result = frame.resume(generator());
+    let coroutine = generator().coroutine();
+    match coroutine.state.get() {
+        CoroutineState::Yielded => result,
+        CoroutineState::Delegating => frame.ask(Task::ReadResult, &[result?]),
+        _ => {
+            coroutine.finish();
+            result.map(|_| Value::marker(0))
         }
     }
 }
@@ -163,6 +194,22 @@ pub fn open_keys(frame: Frame<'_>) -> Next<'_> {
 fn keys_state<'gc>(frame: &Frame<'gc>) -> Option<(&'gc KeyIterator<'gc>, i32)> {
     let (iterator, position) = state(frame);
     Some((iterator.as_object()?.payload()?, position.as_int()?))
+}
+
+/// The key at a position, or `undefined` past the last. None if it is gone, or only a proxy can tell.
+#[inline]
+pub fn key_at<'gc>(
+    heap: &Heap<'gc>,
+    iterator: &KeyIterator<'gc>,
+    position: i32,
+) -> Option<Value<'gc>> {
+    let (Some(&(key, _)), Some(object)) =
+        (iterator.keys.keys.get(position as usize), iterator.object)
+    else {
+        return Some(Value::UNDEFINED);
+    };
+    (iterator.shape == Some(object.shape()) || object.try_has(heap, key).ok()?)
+        .then(|| key.to_value(heap))
 }
 
 #[inline(always)]

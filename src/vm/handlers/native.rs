@@ -1,6 +1,7 @@
 //! Handing hot code to the native tier, and entering what it has compiled.
 
 use super::prelude::*;
+use crate::vm::operation::NativeStart;
 
 /// How many resumptions at one place count as much as a poll at a loop.
 const RESUMPTIONS_FOR_A_POLL: u8 = 40;
@@ -38,44 +39,34 @@ pub fn warm_within(frame: Frame<'_>) -> Next<'_> {
 /// Goes on from this operation, in native code if there is any for it.
 #[inline]
 pub fn carry_on(frame: Frame<'_>) -> Next<'_> {
-    if !frame.operation().has_met(Feedback::HAS_ENTRY) {
-        return frame.here();
-    }
-    // Native code may have called this, so it must not be entered until that has returned.
-    frame.machine.position.set(frame.here());
-    Next { operation: frame.machine.loop_entry(), ..frame.here() }
+    let tier = frame.machine.tier().filter(|_| frame.operation().has_met(Feedback::HAS_ENTRY));
+    let native = tier.and_then(|tier| tier.entry_at(frame));
+    Next { operation: native.map_or(frame.operation, NativeStart::operation), ..frame.here() }
 }
 
 /// Goes on from the operation after the one that a coroutine was suspended at.
 #[inline]
 pub fn after_resuming(mut frame: Frame<'_>) -> Next<'_> {
-    let resumptions = &frame.operation().detail;
-    frame.advance();
-    if frame.operation().has_met(Feedback::HAS_ENTRY) {
-        return carry_on(frame);
+    let (native, resumptions) = (frame.operation().data.get() as usize, &frame.operation().detail);
+    if native != 0 {
+        return Next { operation: std::ptr::with_exposed_provenance(native), ..frame.here() };
     }
+    frame.advance();
     resumptions.update(|count| (count + 1) % RESUMPTIONS_FOR_A_POLL);
     let is_eager = || frame.machine.tier().is_some_and(|tier| tier.warm_up_calls() < 0);
-    if resumptions.get() == 0 || (resumptions.get() < 4 && is_eager()) {
-        warm_within(frame)
-    } else {
-        frame.here()
-    }
+    let is_counted = resumptions.get() == 0 || (resumptions.get() < 4 && is_eager());
+    if is_counted { warm_within(frame) } else { frame.here() }
 }
 
-pub fn enter(mut frame: Frame<'_>) -> Next<'_> {
+pub fn enter(frame: Frame<'_>) -> Next<'_> {
     let machine = frame.machine;
-    let is_within = machine.is_loop_entry(frame.operation);
-    let entry = if is_within {
-        frame.operation = machine.position.get().operation;
-        machine.tier().and_then(|tier| tier.entry_at(frame))
-    } else {
-        Some(frame.operation())
+    // SAFETY: only a `NativeStart` has this opcode, and it is reached only in a frame that suits it.
+    let (native, outcome) = unsafe {
+        let native = NativeStart::of(frame.operation).expect("it has the opcode");
+        (native, machine.run_native(frame.slots, native))
     };
-    // SAFETY: the native tier gave that entry for this operation.
-    match entry.and_then(|entry| unsafe { machine.run_native(frame.slots, entry.native_body()?) }) {
-        None if is_within => frame.here(),
-        None => Next { operation: frame.lowered().entry(), ..frame.here() },
+    match outcome {
+        None => Next { operation: native.instead, ..frame.here() },
         Some(result) if result.is_hole() => machine.position.get(),
         Some(result) => {
             // Native code has popped the record, but only a native caller has finished with it.
