@@ -38,12 +38,12 @@ impl Body {
             size_of_val(&*self.variables),
             self.eval_sites.len() * EVAL_SITE_BYTES,
         ];
-        let own = blocks.into_iter().filter(|&bytes| bytes > 0).map(|bytes| bytes + BLOCK_OVERHEAD);
-        own.chain([self.variables.len() * NAME_SHARE])
-            .chain(self.constants.iter().map(Constant::footprint))
-            .chain(self.switches.iter().map(|table| size_of_val(&*table.targets)))
-            .chain(self.functions.iter().map(|nested| nested.footprint))
-            .sum()
+        let own = blocks.iter().map(|&bytes| bytes + usize::from(bytes > 0) * BLOCK_OVERHEAD);
+        own.sum::<usize>()
+            + self.variables.len() * NAME_SHARE
+            + self.constants.iter().map(Constant::footprint).sum::<usize>()
+            + self.switches.iter().map(|table| size_of_val(&*table.targets)).sum::<usize>()
+            + self.functions.iter().map(|nested| nested.footprint).sum::<usize>()
     }
 }
 

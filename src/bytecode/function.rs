@@ -266,21 +266,43 @@ struct Mark {
     start: u32,
 }
 
+/// Writes the bytes of a [`LocationTable`].
+#[derive(Default)]
+pub struct LocationWriter {
+    pub bytes: Vec<u8>,
+    last_offset: u32,
+    last: Location,
+}
+
+impl LocationWriter {
+    /// Gives the location of the next instruction.
+    #[inline]
+    pub fn note(&mut self, offset: u32, location: Location) {
+        if location == self.last && !self.bytes.is_empty() {
+            return;
+        }
+        let Location { start, end, point } = location;
+        write_number(&mut self.bytes, offset - self.last_offset);
+        for (to, from) in [(start, self.last.start), (end, start), (point, start)] {
+            write_number(&mut self.bytes, (to.wrapping_sub(from) as i32).to_bits());
+        }
+        (self.last_offset, self.last) = (offset, location);
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        (self.last_offset, self.last) = Default::default();
+    }
+}
+
 impl LocationTable {
     const ENTRIES_PER_MARK: usize = 32;
 
     /// `entries` gives the offsets at which the location changes, in order.
     pub fn new(entries: &[(u32, Location)]) -> Self {
-        let mut bytes = Vec::with_capacity(entries.len() * 5);
-        let (mut last_offset, mut last_start) = (0, 0);
-        for &(offset, Location { start, end, point }) in entries {
-            write_number(&mut bytes, offset - last_offset);
-            for (to, from) in [(start, last_start), (end, start), (point, start)] {
-                write_number(&mut bytes, (to.wrapping_sub(from) as i32).to_bits());
-            }
-            (last_offset, last_start) = (offset, start);
-        }
-        Self::from_bytes(&bytes)
+        let mut writer = LocationWriter::default();
+        entries.iter().for_each(|&(offset, location)| writer.note(offset, location));
+        Self::from_bytes(&writer.bytes)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {

@@ -8,6 +8,8 @@ use std::sync::atomic::AtomicUsize;
 
 /// No more of a line than this is read to find a column, since minified code is one long line.
 const BYTES_PER_MARK: usize = 256;
+/// How many units of a script's string are converted at a time.
+const PIECE_LENGTH: usize = 256;
 
 /// The global variable that holds the object from which the host's JavaScript reads its globals.
 pub const HOST_GLOBALS: &str = "%globals";
@@ -93,13 +95,28 @@ impl Source {
         if let Some(ascii) = text.as_ascii() {
             return Self::new(name, ascii);
         }
-        let mut source = Self::new(name, String::with_capacity(text.len()));
-        for character in char::decode_utf16(text.units()) {
-            match character {
-                Ok(character) => source.text.push(character),
-                Err(lone) => source.push_stand_in(lone.unpaired_surrogate()),
+        let mut source = Self::new(name, String::with_capacity(text.len() + text.len() / 16));
+        // Nearly all of a program is ASCII, which is copied a piece at a time.
+        let (mut rest, mut narrow) = (text, TextBuffer::with_capacity(PIECE_LENGTH));
+        while !rest.is_empty() {
+            let piece;
+            (piece, rest) = rest.split_near(PIECE_LENGTH);
+            if piece.fits_latin1() {
+                narrow.truncate(0);
+                narrow.push_text(piece);
+                if let Some(ascii) = narrow.as_text().as_ascii() {
+                    source.text += ascii;
+                    continue;
+                }
+            }
+            for character in char::decode_utf16(piece.units()) {
+                match character {
+                    Ok(character) => source.text.push(character),
+                    Err(lone) => source.push_stand_in(lone.unpaired_surrogate()),
+                }
             }
         }
+        source.text.shrink_to_fit();
         source
     }
 
@@ -173,9 +190,17 @@ impl Source {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let ends = self.text.match_indices(is_line_terminator);
-            let breaks = ends.filter(|&(at, _)| !self.text[at..].starts_with("\r\n"));
-            std::iter::once(0).chain(breaks.map(|(at, end)| (at + end.len()) as u32)).collect()
+            // U+2028 and U+2029 start with 0xE2.
+            let bytes = self.text.as_bytes();
+            let ends = memchr::memchr3_iter(b'\n', b'\r', 0xE2, bytes).filter_map(|at| match bytes
+                [at..]
+            {
+                [b'\r', b'\n', ..] => None,
+                [b'\n' | b'\r', ..] => Some(at + 1),
+                [_, 0x80, 0xA8 | 0xA9, ..] => Some(at + 3),
+                _ => None,
+            });
+            std::iter::once(0).chain(ends.map(|end| end as u32)).collect()
         })
     }
 }
@@ -197,6 +222,21 @@ pub(super) fn is_line_terminator(character: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_terminator_ends_a_line() {
+        let source = Source::new("", "a\r\nb\rc\u{2028}€\u{2029}e\n\nf");
+        assert_eq!(
+            [1, 2, 3, 4, 5, 6, 7].map(|line| source.line(line)),
+            ["a", "b", "c", "€", "e", "", "f"]
+        );
+    }
+
+    #[test]
+    fn a_long_string_becomes_the_same_text() {
+        let text = format!("{}😀{}é", "a".repeat(PIECE_LENGTH - 1), "b".repeat(PIECE_LENGTH * 2));
+        assert_eq!(Source::from_text("", TextBuffer::from(&*text).as_text()).text, text);
+    }
 
     #[test]
     fn columns_count_utf16_units_on_long_lines() {

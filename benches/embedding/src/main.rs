@@ -1,10 +1,12 @@
 //! Times what a host does most, in joke and in its peers. With `memory`, watches joke's RSS instead.
+//! With `modules FOLDER ENTRY`, times importing a package into a fresh context.
 
 #[cfg(feature = "boa")]
 mod boa;
 mod data;
 mod joke_engine;
 mod memory;
+mod modules;
 #[cfg(feature = "quickjs")]
 mod quickjs;
 
@@ -85,6 +87,11 @@ fn measure<E: Engine>() -> (&'static str, [f64; JOBS.len()]) {
 fn main() {
     if std::env::args().any(|argument| argument == "memory") {
         return memory::watch();
+    }
+    if let [_, job, folder, entry] = &std::env::args().collect::<Vec<_>>()[..]
+        && job == "modules"
+    {
+        return modules::compare(folder, entry);
     }
     let results = [
         measure::<joke_engine::Joke>(),

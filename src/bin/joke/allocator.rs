@@ -72,6 +72,30 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
+/// For a process that is about to be large anyway. Otherwise a quarter of the time that it takes to
+/// parse a huge source goes on faulting in small pages.
+pub fn use_huge_pages() {
+    #[cfg(target_os = "linux")]
+    {
+        use nix::libc::{MADV_HUGEPAGE, PR_SET_THP_DISABLE, c_ulong, madvise, prctl};
+        const HUGE_PAGE: usize = 2 << 20;
+        /// mimalloc fills a reservation of twice this size, from its start.
+        const LENGTH: usize = 512 << 20;
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| {
+            let block = std::hint::black_box(Box::new(0u8));
+            let start = std::ptr::from_ref(&*block).addr().next_multiple_of(HUGE_PAGE);
+            let unused: c_ulong = 0;
+            // SAFETY: both calls only choose the size of pages. Neither changes what any memory holds,
+            // even if the range is not all mimalloc's.
+            unsafe {
+                prctl(PR_SET_THP_DISABLE, unused, unused, unused, unused);
+                madvise(std::ptr::without_provenance_mut(start), LENGTH, MADV_HUGEPAGE);
+            }
+        });
+    }
+}
+
 /// Ends the process at once. Otherwise mimalloc would first visit every page to give it back.
 pub fn exit(status: i32) -> ! {
     let _ = std::io::Write::flush(&mut std::io::stdout());

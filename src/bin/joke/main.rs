@@ -22,6 +22,7 @@ const FAILURE_STATUS: i32 = 1;
 fn main() {
     let options = Options::from_command_line();
     joke::tools::allow_compiler_threads();
+    joke::tools::before_huge_source(allocator::use_huge_pages);
     if let Some(folder) = options.cache_folder() {
         joke::tools::use_code_cache(folder);
     }

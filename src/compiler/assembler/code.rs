@@ -1,9 +1,21 @@
 //! The code of one function as it is written: instructions, labels, stack depths and locals.
 
+use super::constants::Constants;
 use crate::bytecode::Instruction::*;
+use crate::bytecode::LocationWriter;
 use crate::bytecode::{
     Flow, Handler, Instruction, Label, LabelTarget, LocalIndex, Location, SwitchIndex, SwitchTable,
 };
+use std::cell::RefCell;
+
+/// How many sets of buffers a thread keeps for its next functions, and the most code in one.
+const MAX_SPARES: usize = 8;
+const MAX_SPARE_CAPACITY: usize = 4096;
+
+thread_local! {
+    #[expect(clippy::vec_box, reason = "they are moved in and out")]
+    static SPARES: RefCell<Vec<Box<Code>>> = const { RefCell::new(Vec::new()) };
+}
 
 #[derive(Clone, Copy, Default)]
 struct Draft {
@@ -19,7 +31,8 @@ pub struct Mark(LabelTarget);
 #[derive(Default)]
 pub struct Code {
     pub bytes: Vec<u8>,
-    pub locations: Vec<(u32, Location)>,
+    pub locations: LocationWriter,
+    pub constants: Constants,
     pub labels: Vec<LabelTarget>,
     pub handlers: Vec<Handler>,
     pub switches: Vec<SwitchTable>,
@@ -35,6 +48,20 @@ pub struct Code {
 }
 
 impl Code {
+    pub fn spare() -> Box<Self> {
+        SPARES.try_with(|spares| spares.borrow_mut().pop()).ok().flatten().unwrap_or_default()
+    }
+
+    /// Keeps buffers that have been [reset](Self::reset).
+    pub fn recycle(self: Box<Self>) {
+        let _ = SPARES.try_with(|spares| {
+            let mut spares = spares.borrow_mut();
+            if spares.len() < MAX_SPARES && self.bytes.capacity() <= MAX_SPARE_CAPACITY {
+                spares.push(self);
+            }
+        });
+    }
+
     /// Empties the buffers for another function.
     pub fn reset(&mut self) {
         self.bytes.clear();
@@ -81,9 +108,7 @@ impl Code {
         {
             *to = self.arrive(*to, self.depth);
         }
-        if self.locations.last().is_none_or(|&(_, last)| last != self.location) {
-            self.locations.push((self.offset(), self.location));
-        }
+        self.locations.note(self.offset(), self.location);
         instruction.encode(&mut self.bytes);
         self.is_dead = instruction.description().flow == Flow::Ends;
     }

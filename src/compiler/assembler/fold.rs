@@ -13,8 +13,14 @@ pub fn as_integer(number: f64) -> Option<i32> {
     (f64::from(integer).to_bits() == number.to_bits()).then_some(integer)
 }
 
+#[inline]
 pub fn number(expression: &Expr) -> Option<f64> {
-    number_within(expression, DEEPEST)
+    match expression {
+        Expr::Lit(_) | Expr::Unary(_) | Expr::Bin(_) | Expr::Paren(_) => {
+            number_within(expression, DEEPEST)
+        }
+        _ => None,
+    }
 }
 
 fn number_within(expression: &Expr, depth: u32) -> Option<f64> {

@@ -19,19 +19,19 @@ impl Assembler<'_> {
         let id = self.scopes.function_of(shape);
         let nested = match &self.scopes[id].deferred {
             Some(deferred) => self.deferred_function(shape, name, id, deferred),
-            None => self.nested_function(shape, name),
+            None => self.nested_function(shape, name, id),
         };
         let function = FunctionIndex(self.current.functions.len() as u32);
         self.current.functions.push(nested);
         self.emit(MakeFunction { function });
     }
 
-    fn nested_function(&mut self, shape: &Shape, name: &Wtf8Atom) -> Arc<Function> {
-        let builder = Builder::new(shape, self.scopes, self.spare_code.pop().unwrap_or_default());
+    fn nested_function(&mut self, shape: &Shape, name: &Wtf8Atom, id: FunctionId) -> Arc<Function> {
+        let builder = Builder::new(shape, id, self.scopes);
         self.enclosing.push(std::mem::replace(&mut self.current, builder));
         let assembled = self.function(shape, name);
         if let Some(outer) = self.enclosing.pop() {
-            self.spare_code.push(std::mem::replace(&mut self.current, outer).code);
+            std::mem::replace(&mut self.current, outer).code.recycle();
         }
         assembled
     }
@@ -69,8 +69,8 @@ impl Assembler<'_> {
             local_count: code.local_count,
             temporary_count: code.deepest,
             code: code.bytes.as_slice().into(),
-            locations: LocationTable::new(&code.locations),
-            constants: take(&mut builder.constants).into(),
+            locations: LocationTable::from_bytes(&code.locations.bytes),
+            constants: code.constants.take(),
             labels: code.labels.as_slice().into(),
             handlers: code.handlers.as_slice().into(),
             switches: take(&mut code.switches).into(),

@@ -7,6 +7,7 @@ mod binding;
 mod call;
 mod class;
 mod code;
+mod constants;
 mod control;
 mod declaration;
 mod deferred;
@@ -49,9 +50,7 @@ struct Builder {
     /// Also true within a sloppy function's classes.
     is_strict: bool,
     scope: ScopeId,
-    code: Code,
-    constants: Vec<Constant>,
-    constant_indexes: HashMap<ConstantKey, ConstantIndex>,
+    code: Box<Code>,
     captures: Vec<Capture>,
     capture_indexes: HashMap<BindingId, CaptureIndex>,
     functions: Vec<Arc<Function>>,
@@ -67,19 +66,12 @@ struct Builder {
     resources: Vec<declaration::Resource>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum ConstantKey {
-    String(Wtf8Atom),
-    Number(u64),
-}
-
 pub struct Assembler<'a> {
     scopes: &'a Scopes,
     source: &'a Arc<Source>,
     current: Builder,
     /// The functions around the current one, outermost first.
     enclosing: Vec<Builder>,
-    spare_code: Vec<Code>,
     /// The local of each binding that has one.
     slots: Vec<LocalIndex>,
     names: HashMap<Wtf8Atom, Name>,
@@ -91,8 +83,7 @@ pub struct Assembler<'a> {
 }
 
 impl Builder {
-    fn new(shape: &Shape, scopes: &Scopes, code: Code) -> Self {
-        let id = scopes.function_of(shape);
+    fn new(shape: &Shape, id: FunctionId, scopes: &Scopes) -> Self {
         let mut flags = shape.flags;
         flags.set(FunctionFlags::STRICT, scopes[id].is_strict);
         if scopes[id].has_await {
@@ -104,9 +95,7 @@ impl Builder {
             flags,
             is_strict: scopes[id].is_strict,
             scope: scopes[id].top,
-            code,
-            constants: Vec::new(),
-            constant_indexes: HashMap::default(),
+            code: Code::spare(),
             captures: Vec::new(),
             capture_indexes: HashMap::default(),
             functions: Vec::new(),
@@ -130,9 +119,8 @@ impl<'a> Assembler<'a> {
         Self {
             scopes,
             source,
-            current: Builder::new(root, scopes, Code::default()),
+            current: Builder::new(root, scopes.root, scopes),
             enclosing: Vec::new(),
-            spare_code: Vec::new(),
             slots: vec![LocalIndex(0); scopes.binding_count()],
             names: HashMap::default(),
             stack,
@@ -147,8 +135,9 @@ impl<'a> Assembler<'a> {
         self.unless_failed(function)
     }
 
-    fn unless_failed<T>(&mut self, assembled: T) -> Result<T, SyntaxError> {
-        self.failure.take().map_or(Ok(assembled), Err)
+    fn unless_failed<T>(self, assembled: T) -> Result<T, SyntaxError> {
+        self.current.code.recycle();
+        self.failure.map_or(Ok(assembled), Err)
     }
 
     /// Whether to give up, because the stack or the budget has run out.
@@ -262,13 +251,11 @@ impl<'a> Assembler<'a> {
     }
 
     fn intern(&mut self, text: &Wtf8Atom) -> Name {
-        let name = self.names.entry(text.clone()).or_insert_with(|| {
-            Arc::new(match text.as_str() {
-                Some(text) => TextBuffer::from(text),
-                None => Text::Utf16(&text.to_ill_formed_utf16().collect::<Vec<_>>()).into(),
-            })
-        });
-        name.clone()
+        thread_local!(static EMPTY: Name = Name::default());
+        match text.is_empty() {
+            true => EMPTY.try_with(Name::clone).unwrap_or_default(),
+            false => with_interned(&mut self.names, text, Name::clone),
+        }
     }
 
     fn intern_atom(&mut self, name: &Atom) -> Name {
@@ -276,29 +263,18 @@ impl<'a> Assembler<'a> {
     }
 
     fn add_constant(&mut self, constant: Constant) -> ConstantIndex {
-        self.current.constants.push(constant);
-        ConstantIndex(self.current.constants.len() as u32 - 1)
-    }
-
-    fn shared_constant(&mut self, key: ConstantKey) -> ConstantIndex {
-        if let Some(&index) = self.current.constant_indexes.get(&key) {
-            return index;
-        }
-        let constant = match &key {
-            ConstantKey::String(text) => Constant::String(self.intern(text)),
-            ConstantKey::Number(bits) => Constant::Number(f64::from_bits(*bits)),
-        };
-        let index = self.add_constant(constant);
-        self.current.constant_indexes.insert(key, index);
-        index
+        self.current.code.constants.add(constant)
     }
 
     fn string(&mut self, text: impl Into<Wtf8Atom>) -> ConstantIndex {
-        self.shared_constant(ConstantKey::String(text.into()))
+        with_interned(&mut self.names, &text.into(), |name| {
+            self.current.code.constants.string(name)
+        })
     }
 
     fn name(&mut self, name: &Atom) -> ConstantIndex {
-        self.string(name.clone())
+        let text = std::borrow::Borrow::borrow(name);
+        with_interned(&mut self.names, text, |name| self.current.code.constants.string(name))
     }
 
     fn push_string(&mut self, text: impl Into<Wtf8Atom>) {
@@ -309,7 +285,7 @@ impl<'a> Assembler<'a> {
     fn push_number(&mut self, number: f64) {
         let instruction = match fold::as_integer(number) {
             Some(value) => PushInteger { value },
-            None => Push { constant: self.shared_constant(ConstantKey::Number(number.to_bits())) },
+            None => Push { constant: self.current.code.constants.number(number) },
         };
         self.emit(instruction);
     }
@@ -324,6 +300,23 @@ impl<'a> Assembler<'a> {
         let message = self.string(message);
         self.emit(ThrowError { kind, message });
     }
+}
+
+fn with_interned<T>(
+    names: &mut HashMap<Wtf8Atom, Name>,
+    text: &Wtf8Atom,
+    then: impl FnOnce(&Name) -> T,
+) -> T {
+    if let Some(name) = names.get(text) {
+        return then(name);
+    }
+    let name = Arc::new(match text.as_str() {
+        Some(text) => TextBuffer::from(text),
+        None => Text::Utf16(&text.to_ill_formed_utf16().collect::<Vec<_>>()).into(),
+    });
+    let result = then(&name);
+    names.insert(text.clone(), name);
+    result
 }
 
 fn count(number: usize) -> Count {

@@ -29,7 +29,8 @@ impl Assembler<'_> {
     pub fn assemble_module(mut self, root: &Shape) -> Result<Module, SyntaxError> {
         let items = if let Body::Module(items) = root.body { items } else { &[] };
         let prologue = self.module_prologue(root, items);
-        self.current = Builder::new(root, self.scopes, Code::default());
+        let body_builder = Builder::new(root, self.scopes.root, self.scopes);
+        std::mem::replace(&mut self.current, body_builder).code.recycle();
         let body = self.function(root, &Wtf8Atom::default());
         let mut links = Links::default();
         for declaration in items.iter().filter_map(ModuleItem::as_module_decl) {

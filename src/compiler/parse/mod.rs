@@ -20,8 +20,8 @@ use crate::bytecode::{Location, Protocol, Source};
 use fragment::Input;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use swc_common::{BytePos, Span, Spanned};
 use swc_ecma_ast::{
     Decl, EsVersion, Expr, ForStmt, Ident, MemberExpr, ModuleItem, Program, Script, Stmt, VarDecl,
@@ -53,10 +53,13 @@ const FIRST_POSITION: u32 = 32;
 
 /// Freeing the tree of a source this long takes far longer than starting a thread.
 const LONG_SOURCE: usize = 256 << 10;
+/// The tree of a source this long takes over ten megabytes.
+const HUGE_SOURCE: usize = 1 << 20;
 /// swc's table of atoms never lets go of one, so it is emptied after this much source.
 const SOURCE_PER_ATOM_TABLE: usize = 1 << 20;
 
 static MAY_START_THREADS: AtomicBool = AtomicBool::new(false);
+static BEFORE_HUGE_SOURCE: OnceLock<fn()> = OnceLock::new();
 
 thread_local! {
     static PARSED_SINCE_EMPTYING: Cell<usize> = const { Cell::new(0) };
@@ -65,6 +68,11 @@ thread_local! {
 /// Lets large trees be freed on other threads, for a program that owns its process.
 pub fn allow_threads() {
     MAY_START_THREADS.store(true, Ordering::Relaxed);
+}
+
+/// Has `prepare` called before each huge source is parsed. Only the first call of this counts.
+pub fn before_huge_source(prepare: fn()) {
+    let _ = BEFORE_HUGE_SOURCE.set(prepare);
 }
 
 /// A valid program, with the outlines of the functions in it that are to be deferred.
@@ -184,6 +192,9 @@ pub(super) fn with_checked_tree<T>(
             messages::BIGINT_SIZE,
             Location { start, end: start, point: start },
         ));
+    }
+    if let Some(prepare) = BEFORE_HUGE_SOURCE.get().filter(|_| text.len() >= HUGE_SOURCE) {
+        prepare();
     }
     let attempt = |nesting_stack| checked_tree(text, goal, deferral, nesting_stack);
     on_enough_stack(text.len(), attempt, |(program, outlines)| {

@@ -26,6 +26,9 @@ pub fn skip_trivia(mut text: &str) -> &str {
 
 /// Whether a semicolon may be inserted before the first token of `text`.
 pub fn allows_inserted_semicolon(text: &str) -> bool {
+    if let [] | [b'}' | b'\n', ..] = text.as_bytes() {
+        return true;
+    }
     let next = skip_trivia(text);
     let trivia = &text[..text.len() - next.len()];
     next.is_empty() || next.starts_with('}') || trivia.contains(LINE_TERMINATORS)

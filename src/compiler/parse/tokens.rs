@@ -86,8 +86,29 @@ impl<'a> TokenSource<'a> {
         Self { lexer, stack, refusal, history, chains: Vec::new(), assigned_calls }
     }
 
-    #[inline]
+    /// Most tokens are only counted and remembered.
+    #[inline(always)]
     fn inspect(&mut self, mut next: TokenAndSpan) -> TokenAndSpan {
+        use Token::*;
+        let is_special = match next.token {
+            TemplateHead | TemplateMiddle | TemplateTail | NoSubstitutionTemplateLiteral => true,
+            If | Using | Await | Var => true,
+            _ => self.history.previous == QuestionMark,
+        };
+        let is_escaped = self.lexer.token_flags().contains(TokenFlags::UNICODE);
+        if is_special | is_escaped | self.history.loop_variable.is_some() {
+            next = self.adjust(next);
+        }
+        let opens = matches!(next.token, LBrace | TemplateHead | TemplateMiddle);
+        let open_braces = self.history.open_braces + u32::from(opens);
+        self.history.open_braces = open_braces.saturating_sub(u32::from(next.token == RBrace));
+        self.history.previous_end = next.span.hi;
+        self.history.before_previous = std::mem::replace(&mut self.history.previous, next.token);
+        next
+    }
+
+    #[inline(never)]
+    fn adjust(&mut self, mut next: TokenAndSpan) -> TokenAndSpan {
         if self.lexer.token_flags().contains(TokenFlags::UNICODE) {
             next.token = self.escaped_word(next);
         }
@@ -95,13 +116,10 @@ impl<'a> TokenSource<'a> {
             next.token = self.follow_loop_variable(progress, next.token);
         }
         match next.token {
-            Token::LBrace => self.history.open_braces += 1,
-            Token::RBrace => self.history.open_braces = self.history.open_braces.saturating_sub(1),
-            Token::TemplateHead | Token::TemplateMiddle => {
-                self.history.open_braces += 1;
-                self.check_template(next.span);
-            }
-            Token::NoSubstitutionTemplateLiteral | Token::TemplateTail => {
+            Token::TemplateHead
+            | Token::TemplateMiddle
+            | Token::TemplateTail
+            | Token::NoSubstitutionTemplateLiteral => {
                 self.check_template(next.span);
             }
             // swc reads `?.` as two tokens, and would allow space between them.
@@ -120,8 +138,6 @@ impl<'a> TokenSource<'a> {
             }
             _ => {}
         }
-        self.history.previous_end = next.span.hi;
-        self.history.before_previous = std::mem::replace(&mut self.history.previous, next.token);
         next
     }
 

@@ -39,6 +39,10 @@ pub(super) struct Numbering {
 impl Numbering {
     /// Zero for a thing that is new, which gets the next number from one.
     fn number<T>(&mut self, thing: &Arc<T>) -> u32 {
+        if Arc::strong_count(thing) == 1 {
+            self.last += 1;
+            return 0;
+        }
         let number = self.numbers.entry(Arc::as_ptr(thing).addr()).or_default();
         if *number > self.base {
             return *number - self.base;

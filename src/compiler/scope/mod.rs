@@ -6,6 +6,7 @@
 mod class;
 mod deferred;
 mod expression;
+mod names;
 mod outer;
 mod resolve;
 pub mod shape;
@@ -20,6 +21,7 @@ use crate::compiler::outline::Outlines;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
+use names::Names;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
@@ -89,7 +91,7 @@ pub struct Scope {
     pub kind: ScopeKind,
     pub parent: Option<ScopeId>,
     pub function: FunctionId,
-    names: IndexMap<Atom, BindingId, RandomState>,
+    names: Names,
     /// The object to search for names that are not declared here.
     pub object: Option<BindingId>,
     /// Whether `this` and its like stop here.
@@ -102,12 +104,12 @@ pub struct Scope {
 
 impl Scope {
     pub fn get(&self, name: &Atom) -> Option<BindingId> {
-        self.names.get(name).copied()
+        self.names.get(name)
     }
 
     /// Includes a method's aliases for bindings of its class.
     pub fn names(&self) -> impl Iterator<Item = (&Atom, BindingId)> {
-        self.names.iter().map(|(name, &binding)| (name, binding))
+        self.names.in_order().iter().map(|(name, binding)| (name, *binding))
     }
 }
 
@@ -229,7 +231,9 @@ pub struct Scopes {
     bindings: Vec<Binding>,
     functions: Vec<FunctionScopes>,
     scope_of_node: HashMap<(usize, ScopeKind), ScopeId>,
+    /// All but the function that is analysed, which is `root`.
     function_of_node: HashMap<usize, FunctionId>,
+    pub root: FunctionId,
     /// The functions in sloppy blocks that also assign a `var`.
     hoisted_block_functions: HashSet<usize>,
     pub outward: OutwardNames,
@@ -240,7 +244,7 @@ pub struct Scopes {
 
 macro_rules! tables {
     ($($id:ident indexes $field:ident: $entry:ty;)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub struct $id(pub u32);
 
         impl Index<$id> for Scopes {
@@ -293,7 +297,10 @@ impl Scopes {
 
     /// The bindings that a scope itself declares, in order.
     pub fn declared(&self, scope: ScopeId) -> impl Iterator<Item = BindingId> {
-        self[scope].names.values().copied().filter(move |&binding| self[binding].scope == scope)
+        self[scope]
+            .names()
+            .map(|(_, binding)| binding)
+            .filter(move |&binding| self[binding].scope == scope)
     }
 
     /// The binding of this name in `scope` itself, if anything needs it.
@@ -339,7 +346,7 @@ impl Scopes {
             kind,
             parent,
             function: owner,
-            names: IndexMap::default(),
+            names: Names::default(),
             object: None,
             binds_this: false,
             is_field_initializer: false,
@@ -351,24 +358,25 @@ impl Scopes {
 
     /// Adds a binding, unless the scope has one of this name.
     fn declare(&mut self, scope: ScopeId, name: &Atom, kind: BindingKind) -> BindingId {
-        let next = BindingId(self.bindings.len() as u32);
-        let binding = *self[scope].names.entry(name.clone()).or_insert(next);
-        if binding == next {
-            self.bindings.push(Binding {
-                name: name.clone(),
-                kind,
-                scope,
-                storage: Storage::Unused,
-                is_used_early: false,
-                ready: NEVER,
-                is_used: false,
-                is_assigned: false,
-                is_captured: false,
-                is_captured_early: false,
-                escapes: false,
-                is_handed_over: false,
-            });
+        if let Some(known) = self[scope].get(name) {
+            return known;
         }
+        let binding = BindingId(self.bindings.len() as u32);
+        self[scope].names.add(name, binding);
+        self.bindings.push(Binding {
+            name: name.clone(),
+            kind,
+            scope,
+            storage: Storage::Unused,
+            is_used_early: false,
+            ready: NEVER,
+            is_used: false,
+            is_assigned: false,
+            is_captured: false,
+            is_captured_early: false,
+            escapes: false,
+            is_handed_over: false,
+        });
         binding
     }
 

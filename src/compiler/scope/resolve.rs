@@ -79,7 +79,7 @@ impl Scopes {
             }
             hidden::HOME | hidden::FIELDS => {
                 let binding = if name == hidden::HOME { function.home } else { function.fields }?;
-                self[scope].names.insert(name.clone(), binding);
+                self[scope].names.add(name, binding);
                 return Some(binding);
             }
             _ => return None,

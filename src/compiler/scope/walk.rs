@@ -102,7 +102,7 @@ pub fn analyze(
     }
     let max_steps = BASE_STEPS.saturating_add(source.text.len().saturating_mul(STEPS_PER_BYTE));
     scopes.settle(function, &uses, &evals, max_steps)?;
-    scopes.outlines = outlines;
+    (scopes.root, scopes.outlines) = (function, outlines);
     Ok(scopes)
 }
 
@@ -187,6 +187,7 @@ impl Walker<'_> {
         let outlines = self.outlines.zip(shape.closing_brace);
         let outline = outlines.and_then(|(outlines, end)| outlines.ending_at(parse::offset(end)));
         let function = self.function_in(shape, Some(scope), outline);
+        self.scopes.function_of_node.insert(shape.node, function);
         (self.scope, self.is_strict) = (scope, is_strict);
         function
     }
@@ -220,7 +221,6 @@ impl Walker<'_> {
         };
         self.scopes[top].is_field_initializer = matches!(shape.body, Body::Fields { .. });
         let parent = outer.map(|scope| self.scopes[scope].function);
-        self.scopes.function_of_node.insert(shape.node, id);
         self.scopes.functions.push(FunctionScopes {
             created,
             name_scope,
@@ -469,12 +469,12 @@ impl Walker<'_> {
         self.scoped(switch, ScopeKind::Switch, |this| {
             for case in &switch.cases {
                 this.optional(case.test.as_deref());
-                let first = this.scopes[this.scope].names.len();
+                let first = this.scopes[this.scope].names.in_order().len();
                 this.statements(&case.cons);
                 // A later case can be entered without running this one's declarations.
                 let end = this.tick();
-                for index in first..this.scopes[this.scope].names.len() {
-                    let binding = this.scopes[this.scope].names[index];
+                for index in first..this.scopes[this.scope].names.in_order().len() {
+                    let (_, binding) = this.scopes[this.scope].names.in_order()[index];
                     if this.scopes[binding].kind != BindingKind::Function {
                         this.scopes[binding].ready.end = end;
                     }
