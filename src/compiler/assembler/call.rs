@@ -2,7 +2,7 @@
 
 use super::assignment::Reference;
 use super::*;
-use crate::compiler::scope::shape::{bare, is_named, peeks_at_arguments, without_types};
+use crate::compiler::scope::shape::{bare, is_named, peeks_at_arguments};
 use crate::compiler::scope::{Resolution, hidden};
 use swc_common::Spanned;
 use swc_ecma_ast::{CallExpr, Callee, Expr, ExprOrSpread, MemberExpr, MemberProp, NewExpr};
@@ -298,7 +298,7 @@ impl Assembler<'_> {
         }
         match &*link.base {
             OptChainBase::Member(member) => {
-                match without_types(&member.obj) {
+                match &*member.obj {
                     Expr::OptChain(previous) => self.link(previous, Use::Value, short),
                     object => self.expression(object),
                 }
@@ -308,7 +308,7 @@ impl Assembler<'_> {
                 self.finish_member(member, wanted);
             }
             OptChainBase::Call(call) => {
-                match without_types(&call.callee) {
+                match &*call.callee {
                     Expr::OptChain(previous) => self.link(previous, Use::Callee, short),
                     callee => self.callee(callee),
                 }

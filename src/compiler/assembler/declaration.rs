@@ -34,8 +34,8 @@ struct Awaits {
 impl Assembler<'_> {
     pub(super) fn declaration(&mut self, declaration: &Decl) {
         match declaration {
-            Decl::Var(it) if !it.declare => self.variables(it),
-            Decl::Class(it) if !it.declare => {
+            Decl::Var(it) => self.variables(it),
+            Decl::Class(it) => {
                 self.class(&it.class, Naming::after(&it.ident.sym));
                 self.initialize_name(it.ident.sym.clone());
             }

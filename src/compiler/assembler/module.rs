@@ -149,7 +149,7 @@ impl Assembler<'_> {
     fn link_declaration(&mut self, declaration: &ModuleDecl, links: &mut Links) {
         let default = self.intern(&"default".into());
         match declaration {
-            ModuleDecl::Import(import) if !import.type_only => {
+            ModuleDecl::Import(import) => {
                 let request = self.request(&import.src, import.with.as_deref(), links);
                 for (local, specifier) in imported_names(import) {
                     let name = match specifier {
@@ -164,11 +164,11 @@ impl Assembler<'_> {
                     links.imports.insert(local.sym.clone(), Import { request, name, location });
                 }
             }
-            ModuleDecl::ExportAll(export) if !export.type_only => {
+            ModuleDecl::ExportAll(export) => {
                 let request = self.request(&export.src, export.with.as_deref(), links);
                 links.star_exports.push(request);
             }
-            ModuleDecl::ExportNamed(export) if !export.type_only => self.link_names(export, links),
+            ModuleDecl::ExportNamed(export) => self.link_names(export, links),
             ModuleDecl::ExportDecl(export) => {
                 for name in declared_names(&export.decl) {
                     links.local_exports.push((self.intern_atom(name), name.clone()));
@@ -194,10 +194,10 @@ impl Assembler<'_> {
         for specifier in &export.specifiers {
             let (original, exported) = match specifier {
                 ExportSpecifier::Namespace(it) => (None, &it.name),
-                ExportSpecifier::Named(it) if !it.is_type_only => {
+                ExportSpecifier::Named(it) => {
                     (Some(&it.orig), it.exported.as_ref().unwrap_or(&it.orig))
                 }
-                _ => continue,
+                ExportSpecifier::Default(_) => continue,
             };
             let exported = self.export_name(exported);
             if let Some(request) = request {
@@ -212,7 +212,6 @@ impl Assembler<'_> {
         }
     }
 
-    /// A name that has no variable is one of TypeScript's types, and is not exported.
     fn resolve_exports(&self, links: &mut Links) {
         for (name, variable) in links.local_exports.drain(..) {
             let binding = self.scopes[self.current.scope].get(&variable);
@@ -239,9 +238,9 @@ fn default_names(own: Option<&Ident>) -> (Atom, Atom) {
 
 fn declared_names(declaration: &Decl) -> Vec<&Atom> {
     let mut patterns: Vec<&Pat> = match declaration {
-        Decl::Class(it) if !it.declare => return vec![&it.ident.sym],
+        Decl::Class(it) => return vec![&it.ident.sym],
         Decl::Fn(it) if it.function.body.is_some() => return vec![&it.ident.sym],
-        Decl::Var(it) if !it.declare => it.decls.iter().rev().map(|it| &it.name).collect(),
+        Decl::Var(it) => it.decls.iter().rev().map(|it| &it.name).collect(),
         _ => Vec::new(),
     };
     let mut names = Vec::new();

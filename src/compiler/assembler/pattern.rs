@@ -3,7 +3,7 @@
 use super::expression::Value;
 use super::literal::{Key, Naming};
 use super::*;
-use crate::compiler::scope::shape::{Target, without_types};
+use crate::compiler::scope::shape::Target;
 use swc_ecma_ast::{ArrayPat, Expr, ObjectPat, ObjectPatProp, Pat, VarDeclKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,8 +74,7 @@ impl Assembler<'_> {
         self.assign(target, mode, |this| {
             value(this);
             if let Pat::Assign(default) = pattern {
-                let is_parenthesized =
-                    default.left.as_expr().is_some_and(|it| without_types(it).is_paren());
+                let is_parenthesized = default.left.as_expr().is_some_and(|it| it.is_paren());
                 let naming =
                     if is_parenthesized { Naming::None } else { Naming::of_target(target) };
                 this.default_value(&default.right, naming);

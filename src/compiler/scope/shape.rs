@@ -155,7 +155,7 @@ pub fn members(class: &Class) -> impl Iterator<Item = Member<'_>> {
             ClassMember::PrivateMethod(it) if it.function.body.is_some() => {
                 (it.is_static, Method(Private(&it.key), it.kind, &it.function), it.span)
             }
-            ClassMember::ClassProp(it) if !it.declare && !it.is_abstract => {
+            ClassMember::ClassProp(it) => {
                 (it.is_static, Field(Public(&it.key), it.value.as_deref()), it.span)
             }
             ClassMember::PrivateProp(it) => {
@@ -199,34 +199,13 @@ pub fn has_inline_fields(class: &Class) -> bool {
         })
 }
 
-/// Looks through one of TypeScript's annotations.
-fn annotated(expression: &Expr) -> Option<&Expr> {
-    match expression {
-        Expr::TsAs(TsAsExpr { expr, .. })
-        | Expr::TsSatisfies(TsSatisfiesExpr { expr, .. })
-        | Expr::TsNonNull(TsNonNullExpr { expr, .. })
-        | Expr::TsTypeAssertion(TsTypeAssertion { expr, .. })
-        | Expr::TsConstAssertion(TsConstAssertion { expr, .. })
-        | Expr::TsInstantiation(TsInstantiation { expr, .. }) => Some(expr),
-        _ => None,
-    }
-}
-
-pub fn without_types(mut expression: &Expr) -> &Expr {
-    while let Some(inner) = annotated(expression) {
-        expression = inner;
+/// The expression without its parentheses.
+#[inline]
+pub fn bare(mut expression: &Expr) -> &Expr {
+    while let Expr::Paren(inner) = expression {
+        expression = &inner.expr;
     }
     expression
-}
-
-/// The expression without its parentheses and types.
-pub fn bare(mut expression: &Expr) -> &Expr {
-    loop {
-        match without_types(expression) {
-            Expr::Paren(inner) => expression = &inner.expr,
-            other => return other,
-        }
-    }
 }
 
 /// Something that can be assigned to, which swc spells in three ways.
@@ -260,14 +239,7 @@ impl<'a> Target<'a> {
                 assigned_call(member).map_or(Self::Member(member), Self::of_expression)
             }
             AssignTarget::Simple(SuperProp(property)) => Self::Super(property),
-            AssignTarget::Simple(
-                Paren(ParenExpr { expr, .. })
-                | TsAs(TsAsExpr { expr, .. })
-                | TsSatisfies(TsSatisfiesExpr { expr, .. })
-                | TsNonNull(TsNonNullExpr { expr, .. })
-                | TsTypeAssertion(swc_ecma_ast::TsTypeAssertion { expr, .. })
-                | TsInstantiation(swc_ecma_ast::TsInstantiation { expr, .. }),
-            ) => Self::of_expression(expr),
+            AssignTarget::Simple(Paren(inner)) => Self::of_expression(&inner.expr),
             AssignTarget::Pat(AssignTargetPat::Array(array)) => Self::Array(array),
             AssignTarget::Pat(AssignTargetPat::Object(object)) => Self::Object(object),
             _ => Self::Invalid,
@@ -319,6 +291,5 @@ pub fn peeks_at_arguments(member: &MemberExpr) -> bool {
 
 /// The local name of each binding that an import makes, with its specifier.
 pub fn imported_names(import: &ImportDecl) -> impl Iterator<Item = (&Ident, &ImportSpecifier)> {
-    let values = import.specifiers.iter().filter(|it| !import.type_only && !it.is_type_only());
-    values.map(|specifier| (specifier.local(), specifier))
+    import.specifiers.iter().map(|specifier| (specifier.local(), specifier))
 }

@@ -259,7 +259,7 @@ impl Walker<'_> {
     pub fn body(&mut self, statements: &[Stmt]) {
         for statement in statements {
             match statement {
-                Stmt::Decl(Decl::Var(it)) if it.kind == VarDeclKind::Var && !it.declare => {
+                Stmt::Decl(Decl::Var(it)) if it.kind == VarDeclKind::Var => {
                     it.decls.iter().for_each(|declarator| self.outermost_variable(declarator));
                 }
                 _ => self.statement(statement),
@@ -503,9 +503,9 @@ impl Walker<'_> {
 
     fn declaration(&mut self, declaration: &Decl) {
         match declaration {
-            Decl::Var(it) if !it.declare => self.variables(it),
+            Decl::Var(it) => self.variables(it),
             Decl::Fn(it) if it.function.body.is_some() => self.function_declaration(it),
-            Decl::Class(it) if !it.declare => {
+            Decl::Class(it) => {
                 self.class(&it.class, Some(&it.ident));
                 self.define(it.ident.sym.clone(), BindingKind::Let);
             }
