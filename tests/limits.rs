@@ -139,3 +139,26 @@ fn thinly_spread_elements_take_no_room_between_them() {
     let source = "const list = []; for (let i = 0; i < 1e4; i++) list[i * 1000] = i; list[5e6]";
     assert_eq!(cx.eval::<u32>(source).unwrap(), 5000);
 }
+
+/// The most that evaluating allocates at once. Compiling needs a tree, many times the size of the text.
+fn peak_of_evaluating(cx: &mut Context, source: &str) -> usize {
+    let before = ALLOCATED.get();
+    PEAK.set(before);
+    cx.eval::<()>(source).unwrap();
+    (PEAK.get() - before).cast_unsigned()
+}
+
+#[test]
+fn text_is_compiled_once_and_freed_with_its_functions() {
+    let body = "if (a) { b(a); }".repeat(4000);
+    let text = |number| format!("function f{number}(a, b) {{ {body} }}");
+    let (mut cx, length) = (Context::new(), body.len());
+    assert!(peak_of_evaluating(&mut cx, &text(0)) > 10 * length);
+    (1..8).for_each(|number| cx.eval::<()>(&text(number)).unwrap());
+    cx.collect_garbage().unwrap();
+    assert!(peak_of_evaluating(&mut cx, &text(0)) < 4 * length);
+    let before = ALLOCATED.get();
+    cx.eval::<()>("f1 = f2 = f3 = f4 = f5 = f6 = undefined").unwrap();
+    cx.collect_garbage().unwrap();
+    assert!(before - ALLOCATED.get() > 5 * length.cast_signed());
+}

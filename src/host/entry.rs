@@ -4,6 +4,7 @@ use super::loader::{self, Code, Format, commonjs};
 use super::output::blocking::{Deadline, Until};
 use super::{event_loop, preload, process};
 use crate::bytecode::Module;
+use crate::compiler::Deferral;
 use crate::runtime::*;
 use std::cell::RefCell;
 use std::io::Read;
@@ -86,7 +87,11 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
         Input::Text { name, text } => (name.into(), text, None),
         Input::Stdin { name } => (name.into(), read_stdin(cx)?, None),
     };
-    let code = loader::compile(cx, &name, text, formats(kind, declared, &name))?;
+    // Only assembling a function shows whether it is too complex.
+    let deferral = entry.check_only.then(|| Deferral::Never.choose());
+    let code = loader::compile(cx, &name, text, formats(kind, declared, &name));
+    deferral.map(Deferral::choose);
+    let code = code?;
     if entry.check_only {
         return Ok(Local::UNDEFINED);
     } else if let Code::Module(code) = code {

@@ -8,7 +8,9 @@ mod originals;
 mod sources;
 
 use crate::bytecode::Source;
+use crate::compiler::{self, saved::Unit};
 use crate::heap::Persistent;
+use crate::host::cache;
 use crate::runtime::*;
 use foldhash::HashMap;
 use std::cell::RefCell;
@@ -99,9 +101,24 @@ fn compile(cx: &mut Context, path: &str) -> Result<ModuleRecord> {
         return Err(cx.type_error(format!("The host has no file {path}")));
     };
     cx.check_stack()?;
-    let mut source = Source::new(format!("{SCHEME}{path}"), text);
-    source.is_host = true;
-    ModuleRecord::parse(cx, Arc::new(source))
+    let name = format!("{SCHEME}{path}");
+    let source = |text| {
+        let mut source = Source::new(&name, text);
+        source.is_host = true;
+        source
+    };
+    let place = cache::place_of(name.as_ref(), &text, b"host");
+    let found = place.and_then(|place| place.find(text.clone(), |text, _| source(text)).ok());
+    let code = match found {
+        Some(Unit::Module(code)) => code,
+        _ => {
+            let source = Arc::new(source(text));
+            let code = compiler::compile_module(source.clone());
+            code.map_err(|error| cx.throw_syntax_error(&source, error))?.into()
+        }
+    };
+    place.inspect(|place| place.record(Unit::Module(code.clone()), false));
+    Ok(ModuleRecord::from_code(cx, name, code))
 }
 
 fn resolve(importer: &str, specifier: &str) -> String {
