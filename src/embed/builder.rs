@@ -28,6 +28,7 @@ pub struct Builder {
     settings: Settings,
     limits: Limits,
     memory_limit: usize,
+    after_shrinking: Option<fn()>,
     thread_stack_size: Option<usize>,
     tracks_rejections: bool,
     allows_dynamic_code: bool,
@@ -51,6 +52,7 @@ impl Default for Builder {
             },
             limits: Limits::default(),
             memory_limit: usize::MAX,
+            after_shrinking: None,
             thread_stack_size: None,
             tracks_rejections: false,
             allows_dynamic_code: true,
@@ -69,6 +71,13 @@ impl Builder {
     /// Stops a script once the values that it keeps alive take more than this many bytes.
     pub fn memory_limit(mut self, bytes: usize) -> Self {
         self.memory_limit = bytes;
+        self
+    }
+
+    /// Calls `release` when collection has freed most of a large heap: the moment to have an
+    /// allocator that keeps freed pages hand them back to the system.
+    pub fn after_heap_shrinks(mut self, release: fn()) -> Self {
+        self.after_shrinking = Some(release);
         self
     }
 
@@ -196,6 +205,7 @@ impl Builder {
         #[cfg_attr(not(feature = "host"), expect(unused_mut))]
         let mut engine = Engine::new(self.settings);
         engine.heap().memory.limit.set(self.memory_limit);
+        engine.heap().memory.after_shrinking.set(self.after_shrinking);
         if !self.allows_dynamic_code {
             engine.forbid_dynamic_code();
         }

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// An object with more slots or elements than this logs the places that change, not itself.
 const MAX_RESCANNED: usize = 64;
+/// One with this many does so however many stores it takes, or it would make a pause long.
+const MAX_EVER_RESCANNED: usize = u16::MAX as usize;
 /// What an entry counts as toward the next collection, which bounds the time to go through the log.
 const ENTRY_BYTES: usize = 64;
 
@@ -35,6 +37,8 @@ pub(super) struct Log<'gc> {
     pub(super) places: RefCell<Vec<Places<'gc>>>,
     /// These have no flag, so one may be here many times.
     pub(super) others: RefCell<Vec<Holder>>,
+    /// Stores into large objects, counted by a hash of their addresses.
+    pub(super) store_counts: [Cell<u32>; 16],
     pub(super) is_marking: Cell<bool>,
 }
 
@@ -164,9 +168,15 @@ impl<'gc> Heap<'gc> {
         holder: ObjectRef<'gc>,
         place: *const Value<'gc>,
     ) {
-        if !holder.is_large() {
+        let counts = &self.log.store_counts;
+        let count = &counts[(holder.address() >> 4 ^ holder.address() >> 8) % counts.len()];
+        let size = holder.dense_len() + usize::from(holder.slot_capacity.get());
+        // After enough stores it is cheaper to look at all of it than to hear of any more.
+        if !holder.is_large() || (size < MAX_EVER_RESCANNED && count.get() as usize > size / 16) {
+            count.update(|count| count.saturating_sub(size as u32 / 16));
             return self.log_object(holder);
         }
+        count.update(|count| count.saturating_add(1));
         // SAFETY: the caller's promise.
         let value = unsafe { place.read() };
         if !value.is_young() {

@@ -7,8 +7,8 @@
 //! are lent out under the borrow of the collector rather than under a callback's lifetime. Both
 //! hold because the `Mutation` is the arena's boxed context, and collecting takes `&mut self`.
 
-use super::memory::{Phase, Stress};
-use super::old::{self, Holder};
+use super::old::{self, Backlog};
+use super::pacing::{Phase, Step, Stress, USUAL_SLICE};
 use super::{Heap, Purpose, Tracer, Value, scavenge};
 use gc_arena::arena::CollectionPhase;
 use gc_arena::collect::Trace;
@@ -16,12 +16,12 @@ use gc_arena::metrics::Pacing;
 use gc_arena::{Arena, Collect, Finalization, Gc, Mutation, Rootable};
 use std::ptr::NonNull;
 
-/// Each thing that is marked or swept pays one unit of debt, so a debt is the size of a slice.
+/// Each thing that is swept pays one unit of debt, so a debt is the size of a slice.
 const PACING: Pacing = Pacing {
     sleep_factor: 0.0,
     min_sleep: 0,
     mark_factor: 0.0,
-    trace_factor: 1.0,
+    trace_factor: 0.0,
     keep_factor: 1.0,
     drop_factor: 0.0,
     free_factor: 1.0,
@@ -30,6 +30,9 @@ const PACING: Pacing = Pacing {
 /// What owns a heap, and the roots that the heap does not know of.
 pub trait Roots<'gc> {
     fn heap(&self) -> &Heap<'gc>;
+
+    /// About how many values `trace` goes through.
+    fn size(&self) -> usize;
 
     fn trace(&self, tracer: &mut dyn Tracer<'gc>);
 }
@@ -62,8 +65,9 @@ unsafe impl<'gc> Collect<'gc> for Root<'gc> {
 
 pub struct Collector {
     arena: Arena<Rootable![Root<'_>]>,
-    /// Under [`Stress::Slices`]: all that this cycle has marked.
-    marked: Vec<Holder>,
+    backlog: Backlog,
+    /// How many things the sweep has yet to pass.
+    unswept: usize,
 }
 
 impl Collector {
@@ -74,7 +78,7 @@ impl Collector {
             Root(NonNull::from(Box::leak(make(mutation))))
         });
         arena.metrics().set_pacing(PACING);
-        Self { arena, marked: Vec::new() }
+        Self { arena, backlog: Backlog::default(), unswept: 0 }
     }
 
     /// The address of what `make` made, which never moves.
@@ -97,92 +101,118 @@ impl Collector {
     /// Empties the nursery, and does as much work on the old generation as is due.
     pub fn collect_some(&mut self) {
         self.arena.mutate(|_, root| scavenge::empty_nursery(root.get()));
-        if self.with_heap(|heap| heap.memory.needs_whole_cycle(self.phase())) {
-            return self.run_whole_cycle();
-        }
         let things = self.arena.metrics().total_gc_count();
-        let Some(size) = self.with_heap(|heap| heap.memory.next_slice(self.phase(), things)) else {
-            return;
-        };
-        self.set_debt(size);
-        if self.phase() == Phase::Sweeping {
-            self.arena.cycle_debt();
-            self.note_if_swept();
-        } else {
-            self.mark(true, |arena| _ = arena.mark_debt());
-        }
-        // What was marked in slices includes garbage, for which no script should be stopped.
-        if self.with_heap(|heap| heap.memory.live() > heap.memory.limit.get()) {
-            self.run_whole_cycle();
-        }
+        self.take(self.with_heap(|heap| heap.memory.next_step(self.phase(), things)));
     }
 
-    /// Frees all that is garbage now, and the nursery's memory.
+    /// Empties the nursery, and does a slice of a cycle whether or not one is due.
+    pub fn collect_while_idle(&mut self) {
+        if self.phase() == Phase::Resting {
+            self.with_heap(|heap| heap.memory.shrink_nursery());
+        }
+        self.arena.mutate(|_, root| scavenge::empty_nursery(root.get()));
+        self.take(Step::Slice(USUAL_SLICE));
+    }
+
+    fn take(&mut self, step: Step) {
+        match step {
+            Step::Nothing => {}
+            Step::WholeCycle => self.run_whole_cycle(),
+            Step::Slice(budget) => {
+                match self.phase() {
+                    Phase::Sweeping => self.sweep(budget),
+                    _ => self.mark(budget, true),
+                }
+                // What was marked in slices includes garbage, for which no script should be stopped.
+                if self.with_heap(|heap| heap.memory.live() > heap.memory.limit.get()) {
+                    self.run_whole_cycle();
+                }
+            }
+        }
+        self.with_heap(|heap| heap.memory.renew_allowance(self.phase()));
+    }
+
+    /// Frees all that is garbage now, and most of the nursery's memory.
     pub fn collect_all(&mut self) {
         self.with_heap(|heap| heap.memory.shrink_nursery());
         self.arena.mutate(|_, root| scavenge::empty_nursery(root.get()));
-        self.run_whole_cycle();
+        self.take(Step::WholeCycle);
     }
 
     fn run_whole_cycle(&mut self) {
-        let finish_marking = |arena: &mut Arena<_>| _ = arena.finish_marking();
         if self.phase() == Phase::Marking {
-            self.mark(true, finish_marking);
+            self.mark(usize::MAX, true);
         }
         if self.phase() == Phase::Sweeping {
-            self.arena.finish_cycle();
-            self.note_if_swept();
+            self.sweep(usize::MAX);
         }
-        self.mark(false, finish_marking);
-        self.arena.finish_cycle();
-        self.note_if_swept();
+        self.mark(usize::MAX, false);
+        self.sweep(usize::MAX);
     }
 
-    fn set_debt(&self, debt: usize) {
-        // gc-arena reports a credit as no debt at all, so there must be a debt to read.
-        let (metrics, excess) = (self.arena.metrics(), (1_u64 << 48) as f64);
-        metrics.adjust_debt(excess);
-        metrics.adjust_debt(debt as f64 - metrics.allocation_debt());
-    }
-
-    /// Marks for as long as `step` goes on. If that is to the end, starts the sweep.
-    fn mark(&mut self, is_sliced: bool, step: impl Fn(&mut Arena<Rootable![Root<'_>]>)) {
+    /// Traces at most `budget` things. If that leaves none, starts the sweep.
+    fn mark(&mut self, mut budget: usize, is_sliced: bool) {
         let is_checked = self.with_heap(|heap| heap.memory.stress() == Some(Stress::Slices));
+        self.with_heap(|heap| heap.log.is_marking.set(true));
         // The roots have no barrier, so marking can end only in a slice that has traced them.
-        self.arena.mutate_root(|_, root| root.get().heap().log.is_marking.set(true));
-        loop {
-            let list = is_checked.then_some(&mut self.marked);
-            let bytes = old::observe_marking(list, || step(&mut self.arena));
-            self.with_heap(|heap| {
-                heap.memory.count_marked(bytes);
-                heap.weak.gather_discoveries();
+        let mut has_traced_roots = self.phase() == Phase::Resting;
+        let mut is_complete = false;
+        while budget > 0 && !is_complete {
+            let bytes =
+                self.backlog.mark(&mut budget, is_checked, || _ = self.arena.finish_marking());
+            let has_more = self.arena.mutate(|_, root| {
+                root.get().heap().memory.count_marked(bytes);
+                budget == 0 || self.backlog.resume(root.get().heap(), &mut budget)
             });
-            if self.arena.collection_phase() != CollectionPhase::Marked {
-                return;
+            if has_more {
+            } else if !std::mem::replace(&mut has_traced_roots, true) {
+                self.arena.mutate_root(|_, _| {});
+            } else {
+                is_complete = self.finish_marking(is_sliced);
             }
-            let marked = self.arena.finish_marking().expect("marking is complete");
-            let is_complete = marked.finalize(|finalization, root| {
+        }
+        self.with_heap(|heap| heap.weak.gather_discoveries());
+        if is_complete {
+            self.arena.finish_marking().expect("marking is complete").start_sweeping();
+            self.unswept = self.arena.metrics().total_gc_count();
+        }
+    }
+
+    /// Prunes the weak tables, unless they turn out to hold more that must be marked.
+    fn finish_marking(&mut self, is_sliced: bool) -> bool {
+        self.arena.finish_marking().expect("nothing is left to trace").finalize(
+            |finalization, root| {
                 let heap = root.get().heap();
+                heap.weak.gather_discoveries();
                 if heap.mark_ephemerons(finalization)
                     || (is_sliced && heap.shapes.reprieve(finalization))
                 {
                     return false;
                 }
-                for holder in self.marked.drain(..) {
+                for holder in std::mem::take(&mut self.backlog).traced {
                     // SAFETY: it has been marked, and the sweep has not begun.
                     unsafe { holder.trace(&mut Checker(finalization)) };
                 }
                 heap.log.is_marking.set(false);
                 heap.forget_dead(finalization);
                 true
-            });
-            if is_complete {
-                return self.arena.finish_marking().expect("marking is complete").start_sweeping();
-            }
-        }
+            },
+        )
     }
 
-    fn note_if_swept(&self) {
+    /// Passes about `budget` things.
+    fn sweep(&mut self, budget: usize) {
+        // Unbounded, gc-arena sweeps twice as fast.
+        if self.unswept / 2 <= budget {
+            self.arena.finish_cycle();
+        } else {
+            // It reports a credit as no debt at all, so there must first be a debt to read.
+            let (metrics, excess) = (self.arena.metrics(), (1_u64 << 48) as f64);
+            metrics.adjust_debt(excess);
+            metrics.adjust_debt(budget as f64 - metrics.allocation_debt());
+            self.arena.cycle_debt();
+            self.unswept -= budget;
+        }
         if self.phase() == Phase::Resting {
             self.with_heap(|heap| heap.memory.finish_sweeping());
         }

@@ -113,6 +113,13 @@ impl<'gc> ObjectData<'gc> {
         unsafe { NonNull::slice_from_raw_parts(self.elements.get().cast(), length).as_ref() }
     }
 
+    /// Those of the dense elements that are at these positions from the start of their storage.
+    pub(super) fn dense_cells_at(&self, positions: Range<usize>) -> &[Cell<Value<'gc>>] {
+        let index =
+            |position: usize| position.saturating_sub(self.element_head()).min(self.dense_len());
+        &self.dense_cells()[index(positions.start)..index(positions.end)]
+    }
+
     #[inline]
     pub(super) fn owned_element_words(&self) -> usize {
         if !self.has_flag(ObjectFlags::OWNS_ELEMENTS) {
@@ -355,6 +362,12 @@ impl<'gc> ObjectRef<'gc> {
         if self.owned_element_words() > 1024 + self.dense_len() * 4 {
             self.resize_elements(heap, 0, self.dense_len() * 2);
         }
+    }
+
+    /// Drops all of the dense elements and their storage, leaving an array's length as it is.
+    pub(super) fn release_dense(self, heap: &Heap<'gc>) {
+        self.dense_length.set(0);
+        self.resize_elements(heap, 0, 0);
     }
 
     /// Copies dense elements, holes too, to `destination`, which may overlap them.

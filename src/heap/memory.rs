@@ -1,54 +1,18 @@
-//! The byte counts that decide when to collect, how much at a time, and how large the nursery is.
-//!
-//! No clock has a say, so a script collects at the same places each time that it runs.
+//! The count of bytes in use, and the countdowns to the next poll and the next collection.
 
 use super::nursery::{CHUNK_BYTES, Nursery};
-use std::cell::Cell;
+use super::pacing::{FIRST_NURSERY, Pacing, Phase, Scavenge, Step, Stress};
+use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-const FIRST_NURSERY: usize = 256 << 10;
-/// A nursery of this size stays in the processor's cache. It grows further only if that lets more die.
-const CACHED_NURSERY: usize = 1 << 20;
-const MAX_NURSERY: usize = 16 << 20;
-/// The nursery shrinks if more than this survives, since that is what a pause is made of.
-const MAX_PROMOTED: usize = 2 << 20;
-/// The least that the old generation may grow by between two cycles.
-const MIN_GROWTH: usize = 1 << 20;
-/// An old generation this small is collected in one pause, from the processor's cache.
-const SMALL_HEAP: usize = 4 << 20;
-/// Marking is paced to end before the old generation has grown by this fraction, and so is sweeping.
-const GROWTH_DIVISOR: usize = 4;
-/// The fewest things that a slice marks or sweeps, and the most.
-const SLICE: std::ops::RangeInclusive<usize> = 4_000..=60_000;
+/// How far a limit on the nursery, or on all memory, may be passed before that is acted on.
+const GRACE: usize = 1 << 20;
 /// How many calls and back edges pass between two polls. It is prime, so that the polls do not keep
 /// falling on the same step of a loop's round.
 const POLL_INTERVAL: i64 = 1009;
 /// A whole interval of scans this long takes a few milliseconds.
 const MAX_UNNOTED_SCAN: usize = 4096;
-
-/// For testing: everything young moves at every safepoint, and what it leaves is poisoned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stress {
-    /// A whole cycle follows, which frees whatever is not rooted.
-    Cycles,
-    /// A very small slice follows, and each cycle checks that no pointer has escaped the barrier.
-    Slices,
-}
-
-/// Where the old generation's cycle is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Phase {
-    Resting,
-    Marking,
-    Sweeping,
-}
-
-/// What emptying the nursery has moved.
-#[derive(Default)]
-pub(super) struct Survivors {
-    pub(super) bytes: usize,
-}
 
 /// Memory with many owners, which counts as live until the last of them drops this.
 pub struct Claim {
@@ -78,21 +42,14 @@ pub struct Memory {
     countdown_start: Cell<i64>,
     /// Bytes left before a collection, which is due once this is negative.
     allowance: Cell<isize>,
-    /// What the allowance starts at.
-    nursery_size: Cell<usize>,
     /// Bytes allocated outside the nursery since it was last emptied, for things of either age.
     charged: Cell<usize>,
-    /// The old generation with its garbage, and how much of that the latest collection added.
-    old: Cell<usize>,
-    growth: Cell<usize>,
-    /// What this cycle has marked, and then what has been added since marking ended.
-    marked: Cell<usize>,
-    added: Cell<usize>,
-    live: Cell<usize>,
-    cycles: Cell<u64>,
+    pacing: RefCell<Pacing>,
     /// The bytes of all [`Claim`]s.
     claimed: Rc<Cell<usize>>,
     pub limit: Cell<usize>,
+    /// Called when a cycle has left far less in use than there was.
+    pub after_shrinking: Cell<Option<fn()>>,
     stress: Cell<Option<Stress>>,
 }
 
@@ -103,16 +60,11 @@ impl Default for Memory {
             nursery: Nursery::default(),
             countdown_start: Cell::new(POLL_INTERVAL),
             allowance: Cell::new(FIRST_NURSERY as isize),
-            nursery_size: Cell::new(FIRST_NURSERY),
             charged: Cell::new(0),
-            old: Cell::new(0),
-            growth: Cell::new(0),
-            marked: Cell::new(0),
-            added: Cell::new(0),
-            live: Cell::new(0),
-            cycles: Cell::new(0),
+            pacing: RefCell::default(),
             claimed: Rc::default(),
             limit: Cell::new(usize::MAX),
+            after_shrinking: Cell::new(None),
             stress: Cell::new(None),
         }
     }
@@ -129,10 +81,13 @@ impl Memory {
     /// no safepoint is building something large, which had better be old than be copied.
     #[inline(always)]
     pub(super) fn try_allocate_young(&self, size: usize) -> Option<NonNull<u8>> {
-        self.nursery.bump(size).or_else(|| {
-            let is_overdue = self.nursery.taken_bytes() > self.nursery_size.get() + CACHED_NURSERY;
-            (!is_overdue).then(|| self.take_chunk(size))
-        })
+        self.nursery.bump(size).or_else(|| self.try_to_take_chunk(size))
+    }
+
+    #[inline(never)]
+    fn try_to_take_chunk(&self, size: usize) -> Option<NonNull<u8>> {
+        let is_overdue = self.nursery.taken_bytes() > self.pacing.borrow().nursery + GRACE;
+        (!is_overdue).then(|| self.take_chunk(size))
     }
 
     #[cold]
@@ -184,7 +139,7 @@ impl Memory {
 
     /// Whether so much was allocated with no chance to collect that the limit has lost its meaning.
     pub fn is_overdrawn(&self) -> bool {
-        self.in_use() > self.limit.get().saturating_add(self.leeway().max(MIN_GROWTH))
+        self.in_use() > self.limit.get().saturating_add(self.leeway().max(GRACE))
     }
 
     /// Restarts the countdown, and gives the work done since it last started.
@@ -200,18 +155,24 @@ impl Memory {
 
     /// The bytes that survived the old generation's last cycle.
     pub fn live(&self) -> usize {
-        self.live.get()
+        self.pacing.borrow().live
     }
 
     /// Live bytes, and all that has been allocated since they were counted and may still be there.
     pub fn in_use(&self) -> usize {
         let young = self.nursery.taken_bytes() - self.nursery.unused_bytes();
-        (self.old.get() + young).saturating_add(self.charged.get())
+        (self.pacing.borrow().old + young).saturating_add(self.charged.get())
+    }
+
+    /// If there is collecting to do while a script is idle: a count that changes unless it is.
+    pub fn idle_work(&self) -> Option<u64> {
+        let pacing = self.pacing.borrow();
+        pacing.has_idle_work().then(|| pacing.since_idle / GRACE as u64)
     }
 
     /// How many cycles the old generation has been through.
     pub fn cycles(&self) -> u64 {
-        self.cycles.get()
+        self.pacing.borrow().cycles
     }
 
     pub fn collect_at_every_safepoint(&self, stress: Stress) {
@@ -230,84 +191,41 @@ impl Memory {
         Rc::new(Claim { bytes: bytes.into(), total: self.claimed.clone() })
     }
 
-    /// `freed_bytes` is what the things that died young had been charged for.
-    pub(super) fn finish_scavenging(&self, survivors: Survivors, freed_bytes: usize) {
-        let growth = survivors.bytes + self.charged.take().saturating_sub(freed_bytes);
-        self.growth.set(growth);
-        self.old.update(|old| old + growth);
-        self.added.update(|added| added + growth);
-        if self.is_collection_due() {
-            self.nursery_size.set(self.next_nursery_size(survivors.bytes));
-        }
-        let (size, is_stressed) = (self.nursery_size.get(), self.stress().is_some());
-        self.nursery.empty(size + CHUNK_BYTES, is_stressed || cfg!(debug_assertions));
-        self.allowance.set(if is_stressed { -1 } else { size as isize });
+    pub(super) fn finish_scavenging(&self, scavenge: Scavenge) {
+        let mut pacing = self.pacing.borrow_mut();
+        pacing.note_scavenge(scavenge, self.charged.take(), self.allowance.get());
+        pacing.nursery = pacing.nursery.min(self.limit.get() / 16).max(2 * CHUNK_BYTES);
+        let should_poison = self.stress().is_some() || cfg!(debug_assertions);
+        self.nursery.empty(pacing.nursery + CHUNK_BYTES, should_poison);
     }
 
-    fn next_nursery_size(&self, promoted: usize) -> usize {
-        let size = self.nursery_size.get();
-        let wanted = if promoted > MAX_PROMOTED {
-            size / promoted.div_ceil(MAX_PROMOTED / 8) * 8
-        } else if size < CACHED_NURSERY || (size / 64..MAX_PROMOTED / 2).contains(&promoted) {
-            size * 2
-        } else if promoted < size / 512 {
-            size - size / 8
-        } else {
-            size
-        };
-        // The nursery is kept in proportion to the rest, and to the limit.
-        let most = self.old.get().clamp(CACHED_NURSERY, MAX_NURSERY);
-        let wanted = wanted.clamp(CACHED_NURSERY.min(size * 2), most);
-        wanted.min(self.limit.get() / 16).max(2 * CHUNK_BYTES)
+    /// Ends a collection.
+    pub(super) fn renew_allowance(&self, phase: Phase) {
+        let allowance = self.pacing.borrow_mut().next_allowance(phase);
+        self.allowance.set(if self.stress().is_some() { -1 } else { allowance as isize });
     }
 
     pub(super) fn shrink_nursery(&self) {
-        self.nursery_size.update(|size| size.min(FIRST_NURSERY));
+        self.pacing.borrow_mut().shrink_nursery();
     }
 
-    fn is_cycle_due(&self) -> bool {
-        let live = self.live.get();
-        self.old.get() > live + (live / 2).max(MIN_GROWTH)
-    }
-
-    /// Whether the old generation should be collected now, in one pause.
-    pub(super) fn needs_whole_cycle(&self, phase: Phase) -> bool {
-        let (old, limit) = (self.old.get(), self.limit.get());
-        match self.stress() {
-            Some(Stress::Cycles) => true,
-            _ if self.live() > limit || old > limit.max(self.live() + limit / 8) => true,
-            Some(Stress::Slices) => false,
-            None => phase == Phase::Resting && old < SMALL_HEAP && self.is_cycle_due(),
-        }
-    }
-
-    /// How many of the old generation's `things` to mark or sweep now, if any.
-    pub(super) fn next_slice(&self, phase: Phase, things: usize) -> Option<usize> {
-        if self.stress().is_some() {
-            // Enough to outrun what a script adds.
-            return Some(4 + things / 128 + self.growth.get() / 16);
-        } else if phase == Phase::Resting && !self.is_cycle_due() {
-            return None;
-        }
-        let share = (self.growth.get() * GROWTH_DIVISOR) as f64 / self.old.get() as f64;
-        let due = (things as f64 * share) as usize;
-        // Only a script that allocates much at one stroke has to wait for more than the usual most.
-        let most = SLICE.end() * self.growth.get().div_ceil(2 * MAX_PROMOTED).max(1);
-        Some(due.clamp(*SLICE.start(), most))
+    /// What to do now about an old generation of so many `things`.
+    pub(super) fn next_step(&self, phase: Phase, things: usize) -> Step {
+        self.pacing.borrow().next_step(phase, things, self.limit.get(), self.stress())
     }
 
     pub(super) fn count_marked(&self, bytes: usize) {
-        self.marked.update(|marked| marked + bytes);
+        self.pacing.borrow_mut().marked += bytes;
     }
 
     pub(super) fn finish_marking(&self, root_bytes: usize) {
-        self.count_marked(root_bytes);
-        self.added.set(0);
+        self.pacing.borrow_mut().finish_marking(root_bytes);
     }
 
     pub(super) fn finish_sweeping(&self) {
-        self.live.set(self.marked.take() + self.claimed.get());
-        self.old.set(self.live.get() + self.added.get());
-        self.cycles.update(|cycles| cycles + 1);
+        let has_shrunk = self.pacing.borrow_mut().finish_sweeping(self.claimed.get());
+        if let Some(hook) = self.after_shrinking.get().filter(|_| has_shrunk) {
+            hook();
+        }
     }
 }

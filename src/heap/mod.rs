@@ -22,6 +22,7 @@ mod memory;
 mod nursery;
 mod object;
 mod old;
+mod pacing;
 mod payload;
 mod plan;
 mod primitive;
@@ -32,6 +33,7 @@ mod realm;
 mod roots;
 mod scavenge;
 mod shape;
+mod sparse;
 mod state;
 mod string;
 mod table;
@@ -53,8 +55,9 @@ pub use function::{BoundData, ClosureData, Leaf, NativeData, NativeEntry, ProxyD
 pub use identity::Identity;
 pub use key::PropertyKey;
 pub use lookup::{Found, Lookup, LookupLayout};
-pub use memory::{Claim, Memory, Stress};
+pub use memory::{Claim, Memory};
 pub use object::{Class, ObjectData, ObjectFlags, ObjectRef};
+pub use pacing::Stress;
 pub use payload::{Payload, WrapperData};
 pub use plan::{ShapeLookup, WritePlan};
 pub use primitive::{
@@ -93,6 +96,8 @@ pub struct Heap<'gc> {
     /// Off, every instruction takes its general path and nothing is cached.
     pub fast_paths: bool,
     pub linked_code: LinkedCode<'gc>,
+    /// Of dense elements.
+    deletions: Cell<u32>,
     realm: Cell<Option<Realm<'gc>>>,
     /// Realms last as long as the heap, so the one to go back to needs no root.
     realms: RefCell<Vec<Realm<'gc>>>,
@@ -127,6 +132,7 @@ impl<'gc> Heap<'gc> {
             job_values: RefCell::default(),
             fast_paths,
             linked_code: LinkedCode::default(),
+            deletions: Cell::new(0),
             realm: Cell::new(None),
             realms: RefCell::default(),
             recipes,

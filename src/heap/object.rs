@@ -2,7 +2,7 @@
 
 use super::elements::ElementsHeader;
 use super::layout::{self, MAX_YOUNG_SIZE};
-use super::old::MAX_BLOCK_BYTES;
+use super::old::{MAX_BLOCK_BYTES, PIECE, defer_elements};
 use super::payload::following;
 use super::{Heap, Payload, Purpose, Shape, Traced, Tracer, Value, movable};
 use std::cell::Cell;
@@ -101,9 +101,15 @@ unsafe impl<'gc> Traced<'gc> for ObjectData<'gc> {
     #[inline(always)]
     fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
         self.shape.trace(tracer);
-        for cells in [self.slot_cells(), self.dense_cells()] {
-            // SAFETY: nothing else refers to the slots and elements during a collection.
-            cells.iter().for_each(|cell| tracer.value(unsafe { &mut *cell.as_ptr() }));
+        // SAFETY: nothing else refers to the slots and elements during a collection.
+        let values = |cells: &[Cell<Value<'gc>>]| unsafe {
+            NonNull::slice_from_raw_parts(NonNull::from(cells).cast::<Value<'gc>>(), cells.len())
+                .as_mut()
+        };
+        values(self.slot_cells()).trace(tracer);
+        match self.dense_len() > PIECE && tracer.purpose() == Purpose::Marking {
+            true => defer_elements(self),
+            false => values(self.dense_cells()).trace(tracer),
         }
         if !self.has_plain_payload() {
             self.trace_payload(tracer);

@@ -1,11 +1,12 @@
 //! The old generation's things, as gc-arena holds, marks and drops them.
 
-use super::{Heap, Purpose, Traced, Tracer, Value};
+use super::{Heap, ObjectData, ObjectRef, Purpose, Traced, Tracer, Value};
 use gc_arena::collect::Trace;
 use gc_arena::{Collect, Gc};
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 /// gc-arena's header before each thing.
@@ -16,18 +17,71 @@ pub(super) const MAX_BLOCK_BYTES: usize = 2032;
 // gc-arena gives tracing no other way to report. Each slice of marking empties these again.
 thread_local! {
     static MARKED_BYTES: Cell<usize> = const { Cell::new(0) };
+    static BUDGET: Cell<usize> = const { Cell::new(0) };
     static IS_LISTING: Cell<bool> = const { Cell::new(false) };
-    static LISTED: RefCell<Vec<Holder>> = const { RefCell::new(Vec::new()) };
+    static BACKLOG: RefCell<Backlog> = RefCell::default();
 }
 
-/// Runs some marking. Gives the bytes that it reached, and adds each thing to `list` if there is one.
-pub(super) fn observe_marking(list: Option<&mut Vec<Holder>>, mark: impl FnOnce()) -> usize {
-    IS_LISTING.set(list.is_some());
-    mark();
-    if let Some(list) = list {
-        list.append(&mut LISTED.take());
+/// Dense elements are marked this many at a time, if there are more.
+pub(super) const PIECE: usize = 256;
+
+/// What gc-arena takes to be marked, but is yet to be traced.
+///
+/// gc-arena can bound a slice of marking itself, but its sums for that take longer than the marking
+/// does. So it is always told to finish, and whatever it offers once the budget is spent waits here.
+#[derive(Default)]
+pub(super) struct Backlog {
+    things: Vec<usize>,
+    /// Objects, each with some of its elements, counted from the start of their storage.
+    elements: Vec<(usize, Range<usize>)>,
+    /// Under `Stress::Slices`: all that this cycle has traced.
+    pub(super) traced: Vec<Holder>,
+}
+
+impl Backlog {
+    /// Runs some marking, which traces at most `budget` things. Gives the bytes of those.
+    pub(super) fn mark(
+        &mut self,
+        budget: &mut usize,
+        is_listing: bool,
+        mark: impl FnOnce(),
+    ) -> usize {
+        BUDGET.set(*budget);
+        IS_LISTING.set(is_listing);
+        BACKLOG.with_borrow_mut(|shared| std::mem::swap(shared, self));
+        mark();
+        BACKLOG.with_borrow_mut(|shared| std::mem::swap(shared, self));
+        *budget = BUDGET.get();
+        MARKED_BYTES.take()
     }
-    MARKED_BYTES.take()
+
+    /// Hands a little back to gc-arena, and says whether there was any.
+    pub(super) fn resume(&mut self, heap: &Heap<'_>, budget: &mut usize) -> bool {
+        if !self.things.is_empty() {
+            for address in self.things.drain(self.things.len().saturating_sub(PIECE / 4)..) {
+                // SAFETY: gc-arena has reached it in this cycle.
+                let thing = unsafe { Gc::from_ptr(std::ptr::with_exposed_provenance(address)) };
+                heap.mutation.backward_barrier(thing, None);
+            }
+        } else if let Some((address, Range { start, end })) = self.elements.pop() {
+            // SAFETY: as above. Whatever has changed in it since then has been through the barrier.
+            let object = unsafe { ObjectRef::from_address(address) };
+            let middle = end.min(start + PIECE);
+            object.dense_cells_at(start..middle).iter().for_each(|cell| heap.keep(cell.get()));
+            self.elements.extend((middle < end).then_some((address, middle..end)));
+            *budget = budget.saturating_sub(PIECE / 16);
+        } else {
+            return false;
+        }
+        true
+    }
+}
+
+/// Leaves an object's dense elements to be marked in pieces.
+#[cold]
+pub(super) fn defer_elements(object: &ObjectData<'_>) {
+    let (address, head) = (std::ptr::from_ref(object).addr(), object.element_head());
+    BACKLOG.with_borrow_mut(|it| it.elements.push((address, head..head + object.dense_len())));
 }
 
 /// An old thing of any type.
@@ -95,10 +149,15 @@ unsafe impl<'gc, T: Traced<'gc>, Room> Collect<'gc> for Block<T, Room> {
 
 #[inline(never)]
 fn mark<'gc, T: Traced<'gc>>(thing: &mut T, context: &mut impl Trace<'gc>, size: usize) {
+    let Some(budget) = BUDGET.get().checked_sub(1) else {
+        std::hint::cold_path();
+        return BACKLOG.with_borrow_mut(|it| it.things.push(std::ptr::from_ref(thing).addr()));
+    };
+    BUDGET.set(budget);
     MARKED_BYTES.set(MARKED_BYTES.get() + HEADER_BYTES + size + thing.owned_bytes());
     if IS_LISTING.get() {
         std::hint::cold_path();
-        LISTED.with_borrow_mut(|listed| listed.push(Holder::new(thing)));
+        BACKLOG.with_borrow_mut(|it| it.traced.push(Holder::new(thing)));
     }
     thing.trace(&mut Marker(context));
 }

@@ -77,7 +77,7 @@ impl<'gc> ObjectRef<'gc> {
             let copy = Self::from_pointer(place);
             copy.insert_flags(ObjectFlags::UNLOGGED);
             self.as_ptr().cast::<usize>().write(copy.address() + MOVED);
-            scavenger.survivors.bytes += bytes;
+            scavenger.promoted_bytes += bytes;
             copy
         }
     }
@@ -106,13 +106,13 @@ impl<'gc> ObjectRef<'gc> {
                 copy_values(copy.slots.replace(next), next, copy.shape().slot_count() as usize);
                 next = next.add(slots);
             } else if has_young_slots {
-                scavenger.survivors.bytes += copy.own_slots(slots);
+                scavenger.promoted_bytes += copy.own_slots(slots);
             }
             if inline_elements.is_some() {
                 copy_values(copy.elements.get(), next.add(1), copy.dense_len());
                 copy.place_elements(next.add(1), ElementsHeader::new(elements));
             } else if has_young_elements {
-                scavenger.survivors.bytes += copy.own_elements(0, elements);
+                scavenger.promoted_bytes += copy.own_elements(0, elements);
             }
             scavenger.pending.push(copy.into());
             copy

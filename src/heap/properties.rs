@@ -6,21 +6,14 @@ use super::object::MAX_INLINE_SLOTS;
 use super::shape::ShapeFlags;
 use super::table::Table;
 use super::{
-    ArrayData, Attributes, Class, Heap, MAX_DENSE_LENGTH, ObjectFlags, ObjectRef, PropertyKey,
-    Shape, StringRef, Value, WrapperData,
+    ArrayData, Attributes, Class, Heap, ObjectFlags, ObjectRef, PropertyKey, Shape, StringRef,
+    Value, WrapperData,
 };
 
 /// An object with more properties than this gets a shape of its own.
 pub(super) const MAX_SHARED_PROPERTIES: u32 = 1024;
 /// The same, when a property is added under a computed key: the object is probably a dictionary.
-const MAX_SHARED_COMPUTED_PROPERTIES: u32 = 48;
-/// Storing an element may leave this many holes before it. Were that to grow with the length, a few
-/// dozen stores at powers of two would take gigabytes.
-const MAX_DENSE_GAP: usize = 2048;
-/// Elements stop being dense once the latest fill fewer than one in this many places.
-const MAX_SPARSENESS: usize = 64;
-/// Sparse elements become dense again once they would fill one in this many places.
-const MIN_DENSITY: usize = 16;
+pub(super) const MAX_SHARED_COMPUTED_PROPERTIES: u32 = 48;
 
 #[derive(Clone, Copy)]
 pub struct Property<'gc> {
@@ -97,7 +90,7 @@ impl<'gc> ObjectRef<'gc> {
         self.payload::<WrapperData<'gc>>()?.0.as_string()
     }
 
-    fn dense_attributes(self) -> Attributes {
+    pub(super) fn dense_attributes(self) -> Attributes {
         match (self.has_flag(ObjectFlags::FROZEN), self.has_flag(ObjectFlags::SEALED)) {
             (true, _) => Attributes::ENUMERABLE,
             (false, true) => Attributes::ENUMERABLE | Attributes::WRITABLE,
@@ -159,74 +152,6 @@ impl<'gc> ObjectRef<'gc> {
     pub(super) fn release_global_cell(self, heap: &Heap<'gc>, slot: u32) {
         if let (Class::Global, Some(cell)) = (self.class(), self.slot(slot).as_cell()) {
             cell.set(heap, Value::HOLE);
-        }
-    }
-
-    fn put_element(self, heap: &Heap<'gc>, index: u32, value: Value<'gc>, attributes: Attributes) {
-        if let Some(family) = self.shape().family.get() {
-            heap.lookups.note_inherited_elements();
-            if !self.may_have_elements() {
-                family.invalidate(heap);
-            }
-        }
-        let position = index as usize;
-        if attributes == self.dense_attributes() && self.is_within_reach(position) {
-            return self.set_dense(heap, position, value);
-        }
-        if position < self.dense_len() {
-            self.set_dense(heap, position, Value::HOLE);
-        }
-        self.insert_flags(ObjectFlags::SPARSE | ObjectFlags::GUARDED);
-        self.add_computed_property(heap, index.into(), value, attributes);
-        if let Some(array) = self.payload::<ArrayData>() {
-            array.length.update(|length| length.max(index + 1));
-        }
-        let count = self.shape().slot_count();
-        if count > MAX_SHARED_COMPUTED_PROPERTIES && count.is_power_of_two() {
-            self.try_to_densify(heap);
-        }
-    }
-
-    /// Whether an element is near enough to the dense ones to be stored with them.
-    fn is_within_reach(self, position: usize) -> bool {
-        // `new Array(n)` says how far the elements will go.
-        let announced = (self.array_length().unwrap_or(0) as usize).min(1 << 20);
-        let is_well_filled = || {
-            let latest = self.dense_values().rev().take(2 * MAX_DENSE_GAP);
-            let places = latest.len();
-            let wanted = 2 * MAX_DENSE_GAP / MAX_SPARSENESS;
-            places < 2 * MAX_DENSE_GAP
-                || latest.filter(|value| !value.is_hole()).nth(wanted).is_some()
-        };
-        position < announced
-            || position < MAX_DENSE_LENGTH
-                && match position.saturating_sub(self.dense_len()) {
-                    ..MAX_SPARSENESS => true,
-                    MAX_SPARSENESS..MAX_DENSE_GAP => is_well_filled(),
-                    _ => false,
-                }
-    }
-
-    /// Moves the sparse elements to dense storage if they are all plain and close together.
-    fn try_to_densify(self, heap: &Heap<'gc>) {
-        let elements = || self.shape().properties().filter(|(_, key, _)| key.as_index().is_some());
-        let end =
-            elements().filter_map(|(_, key, _)| key.as_index()).max().unwrap_or(0) as usize + 1;
-        let count =
-            elements().count() + self.dense_values().filter(|value| !value.is_hole()).count();
-        let is_close = end <= (count * MIN_DENSITY).min(MAX_DENSE_LENGTH);
-        if !is_close || elements().any(|(_, _, attributes)| attributes != self.dense_attributes()) {
-            return;
-        }
-        self.grow_dense(heap, end);
-        for (slot, key, _) in elements() {
-            self.set_dense(heap, key.as_index().unwrap_or(0) as usize, self.slot(slot));
-        }
-        self.rebuild_unique(heap, |key| key.as_index().is_none());
-        self.remove_flags(ObjectFlags::SPARSE);
-        let is_length_fixed = self.payload::<ArrayData>().is_some_and(|a| !a.is_length_writable());
-        if !self.is_prototype() && self.shape().is_extensible() && !is_length_fixed {
-            self.remove_flags(ObjectFlags::GUARDED);
         }
     }
 
@@ -352,7 +277,7 @@ impl<'gc> ObjectRef<'gc> {
         if let Some(index) =
             key.as_index().filter(|&index| self.dense_element(index as usize).is_some())
         {
-            return self.set_dense(heap, index as usize, Value::HOLE);
+            return self.remove_dense(heap, index as usize);
         }
         if let Some((slot, _)) = self.find_slot(heap, key) {
             self.remove_slot(heap, slot);
@@ -557,7 +482,7 @@ impl<'gc> ObjectRef<'gc> {
     }
 
     /// Closes up the slots of a unique shape, without deleted entries and those not to `keep`.
-    fn rebuild_unique(self, heap: &Heap<'gc>, keep: impl Fn(PropertyKey<'gc>) -> bool) {
+    pub(super) fn rebuild_unique(self, heap: &Heap<'gc>, keep: impl Fn(PropertyKey<'gc>) -> bool) {
         self.prepare_change(heap, ShapeFlags::empty());
         let old = self.shape();
         // A constructor's `prototype` stays in its slot, even if those before it are dead.

@@ -5,7 +5,7 @@
 use super::barrier::{Places, Storage};
 use super::collector::Roots;
 use super::layout::CELL_UNLOGGED;
-use super::memory::Survivors;
+use super::pacing::Scavenge;
 use super::{Heap, ObjectFlags, ObjectRef, Purpose, Traced, Tracer, Value};
 use gc_arena::Gc;
 use std::cell::RefCell;
@@ -18,7 +18,7 @@ pub(super) struct Scavenger<'a, 'gc> {
     pub(super) heap: &'a Heap<'gc>,
     /// What has moved, and may still point to something young.
     pub(super) pending: Vec<Value<'gc>>,
-    pub(super) survivors: Survivors,
+    pub(super) promoted_bytes: usize,
 }
 
 impl<'gc> Tracer<'gc> for Scavenger<'_, 'gc> {
@@ -89,7 +89,7 @@ impl<'b, 'gc> Scavenger<'b, 'gc> {
         unsafe {
             let (place, bytes) = self.heap.allocate_room::<T, T>();
             place.copy_from_nonoverlapping(young, 1);
-            self.survivors.bytes += bytes;
+            self.promoted_bytes += bytes;
             place
         }
     }
@@ -139,6 +139,7 @@ impl<'b, 'gc> Scavenger<'b, 'gc> {
 
     fn rescan_log(&mut self) {
         let log = &self.heap.log;
+        log.store_counts.iter().for_each(|count| count.set(0));
         drain(&log.objects, |object| {
             object.insert_flags(ObjectFlags::UNLOGGED);
             // SAFETY: nothing of the heap's is borrowed during a collection.
@@ -149,15 +150,12 @@ impl<'b, 'gc> Scavenger<'b, 'gc> {
             self.rescan(cell.address(), |tracer| tracer.cell(&cell.value));
         });
         drain(&log.places, |Places { holder, storage, range }| {
-            let (cells, head) = match storage {
-                Storage::Slots => (holder.slot_cells(), 0),
-                Storage::Elements => (holder.dense_cells(), holder.element_head()),
+            let (start, end) = (range.start as usize, range.end as usize);
+            let cells = match (storage, holder.slot_cells()) {
+                (Storage::Slots, slots) => &slots[start.min(slots.len())..end.min(slots.len())],
+                (Storage::Elements, _) => holder.dense_cells_at(start..end),
             };
-            let [start, end] = [range.start, range.end]
-                .map(|position| (position as usize).saturating_sub(head).min(cells.len()));
-            self.rescan(holder.address(), |tracer| {
-                cells[start..end].iter().for_each(|cell| tracer.cell(cell));
-            });
+            self.rescan(holder.address(), |tracer| cells.iter().for_each(|cell| tracer.cell(cell)));
         });
         let mut others = log.others.borrow_mut();
         others.sort_unstable_by_key(|holder| holder.address);
@@ -223,7 +221,7 @@ pub(super) unsafe fn drop_counting<'gc, T: Traced<'gc>>(thing: *mut T) -> usize 
 /// Leaves nothing young, and nothing in the log.
 pub(super) fn empty_nursery<'gc>(roots: &dyn Roots<'gc>) {
     let heap = roots.heap();
-    let mut scavenger = Scavenger { heap, pending: Vec::new(), survivors: Survivors::default() };
+    let mut scavenger = Scavenger { heap, pending: Vec::new(), promoted_bytes: 0 };
     roots.trace(&mut scavenger);
     heap.trace_roots(&mut scavenger);
     scavenger.finish_pending();
@@ -232,5 +230,10 @@ pub(super) fn empty_nursery<'gc>(roots: &dyn Roots<'gc>) {
     heap.identities.follow_moves();
     heap.lookups.forget_young();
     let freed_bytes = heap.owners.drop_dead();
-    heap.memory.finish_scavenging(scavenger.survivors, freed_bytes);
+    let roots = roots.size() + heap.handles.height() + heap.job_values.borrow().len();
+    heap.memory.finish_scavenging(Scavenge {
+        promoted: scavenger.promoted_bytes,
+        freed: freed_bytes,
+        roots: roots * size_of::<Value<'gc>>(),
+    });
 }

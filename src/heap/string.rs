@@ -317,7 +317,7 @@ impl<'gc> StringRef<'gc> {
             place.copy_from_nonoverlapping(self.0, 1);
             let (copy, new_tail) = (Self::from_pointer(place), place.add(1).cast::<u8>().as_ptr());
             new_tail.copy_from_nonoverlapping(tail, size);
-            scavenger.survivors.bytes += bytes;
+            scavenger.promoted_bytes += bytes;
             if is_inline {
                 copy.units.set(new_tail);
                 copy.link.set(None);

@@ -173,6 +173,7 @@ fn run_to_end(cx: &mut Context) -> Result<i32> {
         match run_due(cx)? {
             Progress::Waiting(time) => {
                 has_announced_end = false;
+                cx.collect_if_idle();
                 cx.waiting(|| sleep(cx, time))?;
             }
             Progress::Done if has_announced_end => break,

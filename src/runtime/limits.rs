@@ -8,6 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+const IDLE_AFTER: Duration = Duration::from_secs(1);
+
 /// Why a script is being stopped. Neither `catch` nor `finally` sees a stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -41,6 +43,8 @@ pub(super) struct Limits {
     running_deadline: Cell<Option<Instant>>,
     fuel: Cell<Option<u64>>,
     stop: Cell<Option<Stop>>,
+    /// The heap's count of activity, and when it was first seen to be that.
+    quiet_since: Cell<Option<(u64, Instant)>>,
 }
 
 impl Default for Limits {
@@ -51,6 +55,7 @@ impl Default for Limits {
             running_deadline: Cell::new(None),
             fuel: Cell::new(None),
             stop: Cell::new(None),
+            quiet_since: Cell::new(None),
         }
     }
 }
@@ -172,6 +177,24 @@ impl Context {
     /// Frees all that is garbage now.
     pub fn collect(&mut self) {
         self.counting_collection(|cx| cx.arena.collect_all());
+    }
+
+    /// For an event loop that is about to wait. If the script has allocated next to nothing for a
+    /// while, this does a slice toward freeing whatever its last burst of work left behind.
+    pub fn collect_if_idle(&mut self) {
+        // The clock must have no say in where a script runs out of fuel.
+        let work = self.heap().memory.idle_work().filter(|_| self.limits.fuel.get().is_none());
+        let Some(count) = work else { return };
+        match self.limits.quiet_since.get() {
+            Some((earlier, since)) if earlier == count => {
+                if since.elapsed() >= IDLE_AFTER {
+                    self.counting_collection(|cx| cx.arena.collect_while_idle());
+                    let count = self.heap().memory.idle_work();
+                    self.limits.quiet_since.set(count.map(|count| (count, since)));
+                }
+            }
+            _ => self.limits.quiet_since.set(Some((count, Instant::now()))),
+        }
     }
 
     /// Leaves nothing young. The old generation takes its next step too, if one is due.

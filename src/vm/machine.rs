@@ -140,6 +140,10 @@ impl<'gc> Roots<'gc> for Machine<'gc> {
         &self.heap
     }
 
+    fn size(&self) -> usize {
+        self.stack.index_of(self.stack.limit.get())
+    }
+
     /// The accumulator is dead whenever the machine calls out.
     fn trace(&self, mut tracer: &mut dyn Tracer<'gc>) {
         let tracer = &mut tracer;
@@ -284,6 +288,13 @@ impl Arena {
     /// Empties the nursery, and does as much work on the old generation as is due.
     pub fn collect_some(&mut self) {
         self.collector.collect_some();
+        if self.machine().depth() == 0 {
+            self.machine().stack.lower_limit();
+        }
+    }
+
+    pub fn collect_while_idle(&mut self) {
+        self.collector.collect_while_idle();
     }
 
     pub fn collect_all(&mut self) {

@@ -99,6 +99,11 @@ impl<'gc> Stack<'gc> {
         true
     }
 
+    /// Undoes what a deep recursion has done to the limit. No frame may be running.
+    pub(super) fn lower_limit(&self) {
+        self.limit.update(|limit| limit.min(self.top.get().wrapping_add(STEP)));
+    }
+
     /// Puts a call on top of the stack, unless it would overflow.
     #[inline(always)]
     pub fn push_call(

@@ -1,6 +1,7 @@
 //! The embedding API, as a host uses it.
 
 mod classes;
+mod collection;
 mod errors;
 #[cfg(feature = "host")]
 mod event_loop;

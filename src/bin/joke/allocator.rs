@@ -96,6 +96,12 @@ pub fn use_huge_pages() {
     }
 }
 
+/// Otherwise mimalloc keeps them until it next takes or frees a page, which may be never.
+pub fn release_free_pages() {
+    // SAFETY: this may be called at any time, from any thread.
+    unsafe { mimalloc::mi_collect(true) }
+}
+
 /// Ends the process at once. Otherwise mimalloc would first visit every page to give it back.
 pub fn exit(status: i32) -> ! {
     let _ = std::io::Write::flush(&mut std::io::stdout());

@@ -62,6 +62,7 @@ fn report(cx: &mut Context, error: &Error, options: &Options) {
 fn new_context(options: &Options) -> Context {
     let mut builder = Context::builder()
         .memory_limit(options.memory_limit())
+        .after_heap_shrinks(allocator::release_free_pages)
         .jit(!options.no_jit)
         .console(true)
         .timers(true)
