@@ -24,6 +24,8 @@ enum Mode {
     SmallestSlices,
     Traced,
     Native(TierMode),
+    /// Moves all that is young at every call and every round of a loop.
+    NativeCollecting(TierMode),
 }
 
 #[test]
@@ -38,7 +40,9 @@ fn collecting_changes_nothing() {
 
 #[test]
 fn compiling_hot_functions_changes_nothing() {
-    compare(generator::HOT_ROUNDS, |_| vec![Mode::Native(TierMode::Normal)]);
+    // These take a hundred times as long as the others.
+    let modes = |seed: u64| Vec::from_iter(seed.is_multiple_of(4).then_some(Mode::Native(TierMode::Normal)));
+    compare(generator::HOT_ROUNDS, modes);
 }
 
 #[test]
@@ -47,9 +51,14 @@ fn compiling_at_once_and_failing_guards_change_nothing() {
     compare(FEW_ROUNDS, |seed| [Eager, Unfolded, FailingGuards(seed)].map(Mode::Native).into());
 }
 
+#[test]
+fn collecting_under_compiled_code_changes_nothing() {
+    compare(FEW_ROUNDS / 2, |_| vec![Mode::NativeCollecting(TierMode::Eager)]);
+}
+
 fn compare(rounds: u32, modes: impl Fn(u64) -> Vec<Mode>) {
     let mut failures = Vec::new();
-    for seed in seeds() {
+    for seed in seeds().filter(|&seed| !modes(seed).is_empty()) {
         let program = match env::var("PROGRAM") {
             Ok(path) => fs::read_to_string(path).unwrap(),
             Err(_) => generator::program(seed, rounds),
@@ -83,9 +92,9 @@ fn run(program: &str, mode: Mode) -> Vec<String> {
         recipes: joke::builtins::recipe,
         fast_paths: !matches!(mode, Mode::NoFastPaths),
         collect_at_every_safepoint: matches!(mode, Mode::AlwaysCollecting),
-        jit: if let Mode::Native(mode) = mode { Some(mode) } else { None },
+        jit: if let Mode::Native(mode) | Mode::NativeCollecting(mode) = mode { Some(mode) } else { None },
     });
-    if let Mode::SmallestSlices = mode {
+    if let Mode::SmallestSlices | Mode::NativeCollecting(_) = mode {
         cx.heap().memory.collect_at_every_safepoint(Stress::Slices);
     }
     if let Mode::Traced = mode {
