@@ -65,6 +65,8 @@ fn new_context(folder: &Path, log: Rc<RefCell<Vec<String>>>) -> Result<Context> 
     Class::<Editor>::new("Editor")
         .method("onSave", |this: &mut Editor, listener: Function| this.listeners.push(listener))
         .async_method("read", read)
+        // A listener refers to its editor, so neither could be freed without this.
+        .trace(|this, tracer| this.listeners.iter().for_each(|listener| tracer.visit(listener)))
         .build(&mut cx)?;
     Ok(cx)
 }
@@ -110,7 +112,7 @@ async fn run(folder: &Path) -> Result<()> {
 
     cx.collect_garbage()?;
     for editor in old_editors {
-        println!("freed: {}", editor.upgrade(cx)?.is_none());
+        assert!(editor.upgrade(cx)?.is_none(), "an old plugin's editor was not freed");
     }
     Ok(())
 }

@@ -19,7 +19,7 @@
 //! | Handle failure | [`Error`] |
 //!
 //! The default features build the `joke` command. A library should turn them off, and choose from
-//! `serde`, `jit`, `host`, `intl` and `temporal`. The guide is `docs/embedding.md`.
+//! `serde`, `jit`, `host`, `inspector`, `intl` and `temporal`. The guide is `docs/embedding.md`.
 
 #![deny(missing_docs)]
 

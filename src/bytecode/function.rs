@@ -1,7 +1,7 @@
 //! One function, as a header and a body. Scripts, modules and `eval` code are functions too.
 
 use super::table::{read_number, write_number};
-use super::{CaptureIndex, Encode, Instruction, Label, LocalIndex, Location, Source};
+use super::{CaptureIndex, DebugInfo, Encode, Instruction, Label, LocalIndex, Location, Source};
 use crate::base::text::TextBuffer;
 use num_bigint::BigInt;
 use std::any::Any;
@@ -50,6 +50,7 @@ pub struct Body {
     pub eval_sites: Box<[EvalSite]>,
     /// What each local is called, for listings and debuggers.
     pub variables: Box<[Variable]>,
+    pub debug: Option<Box<DebugInfo>>,
     /// It only throws, because the real one could not be made. It is never saved.
     pub is_stand_in: bool,
 }
@@ -166,6 +167,18 @@ pub struct Handler {
     pub range: Range<u32>,
     /// Reached with the stack cut back, and the exception pushed, to this label's depth.
     pub target: Label,
+    pub kind: HandlerKind,
+}
+
+/// What a handler is for. Only tools ask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HandlerKind {
+    /// A `catch` clause.
+    Catch,
+    /// A `finally` block, or the assembler's own tidying, after which the exception carries on.
+    Cleanup,
+    /// The end of an async function, which rejects its promise.
+    Reject,
 }
 
 #[derive(Debug)]

@@ -3,6 +3,7 @@
 //! Nothing here touches the heap, and all of it is `Send + Sync`, so one compiled script can run in
 //! many contexts.
 
+mod debug;
 pub mod disassembler;
 pub mod dump;
 #[cfg(test)]
@@ -17,6 +18,7 @@ mod table;
 mod unit;
 pub mod verifier;
 
+pub use debug::{DebugInfo, DebugScope, StopPoint};
 pub use function::*;
 pub use instruction::Instruction;
 pub use operand::*;

@@ -320,7 +320,11 @@ mod tests {
     #[test]
     fn a_handler_keeps_only_values_that_stay_on_the_stack() {
         let mut sample = function(&[PushNull, Throw, Return], &[(2, 2)]);
-        sample.handlers = Box::new([Handler { range: 1..2, target: Label(0) }]);
+        sample.handlers = Box::new([Handler {
+            range: 1..2,
+            target: Label(0),
+            kind: crate::bytecode::HandlerKind::Catch,
+        }]);
         assert_eq!(verify(&sample), Ok(()));
         sample.handlers[0].range = 0..2;
         assert_eq!(problem(&sample), "handler 0 keeps values that are gone at 0");

@@ -4,6 +4,7 @@
 
 mod assembler;
 mod deferred;
+mod detail;
 mod early;
 pub mod error;
 pub mod imports;
@@ -15,6 +16,7 @@ pub mod timing;
 pub mod tree_dump;
 pub mod typescript;
 
+pub use detail::{Detail, ScopeRole, VisibleScope};
 pub use error::SyntaxError;
 pub use outline::Deferral;
 
@@ -93,7 +95,8 @@ fn with_tree<T>(
     assemble: impl FnOnce(Checked) -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
     // The REPL's grammar is neither a script's nor a module's, so it could not be parsed again.
-    let deferral = if let Goal::Repl = goal { Deferral::Never } else { Deferral::current() };
+    let is_whole = matches!(goal, Goal::Repl) || Detail::of(source) == Detail::Debugged;
+    let deferral = if is_whole { Deferral::Never } else { Deferral::current() };
     timing::as_parsing(|| {
         parse::with_checked_tree(source, goal, deferral, |checked| {
             timing::as_assembling(|| assemble(checked))

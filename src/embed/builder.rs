@@ -206,6 +206,7 @@ impl Builder {
         let mut engine = Engine::new(self.settings);
         engine.heap().memory.limit.set(self.memory_limit);
         engine.heap().memory.after_shrinking.set(self.after_shrinking);
+        engine.set_reclaimer(super::reclaim::after_collection);
         if !self.allows_dynamic_code {
             engine.forbid_dynamic_code();
         }

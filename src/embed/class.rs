@@ -5,7 +5,7 @@ use super::error::AnyError;
 use super::exception::Attempt;
 use super::instance::{self, Hooks, Instance, Registered, Registration};
 use super::method::{AsyncMethod, Method};
-use super::{Context, Engine, Error, Function, IntoJs, Object, Result};
+use super::{Context, Engine, Error, Function, IntoJs, Object, Result, Tracer};
 use crate::runtime::{self, Args, Attributes, Descriptor, Local, WellKnown, name};
 
 /// Describes how scripts see a Rust type. They can extend the class, and each value is dropped
@@ -146,6 +146,33 @@ impl<T: 'static> Class<T> {
     /// and the memory limit. It is asked again after each method and each borrow, so keep it quick.
     pub fn heap_size(mut self, measure: fn(&T) -> usize) -> Self {
         self.hooks.heap_size = Some(measure);
+        self
+    }
+
+    /// Tells the collector which handles a value holds, so that they keep nothing alive once the
+    /// instance itself is unreachable. Without this, a cycle through the value is never freed.
+    ///
+    /// Visit each handle that the value alone owns, once. One that is missed is merely kept. One that
+    /// is visited though other code can reach it may be freed, and then gives
+    /// [`Misuse`](crate::ErrorKind::Misuse).
+    ///
+    /// ```
+    /// use joke::{Class, Function};
+    ///
+    /// struct Door(Vec<Function>);
+    ///
+    /// let mut cx = joke::Context::new();
+    /// cx.define_class(
+    ///     Class::<Door>::new("Door")
+    ///         .constructor(|| Door(Vec::new()))
+    ///         .method("on", |this: &mut Door, listener: Function| this.0.push(listener))
+    ///         .trace(|this, tracer| this.0.iter().for_each(|listener| tracer.visit(listener))),
+    /// )?;
+    /// cx.eval::<()>("{ const door = new Door(); door.on(() => door); }")?;
+    /// # Ok::<(), joke::Error>(())
+    /// ```
+    pub fn trace(mut self, report: fn(&T, &mut Tracer)) -> Self {
+        self.hooks.trace = Some(report);
         self
     }
 

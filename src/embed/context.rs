@@ -153,7 +153,7 @@ impl Context {
     /// Collects garbage now, dropping the Rust values that only it held.
     pub fn collect_garbage(&mut self) -> Result<()> {
         self.enter(|engine| {
-            engine.collect();
+            engine.reclaim_after(Engine::collect, 0);
             Ok(())
         })
     }

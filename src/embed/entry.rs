@@ -130,7 +130,7 @@ impl Owner {
         crate::host::discard_scheduled(engine);
         self.exceptions.forget_panic();
         if stop == Some(Stop::OutOfMemory) {
-            engine.collect();
+            engine.reclaim_after(Engine::collect, 0);
         }
     }
 }
@@ -155,7 +155,7 @@ fn fail(engine: &mut Engine, failure: Failure, height: usize) -> Error {
     engine.heap().handles.truncate(height);
     // Entries that only ever fail make garbage too.
     if engine.stopped().is_none() && engine.heap().memory.is_collection_due() {
-        engine.empty_nursery();
+        engine.reclaim_after(Engine::empty_nursery, engine.heap().memory.limit.get());
     }
     error
 }

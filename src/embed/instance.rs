@@ -3,6 +3,7 @@
 use super::convert::from_js;
 use super::exception::Guarded;
 use super::ledger::{Ledger, Measured};
+use super::reclaim::{self, Holder, Tracer};
 use super::value::narrows;
 use super::{Context, Engine, Error, Object, Result};
 use crate::heap::{self, Persistent};
@@ -14,11 +15,12 @@ use std::rc::{Rc, Weak};
 /// What a class has told the collector about its values.
 pub(super) struct Hooks<T> {
     pub heap_size: Option<fn(&T) -> usize>,
+    pub trace: Option<fn(&T, &mut Tracer)>,
 }
 
 impl<T> Default for Hooks<T> {
     fn default() -> Self {
-        Self { heap_size: None }
+        Self { heap_size: None, trace: None }
     }
 }
 
@@ -47,7 +49,8 @@ impl<T> Default for Registered<T> {
 
 /// A Rust value, shared by its object and the handles to that.
 pub(super) struct Slot<T> {
-    pub value: RefCell<T>,
+    /// Emptied when the object dies, even if handles in other dying values still share this.
+    pub value: RefCell<Option<T>>,
     hooks: Hooks<T>,
     /// What the value owned when it was last measured.
     bytes: Cell<usize>,
@@ -60,7 +63,7 @@ impl<T> Slot<T> {
     #[inline]
     pub fn measure(&self, engine: &Engine) -> bool {
         let Some(heap_size) = self.hooks.heap_size else { return true };
-        let Ok(value) = self.value.try_borrow() else { return false };
+        let Ok(value) = borrow(&self.value) else { return false };
         // No allocation is larger, and sums of such sizes must not wrap round.
         let bytes = heap_size(&value).min(usize::MAX >> 16);
         engine.heap().memory.charge(bytes.saturating_sub(self.bytes.replace(bytes)));
@@ -76,14 +79,29 @@ impl<T> Measured for Slot<T> {
     }
 }
 
+impl<T> Holder for Slot<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Some((report, value)) = self.hooks.trace.zip(borrow(&self.value).ok()) {
+            report(&value, tracer);
+        }
+    }
+}
+
 /// The state of an instance's object.
-struct Held<T>(Guarded<Rc<Slot<T>>>);
+struct Held<T>(Rc<Slot<T>>);
+
+impl<T> Drop for Held<T> {
+    fn drop(&mut self) {
+        let value = self.0.value.try_borrow_mut().ok().and_then(|mut value| value.take());
+        drop(Guarded::new(value));
+    }
+}
 
 impl<T: 'static> State for Held<T> {
     const NAME: &'static str = "Object";
 
     fn owned_bytes(&self) -> usize {
-        self.0.get().bytes.get() + size_of::<Slot<T>>()
+        self.0.bytes.get() + size_of::<Slot<T>>()
     }
 }
 
@@ -93,9 +111,12 @@ pub(super) fn create<T: 'static>(
     value: T,
     hooks: Hooks<T>,
 ) -> runtime::Object {
-    let (value, bytes, ledger) = (RefCell::new(value), Cell::new(0), Cell::new(None));
+    let (value, bytes, ledger) = (RefCell::new(Some(value)), Cell::new(0), Cell::new(None));
     let slot = Rc::new(Slot { value, hooks, bytes, ledger });
-    let object = engine.new_stateful(prototype, Held(Guarded::new(slot.clone())), []);
+    let object = engine.new_stateful(prototype, Held(slot.clone()), [Local::UNDEFINED]);
+    if hooks.trace.is_some() {
+        reclaim::register(engine, Rc::<Slot<T>>::downgrade(&slot), object);
+    }
     if hooks.heap_size.is_some() {
         slot.settle(engine);
     }
@@ -104,7 +125,7 @@ pub(super) fn create<T: 'static>(
 
 #[inline]
 pub(super) fn slot_of<T: 'static>(value: heap::Value<'_>) -> Option<Rc<Slot<T>>> {
-    Some(value.as_object()?.state::<Held<T>>()?.0.get().clone())
+    Some(value.as_object()?.state::<Held<T>>()?.0.clone())
 }
 
 /// A handle to an instance of a [`Class`](crate::Class), or of a script's subclass of one.
@@ -172,16 +193,26 @@ impl<T> Clone for Instance<T> {
 
 impl<T: fmt::Debug> fmt::Debug for Instance<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Instance").field(&self.1.value).finish()
+        formatter.debug_tuple("Instance").field(&borrow(&self.1.value).ok()).finish()
     }
 }
 
-const IN_USE: &str = "The object is in use by a call that has not returned";
-
-pub(super) fn borrow<T>(value: &RefCell<T>) -> Result<Ref<'_, T>> {
-    value.try_borrow().map_err(|_| Error::type_error(IN_USE))
+#[cold]
+pub(super) fn in_use<E>(_: E) -> Error {
+    Error::type_error("The object is in use by a call that has not returned")
 }
 
-pub(super) fn borrow_mut<T>(value: &RefCell<T>) -> Result<RefMut<'_, T>> {
-    value.try_borrow_mut().map_err(|_| Error::type_error(IN_USE))
+#[cold]
+fn gone<E>(_: E) -> Error {
+    Error::misuse("the instance's value has been dropped")
+}
+
+#[inline]
+pub(super) fn borrow<T>(value: &RefCell<Option<T>>) -> Result<Ref<'_, T>> {
+    Ref::filter_map(value.try_borrow().map_err(in_use)?, Option::as_ref).map_err(gone)
+}
+
+#[inline]
+pub(super) fn borrow_mut<T>(value: &RefCell<Option<T>>) -> Result<RefMut<'_, T>> {
+    RefMut::filter_map(value.try_borrow_mut().map_err(in_use)?, Option::as_mut).map_err(gone)
 }

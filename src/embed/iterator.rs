@@ -3,7 +3,7 @@
 use super::callback::new_function;
 use super::convert::{Reader, from_js, into_js};
 use super::exception::Attempt;
-use super::instance::borrow_mut;
+use super::instance::in_use;
 use super::value::narrows;
 use super::{Context, Engine, FromJs, IntoJs, Object, Result, Value};
 use crate::builtins::iterator;
@@ -33,7 +33,7 @@ fn new_iterator(engine: &Engine, items: impl Iterator<Item: IntoJs> + 'static) -
     let remaining = Rc::new(RefCell::new(Some(items)));
     let abandoned = remaining.clone();
     let next = new_function(engine, "next", 0, move |engine, _| {
-        let item = borrow_mut(&remaining)?.as_mut().and_then(Iterator::next);
+        let item = remaining.try_borrow_mut().map_err(in_use)?.as_mut().and_then(Iterator::next);
         let Some(item) = item else { return finish(engine, &remaining) };
         let value = item.into_local(engine)?;
         Ok(engine.new_iterator_result(value, false).into())
@@ -46,7 +46,7 @@ fn new_iterator(engine: &Engine, items: impl Iterator<Item: IntoJs> + 'static) -
 }
 
 fn finish<I>(engine: &Engine, remaining: &RefCell<Option<I>>) -> Attempt<Local> {
-    borrow_mut(remaining)?.take();
+    remaining.try_borrow_mut().map_err(in_use)?.take();
     Ok(engine.new_iterator_result(Local::UNDEFINED, true).into())
 }
 

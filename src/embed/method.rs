@@ -19,7 +19,7 @@ pub trait Method<T, Signature>: 'static {
     const LENGTH: u32;
 
     #[doc(hidden)]
-    fn invoke(&self, this: &RefCell<T>, engine: &mut Engine, args: Args) -> Attempt<Local>;
+    fn invoke(&self, this: &RefCell<Option<T>>, engine: &mut Engine, args: Args) -> Attempt<Local>;
 }
 
 /// A closure for [`Class::async_method`](crate::Class::async_method): it takes an [`Instance`] and
@@ -72,7 +72,12 @@ macro_rules! methods {
             const LENGTH: u32 = <($($name,)*) as Parameters>::LENGTH;
 
             #[inline]
-            fn invoke(&self, this: &RefCell<T>, engine: &mut Engine, args: Args) -> Attempt<Local> {
+            fn invoke(
+                &self,
+                this: &RefCell<Option<T>>,
+                engine: &mut Engine,
+                args: Args,
+            ) -> Attempt<Local> {
                 let _kept = &mut <($($name,)*)>::take_all(engine, args)?;
                 let output = {
                     let this = $($reference)* *$borrow(this)?;
@@ -93,7 +98,12 @@ macro_rules! methods {
             const LENGTH: u32 = <($($name,)*) as Parameters>::LENGTH;
 
             #[inline]
-            fn invoke(&self, this: &RefCell<T>, engine: &mut Engine, args: Args) -> Attempt<Local> {
+            fn invoke(
+                &self,
+                this: &RefCell<Option<T>>,
+                engine: &mut Engine,
+                args: Args,
+            ) -> Attempt<Local> {
                 let _kept = &mut <($($name,)*)>::take_all(engine, args)?;
                 let output = lend(engine, |cx| -> Result<Output> {
                     let this = $($reference)* *$borrow(this)?;

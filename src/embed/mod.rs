@@ -29,6 +29,7 @@ mod method;
 mod modules;
 mod object;
 mod promise;
+mod reclaim;
 #[cfg(feature = "host")]
 mod repl;
 mod saved;
@@ -66,6 +67,7 @@ pub use method::{AsyncMethod, Method};
 pub use modules::{FileLoader, MemoryLoader, Module, ModuleLoader};
 pub use object::Object;
 pub use promise::{Promise, Resolver};
+pub use reclaim::Tracer;
 #[cfg(feature = "host")]
 pub use repl::Repl;
 pub use script::{CompiledModule, Script, SharedLoader};

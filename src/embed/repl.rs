@@ -19,7 +19,7 @@ const RECHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A session of inputs to one context. This needs the `host` feature.
 ///
-/// An input may `await` and `import` at its top level, and may declare a `let`, `const` or `class`
+/// An input may be TypeScript, may `await` and `import` at its top level, and may declare a `let`, `const` or `class`
 /// again. `{a: 1}` is an object. `_` is the last value and `_error` the last exception.
 ///
 /// ```
@@ -38,7 +38,7 @@ pub struct Repl {
 }
 
 impl Repl {
-    /// Readies a context for a session, giving it `require` if it has none.
+    /// Readies a context for a session, giving it `require` if it has none, and its modules as globals.
     pub fn new(cx: &mut Context) -> Result<Self> {
         cx.tools().allow_tracing();
         cx.enter(|engine| {
@@ -49,6 +49,7 @@ impl Repl {
             }
             Ok(())
         })?;
+        cx.enter(|engine| Ok(host::expose_modules(engine)?))?;
         let (last_value, last_error) = (Remembered::new(cx, "_")?, Remembered::new(cx, "_error")?);
         Ok(Self { input_count: 0, last_value, last_error })
     }
@@ -96,6 +97,23 @@ impl Repl {
     /// they are the global variables. No script runs, so a path through a getter has none.
     pub fn complete(cx: &Context, path: &[&str], prefix: &str) -> Vec<String> {
         cx.peek(|engine| complete::complete(engine.heap(), path, prefix))
+    }
+
+    /// [`complete`](Self::complete) for a path that starts from a value.
+    pub fn complete_in(
+        cx: &mut Context,
+        start: &Value,
+        path: &[&str],
+        prefix: &str,
+    ) -> Result<Vec<String>> {
+        cx.enter(|engine| {
+            Ok(complete::members(engine.heap(), start.local(engine)?.inside(engine), path, prefix))
+        })
+    }
+
+    /// Loads the module that a global stands for, if it does, so that its members can be completed.
+    pub fn prepare_to_complete(cx: &mut Context, variable: &str) -> Result<()> {
+        cx.enter(|engine| Ok(host::load_exposed(engine, variable)?))
     }
 
     fn note_error(&mut self, cx: &mut Context, error: &Error) -> Result<()> {
@@ -162,7 +180,25 @@ fn compile_script(source: Source) -> Result<Arc<Function>, Refusal> {
     compiler::compile_repl(source.clone()).map_err(|error| (source, error))
 }
 
+/// What is valid JavaScript keeps that meaning, as `f < a > (b)` does.
 fn compile(source: Source) -> Result<Input, Refusal> {
+    let (source, mut error) = match compile_javascript(source) {
+        Ok(input) => return Ok(input),
+        Err(refusal) => refusal,
+    };
+    match compiler::typescript::to_javascript(&source) {
+        Ok(text) if text != source.text => {
+            return compile_javascript(Source::new(&source.name, text));
+        }
+        Ok(_) => {}
+        // The complaint that has read further is about what was meant.
+        Err(typed) if typed.location.start > error.location.start => error = typed,
+        Err(typed) => error.incomplete |= typed.incomplete,
+    }
+    Err((source, error))
+}
+
+fn compile_javascript(source: Source) -> Result<Input, Refusal> {
     let mut could_be_object = false;
     let text = source.text.trim_end();
     if text.trim_start().starts_with('{') && !text.ends_with(';') {

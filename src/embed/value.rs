@@ -70,10 +70,20 @@ impl Value {
     pub(super) fn local(&self, engine: &Engine) -> Attempt<Local> {
         match &self.0 {
             Holding::Immediate(local, _) => Ok(*local),
-            Holding::Rooted(root, _) => engine
-                .root(engine.heap().persisted(root))
-                .ok_or_else(|| Error::misuse("the handle belongs to another context").into()),
+            Holding::Rooted(root, _) => match engine.root(engine.heap().persisted(root)) {
+                Some(local) if !local.is_undefined() => Ok(local),
+                Some(_) => {
+                    Err(Error::misuse("the handle was freed with the instance that reported it")
+                        .into())
+                }
+                None => Err(Error::misuse("the handle belongs to another context").into()),
+            },
         }
+    }
+
+    pub(super) fn root(&self) -> Option<&Rc<Persistent>> {
+        let Holding::Rooted(root, _) = &self.0 else { return None };
+        Some(root)
     }
 
     /// Converts a Rust value.

@@ -126,6 +126,17 @@ impl<'gc> Heap<'gc> {
         Persistent { position, released: roots.released.clone() }
     }
 
+    /// Changes what one of this heap's roots holds, to something that is not young.
+    pub fn replace_persisted(&self, root: &Persistent, value: Value<'gc>) {
+        assert!(self.persisted(root).is_some() && !value.is_young());
+        self.persistent.values.borrow_mut()[root.position] = value;
+    }
+
+    /// This grows across a collection that drops something with a root in it.
+    pub fn released_root_count(&self) -> usize {
+        self.persistent.released.borrow().len()
+    }
+
     /// The value, unless the root belongs to another heap.
     pub fn persisted(&self, root: &Persistent) -> Option<Value<'gc>> {
         let is_ours = Rc::ptr_eq(&root.released, &self.persistent.released);

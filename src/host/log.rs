@@ -1,7 +1,7 @@
 //! The console's messages on their way out: to the standard streams, or to a sink of the host's.
 
 use super::Stream;
-use crate::runtime::{Context, Result};
+use crate::runtime::{Context, Local, Result};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -22,6 +22,20 @@ pub enum LogLevel {
 
 /// Takes each message whole, without a final newline.
 pub type LogSink = Rc<dyn Fn(&Context, LogLevel, &str) -> Result<()>>;
+
+/// Hears of each message as its values, besides whatever prints it.
+pub type LogListener = Rc<dyn Fn(&Context, LogLevel, &[Local])>;
+
+#[derive(Default)]
+struct Listening(RefCell<Option<LogListener>>);
+
+pub fn set_log_listener(cx: &Context, listener: LogListener) {
+    cx.extension::<Listening>().0.replace(Some(listener));
+}
+
+pub(super) fn listener(cx: &Context) -> Option<LogListener> {
+    cx.extension::<Listening>().0.borrow().clone()
+}
 
 #[derive(Default)]
 struct Installed(RefCell<Option<LogSink>>);

@@ -6,9 +6,6 @@ use crate::runtime::*;
 /// How the flags start that `js/process/flags.js` must act on before the script does anything.
 const EARLY_FLAGS: [&str; 5] = ["-r", "--require", "--import", "--env-file", "--unhandled-rej"];
 
-const GLOBAL_MODULES: &str = "assert buffer child_process events fs os path perf_hooks \
-    querystring readline stream string_decoder timers tty url util vm worker_threads zlib";
-
 fn is_needed(cx: &Context) -> bool {
     let installed = cx.extension::<Installed>();
     let options = installed.0.borrow();
@@ -44,28 +41,7 @@ pub(super) fn run(cx: &mut Context) -> Result<bool> {
     Ok(true)
 }
 
-/// Each is loaded when it is first read, and gives way to a variable of its name.
 pub(super) fn expose_modules(cx: &mut Context) -> Result<()> {
-    fn access(cx: &mut Context, args: Args) -> Result<Local> {
-        let name = args.captured(cx, 0).to_string(cx)?.to_utf8(cx);
-        if args.is_empty() {
-            return node::exports(cx, &name).map(Local::from);
-        }
-        let variable = Descriptor::data(args.get(cx, 0), Attributes::PLAIN);
-        cx.global().define(cx, name.as_str(), variable).map(|()| Local::UNDEFINED)
-    }
-    if !Piece::Process.is_installed(cx) || !cx.extension::<Installed>().0.borrow().owns_process {
-        return Ok(());
-    }
-    for name in GLOBAL_MODULES.split(' ') {
-        let access =
-            Some(cx.new_function(name!(""), 0, access, &[cx.new_string(name)?.into()]).into());
-        let property = Descriptor {
-            get: access,
-            set: access,
-            ..Descriptor::generic(Attributes::CONFIGURABLE)
-        };
-        cx.global().define(cx, name, Descriptor { writable: None, ..property })?;
-    }
-    Ok(())
+    let owns_process = cx.extension::<Installed>().0.borrow().owns_process;
+    if owns_process && Piece::Process.is_installed(cx) { node::expose_modules(cx) } else { Ok(()) }
 }

@@ -54,6 +54,7 @@ fn compile(cx: &mut Context, args: Args) -> Result<Local> {
     source.import_refusal = args.get(cx, 4).as_string().map(|code| code.to_utf8(cx));
     cx.reserve_for_compiling(&source.text)?;
     let source = Arc::new(source);
+    cx.ensure_can_compile_strings()?;
     match compiler::compile_script(source.clone()) {
         Ok(function) => Ok(cx.new_stateful(None, Script(function), []).into()),
         Err(error) => {

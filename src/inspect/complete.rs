@@ -7,28 +7,39 @@ use crate::heap::{Heap, ObjectRef, PropertyKey, Value};
 /// path they are the global variables. They are sorted, and all start with `prefix`.
 pub fn complete(heap: &Heap<'_>, path: &[&str], prefix: &str) -> Vec<String> {
     let realm = heap.realm();
-    let keys = match path.split_first() {
-        None => [realm.lexical_names(heap), keys_of(heap, realm.global(heap))].concat(),
-        Some((variable, properties)) => {
-            let object = follow(heap, variable, properties).and_then(|it| holder(heap, it));
-            object.map(|object| keys_of(heap, object)).unwrap_or_default()
-        }
+    let Some((variable, properties)) = path.split_first() else {
+        return names(
+            heap,
+            [realm.lexical_names(heap), keys_of(heap, realm.global(heap))].concat(),
+            prefix,
+        );
     };
+    let variable = heap.key_for_str(variable);
+    let start = match realm.lexical(variable) {
+        Some(lexical) => lexical.cell.get().present(),
+        None => realm.global(heap).read_data(heap, variable),
+    };
+    start.map(|start| members(heap, start, properties, prefix)).unwrap_or_default()
+}
+
+/// The same for a path that starts from a value.
+pub fn members<'gc>(
+    heap: &Heap<'gc>,
+    start: Value<'gc>,
+    path: &[&str],
+    prefix: &str,
+) -> Vec<String> {
+    let read = |value, name: &&str| holder(heap, value)?.read_data(heap, heap.key_for_str(name));
+    let object = path.iter().try_fold(start, read).and_then(|value| holder(heap, value));
+    names(heap, object.map(|object| keys_of(heap, object)).unwrap_or_default(), prefix)
+}
+
+fn names<'gc>(heap: &Heap<'gc>, keys: Vec<PropertyKey<'gc>>, prefix: &str) -> Vec<String> {
     let names = keys.into_iter().filter_map(|key| Some(key.as_string()?.text(heap).to_string()));
     let mut names: Vec<_> = names.filter(|name| name.starts_with(prefix)).collect();
     names.sort_unstable();
     names.dedup();
     names
-}
-
-fn follow<'gc>(heap: &Heap<'gc>, variable: &str, properties: &[&str]) -> Option<Value<'gc>> {
-    let (realm, variable) = (heap.realm(), heap.key_for_str(variable));
-    let start = match realm.lexical(variable) {
-        Some(lexical) => lexical.cell.get().present()?,
-        None => realm.global(heap).read_data(heap, variable)?,
-    };
-    let read = |value, name: &&str| holder(heap, value)?.read_data(heap, heap.key_for_str(name));
-    properties.iter().try_fold(start, read)
 }
 
 /// The object where a search for a value's properties starts.

@@ -1,6 +1,7 @@
 //! Values in a few characters. The work is bounded, and no getter, trap or `toString` runs.
 
 use crate::base::text::Text;
+use crate::builtins::date::DateData;
 use crate::bytecode::dump::{quote_units, shorten};
 use crate::heap::{
     Attributes, Class, Collection, Heap, ObjectRef, PropertyKey, StringRef, SymbolKind, Unpacked,
@@ -105,7 +106,9 @@ fn object_label<'gc>(heap: &Heap<'gc>, object: ObjectRef<'gc>) -> String {
         return name;
     }
     let class = class_name(heap, object);
-    if let Some(WrapperData(primitive)) = object.payload() {
+    if let Some(date) = object.state::<DateData>() {
+        return format!("{class}({})", date_text(date));
+    } else if let Some(WrapperData(primitive)) = object.payload() {
         return format!("{class}({})", label(heap, *primitive));
     } else if let Some(collection) = object.payload::<Collection<'gc>>() {
         return format!("{class}({})", collection.len());
@@ -123,8 +126,12 @@ fn object_label<'gc>(heap: &Heap<'gc>, object: ObjectRef<'gc>) -> String {
     }
 }
 
+pub fn date_text(date: &DateData) -> String {
+    crate::base::date::to_iso_string(date.time.get()).unwrap_or_else(|| "Invalid Date".into())
+}
+
 /// The name of an object that is one of a kind, such as `Math` or `Point.prototype`.
-fn own_name<'gc>(heap: &Heap<'gc>, object: ObjectRef<'gc>) -> Option<String> {
+pub fn own_name<'gc>(heap: &Heap<'gc>, object: ObjectRef<'gc>) -> Option<String> {
     if object.class() == Class::Global {
         return Some("globalThis".into());
     }

@@ -1,7 +1,9 @@
 //! Following a traced run: where functions are entered and left, and why.
 
 use super::preview::{function_name, preview};
-use crate::bytecode::{CaptureIndex, CaptureSource, FunctionKind, Instruction, LocalIndex};
+use crate::bytecode::{
+    CaptureIndex, CaptureSource, FunctionKind, HandlerKind, Instruction, LocalIndex,
+};
 use crate::heap::{BoundData, Heap, Value};
 use crate::runtime::Context;
 use crate::vm::FrameView;
@@ -33,6 +35,10 @@ pub enum Kind {
     /// An exception leaves the frame.
     Throw,
     Catch,
+    /// An exception passes through a `finally` block, or closes an iterator.
+    Cleanup,
+    /// An exception ends an async function.
+    Reject,
 }
 
 impl Kind {
@@ -45,7 +51,7 @@ impl Kind {
             Self::Run | Self::Call | Self::New | Self::Getter | Self::Setter | Self::Resume => '→',
             Self::Builtin => '↔',
             Self::Return | Self::Yield | Self::Await | Self::Suspend | Self::Throw => '←',
-            Self::Catch => '↳',
+            Self::Catch | Self::Cleanup | Self::Reject => '↳',
         }
     }
 }
@@ -76,10 +82,14 @@ impl Steps {
     pub fn exception(&mut self, cx: &Context) -> Event {
         let (frame, depth) = (cx.machine().current_frame(), cx.machine().depth());
         let (handlers, offset) = (&frame.code.function.handlers, frame.offset());
-        let is_caught = handlers.iter().any(|handler| handler.range.contains(&offset));
+        let handler = handlers.iter().find(|handler| handler.range.contains(&offset));
         self.0.resize(depth, None);
-        self.0[depth - 1] = is_caught.then(|| frame.instruction());
-        let kind = if is_caught { Kind::Catch } else { Kind::Throw };
+        self.0[depth - 1] = handler.map(|_| frame.instruction());
+        let kind = handler.map_or(Kind::Throw, |handler| match handler.kind {
+            HandlerKind::Catch => Kind::Catch,
+            HandlerKind::Cleanup => Kind::Cleanup,
+            HandlerKind::Reject => Kind::Reject,
+        });
         Event { kind, subject: preview(cx.heap(), cx.heap().exception.get()), this: None }
     }
 
@@ -113,7 +123,7 @@ fn entering<'gc>(heap: &Heap<'gc>, frame: FrameView<'gc>, callers: Option<Instru
     }
 }
 
-fn leaving(instruction: Instruction) -> Option<Kind> {
+pub fn leaving(instruction: Instruction) -> Option<Kind> {
     match instruction {
         Instruction::Return | Instruction::ReturnDerived { .. } => Some(Kind::Return),
         Instruction::Yield | Instruction::YieldResult => Some(Kind::Yield),

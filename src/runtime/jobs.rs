@@ -25,6 +25,8 @@ pub enum Progress {
 
 type PendingTask = Box<dyn FnMut(&mut Context) -> Result<Progress>>;
 
+type SideTask = fn(&mut Context) -> Result<()>;
+
 /// Its four values lie in `Heap::job_values`: the outcome's, then those that were kept.
 struct Job {
     continuation: Continuation,
@@ -40,6 +42,7 @@ pub(super) struct Jobs {
     pub(super) async_context: AsyncContext,
     /// The promise that the running job is working towards. The job's scope keeps the handle.
     pub(super) settling: Cell<Option<Local>>,
+    side_task: Cell<Option<SideTask>>,
     tracks_rejections: Cell<bool>,
     holds_rejections: Cell<bool>,
     /// Promises that had no handler when they were rejected. Some may have gained one since.
@@ -196,6 +199,11 @@ impl Context {
         self.jobs.tasks.borrow_mut().push_back(Box::new(poll));
     }
 
+    /// Has each turn of the event loop call this, without keeping the loop going for its sake.
+    pub fn set_side_task(&self, task: SideTask) {
+        self.jobs.side_task.set(Some(task));
+    }
+
     pub fn pending_task_count(&self) -> usize {
         self.jobs.tasks.borrow().len()
     }
@@ -203,6 +211,7 @@ impl Context {
     /// Polls each pending task once, and says when the event loop should next run the jobs and poll
     /// again. `Done` means that there are neither tasks nor jobs.
     pub fn poll_tasks(&mut self) -> Result<Progress> {
+        self.jobs.side_task.get().map_or(Ok(()), |task| task(self))?;
         let mut earliest = None;
         for _ in 0..self.pending_task_count() {
             let Some(mut task) = self.jobs.tasks.borrow_mut().pop_front() else { break };

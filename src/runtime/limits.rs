@@ -36,6 +36,18 @@ impl fmt::Display for Stop {
 /// Set from any thread to stop the running script.
 pub type Interrupt = Arc<AtomicBool>;
 
+/// Frees what only the host's dead values hold by their roots. It follows each collection.
+pub type Reclaimer = fn(&mut Context, Aftermath);
+
+/// How a collection has left things.
+#[derive(Clone, Copy)]
+pub struct Aftermath {
+    /// Whether something that it dropped had a root.
+    pub has_released_roots: bool,
+    /// The most that may be in use, if the script is to go on.
+    pub allowed: usize,
+}
+
 pub(super) struct Limits {
     interrupt: Interrupt,
     deadline: Cell<Option<Instant>>,
@@ -45,6 +57,7 @@ pub(super) struct Limits {
     stop: Cell<Option<Stop>>,
     /// The heap's count of activity, and when it was first seen to be that.
     quiet_since: Cell<Option<(u64, Instant)>>,
+    reclaimer: Cell<Reclaimer>,
 }
 
 impl Default for Limits {
@@ -56,6 +69,7 @@ impl Default for Limits {
             fuel: Cell::new(None),
             stop: Cell::new(None),
             quiet_since: Cell::new(None),
+            reclaimer: Cell::new(|_, _| {}),
         }
     }
 }
@@ -169,9 +183,20 @@ impl Context {
             )));
         }
         if !fits(self) {
-            self.collect();
+            self.reclaim_after(Self::collect, self.heap().memory.limit.get() - bytes);
         }
         if fits(self) { Ok(()) } else { Err(self.stop(Stop::OutOfMemory)) }
+    }
+
+    pub fn set_reclaimer(&self, reclaimer: Reclaimer) {
+        self.limits.reclaimer.set(reclaimer);
+    }
+
+    pub fn reclaim_after(&mut self, collect: fn(&mut Self), allowed: usize) {
+        let released = self.heap().released_root_count();
+        collect(self);
+        let has_released_roots = self.heap().released_root_count() > released;
+        self.limits.reclaimer.get()(self, Aftermath { has_released_roots, allowed });
     }
 
     /// Frees all that is garbage now.
@@ -205,7 +230,7 @@ impl Context {
     #[inline(never)]
     pub(super) fn poll(&mut self) -> Result<()> {
         if self.heap().memory.is_collection_due() {
-            self.empty_nursery();
+            self.reclaim_after(Self::empty_nursery, self.heap().memory.limit.get());
             let memory = &self.heap().memory;
             if memory.live() > memory.limit.get() {
                 return Err(self.stop(Stop::OutOfMemory));

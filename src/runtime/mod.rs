@@ -53,7 +53,7 @@ pub use intrinsic::*;
 pub use iterate::IteratorRecord;
 pub use jobs::{Continuation, Outcome, Progress};
 pub use key::{Key, ToKey};
-pub use limits::{Interrupt, Stop};
+pub use limits::{Aftermath, Interrupt, Stop};
 pub use list::List;
 pub use module::{
     ImportRequest, ImportSite, ModuleLoader, ModuleRecord, ModuleSource, SyntheticBody,

@@ -34,6 +34,12 @@ pub struct Pattern {
     bytes: Cell<usize>,
 }
 
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "/{}/{}", self.source, self.flags)
+    }
+}
+
 impl Pattern {
     #[inline(always)]
     pub fn regex(&self, cx: &Context) -> Result<&Regex> {

@@ -119,7 +119,7 @@ impl Context {
         origin: Origin,
         compile: impl FnOnce(&mut Self, Arc<Source>) -> Result<Arc<Function>, E>,
     ) -> Result<Arc<Function>, E> {
-        if !self.heap().fast_paths {
+        if !self.heap().fast_paths || !crate::compiler::Detail::is_plain() {
             return compile(self, Arc::new(source));
         }
         let budget = MAX_KEPT_BYTES.min(self.heap().memory.limit.get() / LIMIT_DIVISOR);

@@ -14,8 +14,8 @@ pub enum Observation {
     Exception,
 }
 
-/// It reads the frames through [`Context::machine`]. With `&Context` it cannot run a script.
-pub type Observer = Rc<dyn Fn(&Context, Observation) -> Result<()>>;
+/// It reads the frames through [`Context::machine`]. If it runs a script, it observes that too.
+pub type Observer = Rc<dyn Fn(&mut Context, Observation) -> Result<()>>;
 
 /// Called at each poll, which is about every thousand calls or rounds of a loop.
 pub type Sampler = Rc<dyn Fn(&Context)>;
@@ -49,7 +49,7 @@ impl Context {
         self.watchers.observer.replace(observer);
     }
 
-    pub(super) fn observe(&self, observation: Observation) -> Result<Local> {
+    pub(super) fn observe(&mut self, observation: Observation) -> Result<Local> {
         let observer = self.watchers.observer.borrow().clone();
         observer.map_or(Ok(()), |observer| observer(self, observation))?;
         Ok(Local::UNDEFINED)

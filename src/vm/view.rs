@@ -112,6 +112,12 @@ impl<'gc> FrameView<'gc> {
         self.frame.get(self.slot_of(local))
     }
 
+    /// The coroutine of a generator or an async function that has started.
+    pub fn coroutine(&self) -> Value<'gc> {
+        assert!(self.code.function.can_suspend());
+        self.frame.get(FIRST_LOCAL_SLOT + self.code.function.local_count)
+    }
+
     /// Only for the locals that hold an iterator's state.
     pub fn set_local(&self, local: LocalIndex, value: Value<'gc>) {
         self.frame.set(self.slot_of(local), value);

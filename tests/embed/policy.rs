@@ -14,6 +14,12 @@ fn no_route_compiles_text_once_it_is_off() -> Result<()> {
         assert!(caught(cx, source).starts_with("EvalError: "), "{source}");
     }
     assert_eq!(cx.eval::<i32>("eval(5)")?, 5);
+    #[cfg(feature = "host")]
+    for call in ["runInThisContext('1')", "runInNewContext('1')", "compileFunction('')"] {
+        let cx = &mut Context::builder().dynamic_code(false).web(true).build();
+        let error = cx.eval_module::<()>("a.js", &format!("import vm from 'node:vm'; vm.{call}"));
+        assert_eq!(error.unwrap_err().name(), "EvalError", "{call}");
+    }
     Ok(())
 }
 

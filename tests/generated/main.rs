@@ -6,6 +6,7 @@
 mod generator;
 
 use joke::bytecode::Source;
+use joke::compiler::Detail;
 use joke::runtime::*;
 use joke::vm::TierMode;
 use std::cell::RefCell;
@@ -23,6 +24,8 @@ enum Mode {
     AlwaysCollecting,
     SmallestSlices,
     Traced,
+    /// Compiled for a debugger.
+    Debugged,
     Native(TierMode),
     /// Moves all that is young at every call and every round of a loop.
     NativeCollecting(TierMode),
@@ -30,7 +33,7 @@ enum Mode {
 
 #[test]
 fn general_paths_and_tracing_change_nothing() {
-    compare(FEW_ROUNDS, |_| vec![Mode::NoFastPaths, Mode::Traced]);
+    compare(FEW_ROUNDS, |_| vec![Mode::NoFastPaths, Mode::Traced, Mode::Debugged]);
 }
 
 #[test]
@@ -97,6 +100,7 @@ fn run(program: &str, mode: Mode) -> Vec<String> {
     if let Mode::SmallestSlices | Mode::NativeCollecting(_) = mode {
         cx.heap().memory.collect_at_every_safepoint(Stress::Slices);
     }
+    if let Mode::Debugged = mode { Detail::Debugged } else { Detail::Plain }.choose();
     if let Mode::Traced = mode {
         cx.set_observer(Some(Rc::new(|_, _| Ok(()))));
     }

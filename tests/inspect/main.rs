@@ -1,15 +1,19 @@
 //! The tools that show the machine at work, and the REPL.
 #![cfg(feature = "cli")]
 
+mod browser;
+mod debugger;
 mod dumps;
 mod explain;
 mod layout;
 mod profile;
+mod protocol;
 mod repl;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod tour;
 mod trace;
+mod variables;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

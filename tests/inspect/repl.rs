@@ -95,3 +95,16 @@ fn mistaken_commands_say_what_is_wrong() {
 fn process_exit_ends_the_session() {
     assert_eq!(run(&["-i"], "process.exit(4)\n").status, Some(4));
 }
+
+#[test]
+fn an_input_may_be_typescript() {
+    let inputs = "interface P {\n x: number\n}\nenum E { A = 2 }\nconst f = (p: P): number =>\n p.x * E.A\nf({ x: 4 } as P)\n";
+    assert_eq!(printed(&["-i"], inputs).lines().last(), Some("8"));
+}
+
+#[test]
+fn the_available_modules_are_globals() {
+    assert_eq!(printed(&["-i"], "path.sep\nvar os = 1; os\nlet fs = 2; fs\n"), "'/'\n1\n2\n");
+    assert_eq!(printed(&["-p", "fs === require('fs')"], ""), "true\n");
+    assert_eq!(printed(&["--sandbox", "-i"], "typeof fs + typeof util"), "'undefinedobject'\n");
+}

@@ -1,4 +1,4 @@
-//! The REPL, through a real pseudo-terminal.
+//! The REPL, the debugger and `--explain`, through a real pseudo-terminal.
 
 use nix::sys::termios::{LocalFlags, tcgetattr};
 use std::fs::File;
@@ -16,7 +16,7 @@ const CTRL_C: &str = "\x03";
 const CTRL_D: &str = "\x04";
 const UP: &str = "\x1b[A";
 
-struct Terminal {
+pub struct Terminal {
     keyboard: File,
     screen: Receiver<Vec<u8>>,
     unread: String,
@@ -25,14 +25,23 @@ struct Terminal {
 
 impl Terminal {
     fn open(history: &Path) -> Self {
+        Self::start(&[], history, "0")
+    }
+
+    fn start(arguments: &[&str], history: &Path, colours: &str) -> Self {
         let size = nix::pty::Winsize { ws_row: 24, ws_col: 200, ws_xpixel: 0, ws_ypixel: 0 };
         let ends = nix::pty::openpty(&size, None).unwrap();
         let end = || ends.slave.try_clone().unwrap();
         // Only a controlling terminal turns Ctrl-C into a signal.
         let mut command = Command::new("setsid");
-        command.args(["--ctty", crate::JOKE]).stdin(end()).stdout(end()).stderr(end());
+        command
+            .args(["--ctty", crate::JOKE])
+            .args(arguments)
+            .stdin(end())
+            .stdout(end())
+            .stderr(end());
         command.env("TERM", "xterm").env("JOKE_REPL_HISTORY", history);
-        let joke = command.env_remove("NO_COLOR").env("FORCE_COLOR", "0").spawn().unwrap();
+        let joke = command.env_remove("NO_COLOR").env("FORCE_COLOR", colours).spawn().unwrap();
         let (keyboard, (sender, screen)) = (File::from(ends.master), mpsc::channel());
         let (mut display, mut bytes) = (keyboard.try_clone().unwrap(), [0; 4096]);
         std::thread::spawn(move || {
@@ -70,7 +79,7 @@ impl Terminal {
         self.sees(READY).presses(keys)
     }
 
-    fn status(&mut self) -> Option<i32> {
+    pub fn status(&mut self) -> Option<i32> {
         self.joke.wait().unwrap().code()
     }
 }
@@ -143,4 +152,50 @@ fn exiting_from_a_timer_restores_the_terminal() {
     assert_eq!(terminal.types("setTimeout(process.exit, 200, 6)\r").status(), Some(6));
     let modes = tcgetattr(&terminal.keyboard).unwrap().local_flags;
     assert!(modes.contains(LocalFlags::ECHO | LocalFlags::ICANON));
+}
+
+#[test]
+fn later_lines_have_a_prompt_that_is_not_part_of_the_input() {
+    let mut terminal = Terminal::new();
+    terminal.types("`a\r").sees("... ").presses("b\r\x7f\x7f`.length * 111\r").sees("333\r\n");
+}
+
+#[test]
+fn completion_follows_literals_brackets_and_modules() {
+    let mut terminal = Terminal::new();
+    terminal.types("const rows = [{ 'full name': 'ada' }]\r");
+    terminal
+        .types("rows[0]['fu\t.toUp\t() + 'x'.repe\t(2) + path.extn\t('a.b')\r")
+        .sees("'ADAxx.b'");
+}
+
+/// Starts making a page, on a terminal with colours.
+pub fn explain(page: &Path, program: &str) -> Terminal {
+    let arguments = ["--explain-steps", "999", "--explain", page.to_str().unwrap(), "-e", program];
+    Terminal::start(&arguments, Path::new(""), "1")
+}
+
+#[test]
+fn ctrl_c_still_writes_the_page_which_has_no_colours() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    let mut terminal = explain(&page, "console.log(true); for (;;);");
+    assert_eq!(terminal.sees("\x1b[33mtrue").presses(CTRL_C).sees("interrupted").status(), Some(1));
+    let recording = crate::explain::Recording::of_page(&std::fs::read_to_string(page).unwrap()).0;
+    assert_eq!(recording["printed"][0][1], "true\n");
+    assert!(recording["failure"].as_str().unwrap().contains("interrupted"));
+}
+
+#[test]
+fn ctrl_c_pauses_a_debugged_program() {
+    let program = "{ let isWanted = true; console.log('go' + 'ing'); while (isWanted); console.log(5 * 111) }";
+    let mut terminal = Terminal::start(&["--break", "-e", program], Path::new(""), "0");
+    terminal
+        .sees("going")
+        .presses(CTRL_C)
+        .sees("Paused")
+        .types("isW\t = false\r")
+        .types(".c\r")
+        .sees("555\r\n");
+    assert_eq!(terminal.status(), Some(0));
 }

@@ -45,7 +45,7 @@ pub struct Flags {
     explain: Option<PathBuf>,
 
     /// How many instructions that page records
-    #[arg(long, value_name = "COUNT", default_value = "5000", requires = "explain")]
+    #[arg(long, value_name = "COUNT", default_value = "100000", requires = "explain")]
     explain_steps: NonZeroUsize,
 
     /// Report the hottest functions and the megamorphic property sites
@@ -70,7 +70,7 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn start(&self, cx: &mut Context) {
+    pub fn start(&self, cx: &mut Context, has_repl: bool) -> joke::Result<()> {
         let format = match self.dump_format {
             Format::Text => DumpFormat::Text,
             Format::Json => DumpFormat::Json,
@@ -83,7 +83,12 @@ impl Flags {
             cx.tools().start_trace(format, &self.trace_fn);
         }
         if self.explain.is_some() {
-            cx.tools().start_recording(self.explain_steps.get());
+            cx.tools().start_recording(self.explain_steps.get())?;
+            if !has_repl {
+                // Ctrl-C ends the program in a way that leaves time to write the page.
+                let stopper = cx.interrupt_handle();
+                crate::repl::terminal::on_ctrl_c(move || stopper.interrupt())?;
+            }
         }
         if self.profile || self.profile_out.is_some() {
             cx.tools().start_profile();
@@ -94,10 +99,11 @@ impl Flags {
         if self.stats {
             cx.tools().statistics();
         }
+        Ok(())
     }
 
     /// Gives the reports, however the program ended. Says whether every file could be written.
-    pub fn finish(&self, cx: &mut Context) -> bool {
+    pub fn finish(&self, cx: &mut Context, title: &str, error: Option<&joke::Error>) -> bool {
         let statistics = self.stats.then(|| cx.tools().statistics());
         let mut is_saved = true;
         if (self.profile || self.profile_out.is_some())
@@ -111,7 +117,7 @@ impl Flags {
             }
         }
         if let Some(path) = &self.explain {
-            is_saved &= save(path, &cx.tools().finish_recording().unwrap_or_default());
+            is_saved &= save_page(cx, path, title, error);
         }
         statistics.iter().for_each(report);
         is_saved
@@ -128,7 +134,19 @@ fn parse_report_path(text: &str) -> Result<PathBuf, String> {
     std::path::absolute(text).map_err(|error| error.to_string())
 }
 
-fn report(text: &impl ToString) {
+fn save_page(cx: &mut Context, path: &Path, title: &str, error: Option<&joke::Error>) -> bool {
+    let failure = error.map(|error| cx.report(error));
+    let Some(recording) = cx.tools().finish_recording(title, failure.as_deref()) else {
+        return true;
+    };
+    if recording.is_cut_short {
+        let steps = recording.steps;
+        report(&format!("joke: the page has only the first {steps} steps (see --explain-steps)\n"));
+    }
+    save(path, &recording.page)
+}
+
+pub fn report(text: &impl ToString) {
     // There is nowhere to report a failure of standard error itself.
     let _ = std::io::stderr().write_all(text.to_string().as_bytes());
 }

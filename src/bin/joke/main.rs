@@ -2,6 +2,7 @@
 
 mod allocator;
 mod debug;
+mod debugger;
 mod node_flags;
 mod options;
 mod repl;
@@ -27,36 +28,53 @@ fn main() {
         joke::tools::use_code_cache(folder);
     }
     let mut cx = new_context(&options);
-    options.debug.start(&mut cx);
-    let mut status = run(&mut cx, &options).unwrap_or_else(|error| match error.kind() {
-        ErrorKind::Exit(status) => status,
-        kind => {
-            report(&mut cx, &error, &options);
-            cx.exit_code()
-                .filter(|_| matches!(kind, ErrorKind::Exception | ErrorKind::Syntax))
-                .unwrap_or(FAILURE_STATUS)
-        }
+    let status = run_with_tools(&mut cx, &options).unwrap_or_else(|error| {
+        let _ = writeln!(std::io::stderr(), "joke: {}", error.message());
+        FAILURE_STATUS
     });
-    if !options.debug.finish(&mut cx) && status == 0 {
-        status = FAILURE_STATUS;
-    }
     joke::tools::save_code_cache();
     // The system takes the heap back far sooner than dropping the context would.
     allocator::exit(cx.end_process(status));
 }
 
-fn report(cx: &mut Context, error: &Error, options: &Options) {
+/// Gives the status to exit with, or else why the program could not be started.
+fn run_with_tools(cx: &mut Context, options: &Options) -> joke::Result<i32> {
+    let (program, title) = (options.program(), options.title());
+    if program.is_none() && options.debugger.in_terminal {
+        return Err(Error::new("--break needs a program to run"));
+    }
+    options.debug.start(cx, program.is_none() || options.interactive)?;
+    let debugger = options.debugger.start(cx, &title)?;
+    let outcome = run(cx, program, options);
+    // The program may have left no time for showing how it ended.
+    cx.set_time_limit(options.timeout)?;
+    let status = match &outcome {
+        Ok(status) => *status,
+        Err(error) if is_about_the_entry(error, options) => return outcome,
+        Err(error) => status_after(cx, error, debugger.as_ref()),
+    };
+    let failure = outcome.err().filter(|_| status != 0);
+    let is_saved = options.debug.finish(cx, &title, failure.as_ref());
+    debugger.into_iter().for_each(|debugger| debugger.finish(cx));
+    Ok(if !is_saved && status == 0 { FAILURE_STATUS } else { status })
+}
+
+fn is_about_the_entry(error: &Error, options: &Options) -> bool {
     let is_unreadable = |path: &Path| !path.is_file() || File::open(path).is_err();
-    if error.name() == "Error"
+    error.name() == "Error"
         && error.position().is_none()
         && options.file().is_some_and(is_unreadable)
-    {
-        let _ = writeln!(std::io::stderr(), "joke: {}", error.message());
-    } else {
-        // The program may have left no time for showing its error.
-        let _ = cx.set_time_limit(options.timeout);
-        cx.print_error(error);
+}
+
+/// Reports the error, unless it is an exit.
+fn status_after(cx: &mut Context, error: &Error, debugger: Option<&debugger::Running>) -> i32 {
+    if let ErrorKind::Exit(status) = error.kind() {
+        return status;
     }
+    debugger.inspect(|debugger| debugger.examine(cx, error));
+    cx.print_error(error);
+    let is_thrown = matches!(error.kind(), ErrorKind::Exception | ErrorKind::Syntax);
+    cx.exit_code().filter(|_| is_thrown).unwrap_or(FAILURE_STATUS)
 }
 
 fn new_context(options: &Options) -> Context {
@@ -92,8 +110,8 @@ fn main_stack_size() -> Option<usize> {
     None
 }
 
-fn run(cx: &mut Context, options: &Options) -> joke::Result<i32> {
-    let Some(program) = options.program() else { return repl::run(cx) };
+fn run(cx: &mut Context, program: Option<Program>, options: &Options) -> joke::Result<i32> {
+    let Some(program) = program else { return repl::run(cx) };
     if options.interactive {
         cx.tools().allow_tracing();
         cx.run_program::<()>(program)?;

@@ -71,6 +71,9 @@ pub struct Options {
     #[command(flatten)]
     pub debug: crate::debug::Flags,
 
+    #[command(flatten)]
+    pub debugger: crate::debugger::Flags,
+
     /// The program's file, or - for standard input, and then its arguments
     #[arg(value_name = "ARGS", trailing_var_arg = true, help_heading = None)]
     operands: Vec<OsString>,
@@ -130,13 +133,23 @@ impl Options {
         Self::try_parse_from(words.iter().chain(arguments))
     }
 
-    /// `process.execArgv`
+    /// `process.execArgv`. Forks inherit it, and could share neither the debugger's port nor its terminal.
     pub fn flags(&self) -> impl Iterator<Item = String> {
-        self.flags.iter().map(|flag| flag.to_string_lossy().into_owned())
+        let flags = self.flags.iter().map(|flag| flag.to_string_lossy().into_owned());
+        flags.filter(|flag| flag != "--break" && !flag.starts_with("--inspect"))
     }
 
     pub fn memory_limit(&self) -> usize {
         self.node.max_old_space_size.map_or(self.max_memory, |size| size.saturating_mul(1 << 20))
+    }
+
+    /// What tools call the program.
+    pub fn title(&self) -> String {
+        match self.file().map(std::path::absolute) {
+            Some(Ok(path)) => path.to_string_lossy().into_owned(),
+            _ if self.code().is_some() => "[eval]".into(),
+            _ => "[stdin]".into(),
+        }
     }
 
     fn code(&self) -> Option<&String> {

@@ -117,7 +117,7 @@ impl<'a> Listing<'a> {
             writeln!(output, "  {heading:12} {}", items.join(", "))?;
         }
         writeln!(output, "  {:12} {}", "temporaries", function.temporary_count)?;
-        for Handler { range, target } in &function.handlers {
+        for Handler { range, target, .. } in &function.handlers {
             writeln!(output, "  {:12} {range:?} -> L{}", "handler", target.0)?;
         }
         if let Some(fault) = &self.fault {
@@ -158,7 +158,7 @@ impl<'a> Listing<'a> {
         for (heading, items) in [("traits", self.traits())].iter().chain(&self.frame()) {
             write!(output, r#""{heading}":{},"#, json_strings(items))?;
         }
-        let handlers = function.handlers.iter().map(|Handler { range, target }| {
+        let handlers = function.handlers.iter().map(|Handler { range, target, .. }| {
             format!(r#"{{"start":{},"end":{},"target":"L{}"}}"#, range.start, range.end, target.0)
         });
         write!(output, r#""temporaries":{},"#, function.temporary_count)?;

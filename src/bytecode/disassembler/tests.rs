@@ -22,7 +22,11 @@ fn sample() -> Function {
     let text = "function sample(point) {\n  try { return point.x; }\n  catch { return 'x'; }\n}";
     let mut sample = function(&code, &[(3, 1)]);
     sample.flags = FunctionFlags::STRICT;
-    sample.handlers = Box::new([Handler { range: 0..5, target: Label(0) }]);
+    sample.handlers = Box::new([Handler {
+        range: 0..5,
+        target: Label(0),
+        kind: crate::bytecode::HandlerKind::Catch,
+    }]);
     sample.captures = Box::new([Capture { name: name("total"), source: CaptureSource::Module(2) }]);
     sample.variables =
         Box::new([Variable { name: name("point"), local: LocalIndex(0), range: 0..10 }]);

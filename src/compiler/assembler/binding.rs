@@ -249,7 +249,9 @@ impl Assembler<'_> {
         self.with_locals(|this| {
             this.scopes.declared(scope).for_each(|binding| this.allocate(binding));
             this.renew_scope();
+            let prepared = this.current.code.offset();
             assemble(this);
+            this.note_scope(scope, prepared);
         });
         self.record_variables(scope, start);
         self.current.scope = outer;
@@ -278,10 +280,14 @@ impl Assembler<'_> {
     /// Puts a binding in the state that it has when its scope is entered.
     pub(super) fn prepare(&mut self, id: BindingId) {
         let (binding, local) = (&self.scopes[id], self.slot(id));
+        // No script can read what the local's last user left there, but a tool would show it.
+        let must_look_empty = self.scopes.detail > Detail::Plain && binding.is_lexical();
         match binding.storage {
             Storage::Cell if binding.kind == BindingKind::Var => self.emit(BoxLocal { local }),
             Storage::Cell => self.emit(MakeCell { local }),
-            Storage::Local if binding.needs_check() => self.emit(ClearLocal { local }),
+            Storage::Local if binding.needs_check() || must_look_empty => {
+                self.emit(ClearLocal { local })
+            }
             Storage::Local => {}
             _ => return,
         }
@@ -315,7 +321,7 @@ impl Assembler<'_> {
         EvalSiteIndex(self.current.eval_sites.len() as u32 - 1)
     }
 
-    fn describe(&mut self, id: ScopeId) -> Arc<OuterScope> {
+    pub(super) fn describe(&mut self, id: ScopeId) -> Arc<OuterScope> {
         self.spend(1);
         if let Some(described) = self.current.described.get(&id) {
             return described.clone();

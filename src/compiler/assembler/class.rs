@@ -23,7 +23,7 @@ impl Assembler<'_> {
                 this.make_private_names(class);
                 this.constructor(class, naming);
                 let constructor = this.stash();
-                this.class_members(class, constructor);
+                this.showing(|| class.span, |this| this.class_members(class, constructor));
                 if let Some(binding) = own_name {
                     this.get(constructor);
                     this.initialize(binding);
@@ -81,6 +81,7 @@ impl Assembler<'_> {
         if let Some(parent) = &class.super_class {
             self.at(parent.span());
             self.emit(SetSuperClass);
+            self.at(class.span);
         }
         self.remember(hidden::CLASS);
     }
@@ -106,7 +107,8 @@ impl Assembler<'_> {
             match member.value {
                 MemberValue::Method(MemberKey::Public(key), kind, function) => {
                     let shape = Shape { span: self.method_span(member), ..method_shape(function) };
-                    self.get(if member.is_static { constructor } else { prototype });
+                    let holder = if member.is_static { constructor } else { prototype };
+                    self.showing(|| shape.span, |this| this.get(holder));
                     self.define_method(Key::of(key), role(kind), Visibility::Hidden, &shape);
                     self.emit(Pop);
                 }
@@ -150,7 +152,10 @@ impl Assembler<'_> {
         for member in members(class).filter(|member| member.is_static == is_static) {
             self.at(member.span);
             match member.value {
-                MemberValue::Field(key, value) => self.field(member, key, value),
+                MemberValue::Field(key, value) => {
+                    self.stop_here();
+                    self.field(member, key, value);
+                }
                 MemberValue::Block(block) => self.scoped(block, ScopeKind::Body, |this| {
                     this.hoist_functions(&block.body.stmts);
                     this.statements(&block.body.stmts);

@@ -4,7 +4,8 @@ use super::constants::Constants;
 use crate::bytecode::Instruction::*;
 use crate::bytecode::LocationWriter;
 use crate::bytecode::{
-    Flow, Handler, Instruction, Label, LabelTarget, LocalIndex, Location, SwitchIndex, SwitchTable,
+    Flow, Handler, HandlerKind, Instruction, Label, LabelTarget, LocalIndex, Location, SwitchIndex,
+    SwitchTable,
 };
 use std::cell::RefCell;
 
@@ -167,12 +168,12 @@ impl Code {
     }
 
     /// Catches what the code since `start` throws. The label is reached with the exception pushed.
-    pub fn protect(&mut self, Mark(start): Mark) -> Label {
+    pub fn protect(&mut self, Mark(start): Mark, kind: HandlerKind) -> Label {
         let handler = self.new_label();
         if start.offset < self.offset() {
             let target = self.arrive(handler, start.depth + 1);
             self.deepest = self.deepest.max(start.depth + 1);
-            self.handlers.push(Handler { range: start.offset..self.offset(), target });
+            self.handlers.push(Handler { range: start.offset..self.offset(), target, kind });
         }
         handler
     }

@@ -117,7 +117,7 @@ impl Assembler<'_> {
             Some(Control::Cleanup { exits, .. }) => exits,
             _ => Vec::new(),
         };
-        (self.current.code.protect(start), exits)
+        (self.current.code.protect(start, HandlerKind::Cleanup), exits)
     }
 
     /// Closes the iterator however `assemble`'s code is left.
@@ -196,12 +196,13 @@ impl Assembler<'_> {
     /// `recover` starts with what `body` threw on the stack.
     pub(super) fn catching(
         &mut self,
+        kind: HandlerKind,
         body: impl FnOnce(&mut Self),
         recover: impl FnOnce(&mut Self),
     ) {
         let (start, done) = (self.current.code.mark(), self.new_label());
         body(self);
-        let handler = self.current.code.protect(start);
+        let handler = self.current.code.protect(start, kind);
         if self.current.code.is_used(handler) {
             self.jump(done);
             self.bind(handler);

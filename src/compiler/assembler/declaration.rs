@@ -68,7 +68,10 @@ impl Assembler<'_> {
             self.at(declarator.span);
             self.assign(target, Mode::of(declaration.kind), |this| match &declarator.init {
                 Some(value) => {
-                    this.named(value, Naming::of_target(target));
+                    this.showing(
+                        || declarator.span,
+                        |this| this.named(value, Naming::of_target(target)),
+                    );
                     if !matches!(target, Target::Variable(_)) {
                         this.at(swc_common::Spanned::span(value));
                     }
@@ -245,7 +248,11 @@ impl Assembler<'_> {
             if let Some(awaits) = awaits.filter(|_| !resource.is_async) {
                 self.settle_await(awaits);
             }
-            self.catching(|it| it.dispose(resource, awaits), |it| it.suppress(completion));
+            self.catching(
+                HandlerKind::Cleanup,
+                |it| it.dispose(resource, awaits),
+                |it| it.suppress(completion),
+            );
             self.bind(next);
         }
         if let Some(awaits) = awaits {

@@ -24,7 +24,7 @@ impl Assembler<'_> {
         }
         let expression = bare(expression);
         if let Some(number) = fold::number(expression) {
-            return self.push_number(number);
+            return self.showing(|| expression.span(), |this| this.push_number(number));
         }
         match expression {
             Expr::Ident(name) => {
@@ -35,7 +35,7 @@ impl Assembler<'_> {
                 self.at(this.span);
                 self.load_hidden(hidden::THIS);
             }
-            Expr::Lit(literal) => self.literal(literal),
+            Expr::Lit(literal) => self.showing(|| literal.span(), |this| this.literal(literal)),
             Expr::Member(member) => self.member(member),
             Expr::SuperProp(property) => self.super_property(property),
             Expr::Call(call) => self.call(call),
@@ -48,9 +48,10 @@ impl Assembler<'_> {
             Expr::Assign(assignment) => self.assignment(assignment, Value::Kept),
             Expr::Cond(conditional) => self.conditional(conditional, Self::expression),
             Expr::Seq(sequence) => self.sequence(&sequence.exprs, Self::expression),
-            Expr::Tpl(template) => self.template(template),
-            Expr::Array(array) => self.array(array.elems.iter().map(Option::as_ref)),
-            Expr::Object(object) => self.object(object),
+            Expr::Tpl(template) => self.showing(|| template.span, |this| this.template(template)),
+            Expr::Array(array) => self
+                .showing(|| array.span, |this| this.array(array.elems.iter().map(Option::as_ref))),
+            Expr::Object(object) => self.showing(|| object.span, |this| this.object(object)),
             Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_) => self.named(expression, Naming::None),
             Expr::Yield(expression) => self.yield_expression(expression),
             Expr::Await(expression) => {

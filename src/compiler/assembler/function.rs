@@ -51,7 +51,7 @@ impl Assembler<'_> {
         let start = self.current.code.mark();
         self.prologue_and_body(shape);
         if is_async_function {
-            let handler = self.current.code.protect(start);
+            let handler = self.current.code.protect(start, HandlerKind::Reject);
             self.bind(handler);
             self.emit_all([RejectAsync, Return]);
         }
@@ -63,6 +63,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn finish_body(&mut self) -> bytecode::Body {
+        let debug = self.debug_info();
         let builder = &mut self.current;
         let code = &mut builder.code;
         let body = bytecode::Body {
@@ -77,6 +78,7 @@ impl Assembler<'_> {
             functions: take(&mut builder.functions).into(),
             eval_sites: take(&mut builder.eval_sites).into(),
             variables: take(&mut builder.variables).into(),
+            debug,
             is_stand_in: false,
         };
         code.reset();
@@ -134,6 +136,7 @@ impl Assembler<'_> {
         self.current.scope = function.top;
         self.enter_top_scope(shape);
         self.arguments_object(shape);
+        let prepared = self.current.code.offset();
         if let Some(class) = shape.class.filter(|class| class.super_class.is_none()) {
             self.initialize_instance(class);
         }
@@ -147,6 +150,7 @@ impl Assembler<'_> {
             });
         }
         self.record_variables(function.top, 0);
+        self.note_scope(function.top, prepared);
     }
 
     /// The binding of a parameter that can stay in the local where its argument arrives.
@@ -242,6 +246,7 @@ impl Assembler<'_> {
             Body::Module(items) => self.module_body(items),
             Body::Expression(expression) => {
                 self.at(expression.span());
+                self.stop_here();
                 self.expression(expression);
                 self.leave();
             }
@@ -253,6 +258,12 @@ impl Assembler<'_> {
         }
         let last = BytePos(shape.span.hi.0.saturating_sub(1)).max(shape.span.lo);
         self.at(shape.span.with_lo(last));
+        if matches!(shape.body, Body::Statements(_))
+            && self.current.completion.is_none()
+            && shape.closing_brace.is_some()
+        {
+            self.stop_here();
+        }
         self.emit(self.current.completion.map_or(PushUndefined, |local| LoadLocal { local }));
         self.leave();
     }

@@ -129,7 +129,7 @@ impl Assembler<'_> {
             Expr::Arrow(arrow) => (Shape::arrow(arrow), naming),
             other => return self.expression(other),
         };
-        self.closure(&shape, &naming.fixed());
+        self.showing(|| shape.span, |this| this.closure(&shape, &naming.fixed()));
         if let Naming::Key = naming {
             self.emit(NameFunction { role: Role::Method });
         }
@@ -183,7 +183,8 @@ impl Assembler<'_> {
             if spread.is_some() {
                 self.at(expr.span());
             }
-            self.emit(if spread.is_some() { CopyArray } else { AddElement });
+            let addition = if spread.is_some() { CopyArray } else { AddElement };
+            self.showing(|| expr.span(), |this| this.emit(addition));
         }
     }
 
@@ -192,7 +193,9 @@ impl Assembler<'_> {
         let assemble = |this: &mut Self| {
             for property in &object.props {
                 match property {
-                    PropOrSpread::Prop(property) => this.property(property),
+                    PropOrSpread::Prop(property) => {
+                        this.showing(|| property.span(), |this| this.property(property))
+                    }
                     PropOrSpread::Spread(spread) => {
                         this.expression(&spread.expr);
                         this.at(spread.expr.span());
@@ -228,7 +231,12 @@ impl Assembler<'_> {
                     self.expression(&property.value);
                     self.emit(SetPrototype);
                 }
-                key => self.define(key, |this, naming| this.named(&property.value, naming)),
+                key => self.define(key, |this, naming| {
+                    this.showing(
+                        || property.value.span(),
+                        |this| this.named(&property.value, naming),
+                    );
+                }),
             },
             _ => {}
         }

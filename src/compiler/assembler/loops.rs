@@ -22,6 +22,7 @@ impl Assembler<'_> {
 
     fn loop_test(&mut self, test: &Expr, when: bool, to: Label) {
         self.at(test.span());
+        self.stop_here();
         self.branch(test, when, to);
     }
 
@@ -49,7 +50,10 @@ impl Assembler<'_> {
             this.bind(bottom);
             match test {
                 Some(test) => this.loop_test(test, true, top),
-                None => this.jump(top),
+                None => {
+                    this.stop_here();
+                    this.jump(top);
+                }
             }
         });
     }
@@ -99,6 +103,7 @@ impl Assembler<'_> {
             this.copy_loop_variables(scope);
             if let Some(update) = &statement.update {
                 this.at(update.span());
+                this.stop_here();
                 this.effect(update);
             }
         });
@@ -140,6 +145,7 @@ impl Assembler<'_> {
             self.renew_scope();
         }
         self.at(head.span());
+        self.stop_here();
         match head {
             ForHead::Pat(pattern) => self.assign_top(Target::of_pattern(pattern), Mode::Assign),
             ForHead::VarDecl(it) => {
@@ -226,6 +232,7 @@ impl Assembler<'_> {
     /// An exception that is on its way wins over any from closing the iterator.
     fn close_after(&mut self, iterator: LocalIndex, completion: Completion) {
         self.catching(
+            HandlerKind::Cleanup,
             |this| this.close_iterator_object(iterator),
             |this| {
                 let ignore = this.new_label();

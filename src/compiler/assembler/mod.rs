@@ -9,6 +9,7 @@ mod class;
 mod code;
 mod constants;
 mod control;
+mod debug;
 mod declaration;
 mod deferred;
 mod expression;
@@ -22,10 +23,10 @@ mod pattern;
 mod statement;
 mod suspend;
 
-use super::SyntaxError;
 use super::parse::{self, location};
 use super::scope::shape::Shape;
 use super::scope::{BindingId, FunctionId, FunctionScopes, OuterScope, ScopeId, Scopes};
+use super::{Detail, SyntaxError};
 use crate::base::stack::StackLimit;
 use crate::base::text::{Text, TextBuffer};
 use crate::bytecode::Instruction::*;
@@ -41,6 +42,8 @@ use swc_common::{BytePos, Span};
 /// each exit costs. A source may have this many instructions and captures, and more for each byte.
 const BASE_BUDGET: usize = 1 << 20;
 const BUDGET_PER_BYTE: usize = 8;
+/// For a debugger, functions capture variables that they do not use.
+const DEBUGGED_FACTOR: usize = 8;
 
 /// One function, while it is assembled.
 struct Builder {
@@ -58,6 +61,7 @@ struct Builder {
     /// The scopes already described for an `eval`.
     described: HashMap<ScopeId, Arc<OuterScope>>,
     variables: Vec<Variable>,
+    notes: debug::Notes,
     /// What a `break`, `continue` or `return` may have to pass, innermost last.
     controls: Vec<Control>,
     /// Where a script or `eval` keeps the value of its last statement.
@@ -75,6 +79,7 @@ pub struct Assembler<'a> {
     /// The local of each binding that has one.
     slots: Vec<LocalIndex>,
     names: HashMap<Wtf8Atom, Name>,
+    source_stops: debug::SourceStops,
     stack: StackLimit,
     /// How many more instructions and captures there may be.
     budget: usize,
@@ -102,6 +107,7 @@ impl Builder {
             eval_sites: Vec::new(),
             described: HashMap::default(),
             variables: Vec::new(),
+            notes: debug::Notes::default(),
             controls: Vec::new(),
             completion: None,
             resources: Vec::new(),
@@ -123,8 +129,15 @@ impl<'a> Assembler<'a> {
             enclosing: Vec::new(),
             slots: vec![LocalIndex(0); scopes.binding_count()],
             names: HashMap::default(),
+            source_stops: debug::SourceStops::default(),
             stack,
-            budget: BASE_BUDGET.saturating_add(source.text.len().saturating_mul(BUDGET_PER_BYTE)),
+            budget: BASE_BUDGET
+                .saturating_add(source.text.len().saturating_mul(BUDGET_PER_BYTE))
+                .saturating_mul(if scopes.detail == Detail::Debugged {
+                    DEBUGGED_FACTOR
+                } else {
+                    1
+                }),
             failure: None,
         }
     }
@@ -135,7 +148,8 @@ impl<'a> Assembler<'a> {
         self.unless_failed(function)
     }
 
-    fn unless_failed<T>(self, assembled: T) -> Result<T, SyntaxError> {
+    fn unless_failed<T>(mut self, assembled: T) -> Result<T, SyntaxError> {
+        self.source_stops.publish();
         self.current.code.recycle();
         self.failure.map_or(Ok(assembled), Err)
     }

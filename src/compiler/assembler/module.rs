@@ -103,6 +103,11 @@ impl Assembler<'_> {
 
     fn module_declaration(&mut self, declaration: &ModuleDecl) {
         self.at(declaration.span());
+        if declaration.is_export_default_expr()
+            || declaration.as_export_decl().is_some_and(|export| !export.decl.is_fn_decl())
+        {
+            self.stop_here();
+        }
         match declaration {
             ModuleDecl::ExportDecl(export) => self.declaration(&export.decl),
             ModuleDecl::ExportDefaultExpr(export) => {

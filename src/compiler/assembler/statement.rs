@@ -37,6 +37,9 @@ impl Assembler<'_> {
             return;
         }
         self.at(statement.span());
+        if is_a_stop(statement) {
+            self.stop_here();
+        }
         if has_own_completion(statement) {
             self.reset_completion();
         }
@@ -81,7 +84,8 @@ impl Assembler<'_> {
                     this.statement(&with.body);
                 });
             }
-            Stmt::Empty(_) | Stmt::Debugger(_) => {}
+            Stmt::Debugger(_) => self.debugger_statement(),
+            Stmt::Empty(_) => {}
         }
     }
 
@@ -116,7 +120,10 @@ impl Assembler<'_> {
             }
             self.bind(otherwise);
             match statement.alt.as_deref() {
-                Some(Stmt::If(next)) => statement = next,
+                Some(Stmt::If(next)) => {
+                    self.showing(|| next.span, Self::stop_here);
+                    statement = next;
+                }
                 Some(last) => break self.block(std::slice::from_ref(last)),
                 None => break,
             }
@@ -174,7 +181,9 @@ impl Assembler<'_> {
     fn try_statement(&mut self, statement: &TryStmt) {
         let block = |this: &mut Self| this.block(&statement.block.stmts);
         let body = |this: &mut Self| match &statement.handler {
-            Some(clause) => this.catching(block, |this| this.catch_clause(clause)),
+            Some(clause) => {
+                this.catching(HandlerKind::Catch, block, |this| this.catch_clause(clause))
+            }
             None => block(this),
         };
         let Some(finalizer) = &statement.finalizer else { return body(self) };
@@ -203,6 +212,17 @@ impl Assembler<'_> {
             this.reset_completion();
             this.block(&clause.body.stmts);
         });
+    }
+}
+
+/// Whether a debugger pauses at the statement's start. A loop pauses at its test instead.
+fn is_a_stop(statement: &Stmt) -> bool {
+    use Stmt::*;
+    match statement {
+        Decl(declaration) => !declaration.is_fn_decl(),
+        For(it) => it.init.is_some(),
+        Block(_) | Debugger(_) | DoWhile(_) | Empty(_) | Labeled(_) | Try(_) | While(_) => false,
+        _ => true,
     }
 }
 

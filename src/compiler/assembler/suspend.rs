@@ -104,6 +104,7 @@ impl Assembler<'_> {
         self.emit_all(note);
         self.jump_if_equal(mode, ResumeMode::Return as i32, false, done);
         self.catching(
+            HandlerKind::Cleanup,
             |this| this.emit_all([LoadLocal { local: received }, Await]),
             |this| this.set_to(mode, PushInteger { value: ResumeMode::Throw as i32 }),
         );

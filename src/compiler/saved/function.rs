@@ -163,6 +163,7 @@ impl Field for Body {
             switches: Field::read(reader)?,
             eval_sites: Field::read(reader)?,
             variables: Field::read(reader)?,
+            debug: None,
             is_stand_in: false,
         })
     }

@@ -17,7 +17,7 @@ structures! {
     TemplateString { cooked, raw }
     GlobalDeclarations { functions, variables, block_functions, mutable, constant }
     LabelTarget { offset, depth }
-    Handler { range, target }
+    Handler { range, target, kind }
     SwitchTable { first, targets, otherwise }
     Capture { name, source }
     Variable { name, local, range }
@@ -37,6 +37,11 @@ structures! {
 }
 
 enumerations! {
+    HandlerKind {
+        0 => Catch,
+        1 => Cleanup,
+        2 => Reject,
+    }
     FunctionKind {
         0 => Script,
         1 => Eval,

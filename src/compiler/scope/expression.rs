@@ -141,11 +141,16 @@ impl Walker<'_> {
         }
     }
 
-    fn direct_eval(&mut self) {
-        self.evals.push(self.scope);
+    /// Code that is compiled later may use any of what a function provides.
+    pub fn provide_for_eval(&mut self) {
         self.super_call();
         self.note(hidden::HOME, Access::Read);
         self.note("arguments", Access::Read);
+    }
+
+    fn direct_eval(&mut self) {
+        self.evals.push(self.scope);
+        self.provide_for_eval();
         if !self.is_strict
             && let Some(scope) = self.scopes.variable_scope(self.scope)
             && self.scopes[scope].object.is_none()

@@ -17,6 +17,7 @@ pub use outer::{OuterBinding, OuterScope, Outside, ScopeTraits, Surroundings};
 pub use walk::analyze;
 
 use crate::bytecode::{CaptureSource, FunctionKind};
+use crate::compiler::Detail;
 use crate::compiler::outline::Outlines;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
@@ -180,6 +181,12 @@ pub struct Binding {
 }
 
 impl Binding {
+    /// Whether a script declared it, and it has no value at first.
+    pub fn is_lexical(&self) -> bool {
+        use BindingKind::*;
+        matches!(self.kind, Let | Const | Function | Parameter | CatchParameter | DerivedThis)
+    }
+
     /// Whether, as a local, it must be checked before each use.
     pub fn needs_check(&self) -> bool {
         use BindingKind::*;
@@ -240,6 +247,7 @@ pub struct Scopes {
     pub outlines: Option<Arc<Outlines>>,
     /// Whether the source is a module, even if only one of its functions is analysed here.
     pub is_module: bool,
+    pub detail: Detail,
 }
 
 macro_rules! tables {

@@ -59,6 +59,11 @@ pub fn analyze(
     stack: StackLimit,
 ) -> Result<Scopes, SyntaxError> {
     let mut scopes = Scopes { is_module: root.kind == FunctionKind::Module, ..Scopes::default() };
+    scopes.detail = match outside {
+        // What a deferred function captures is settled.
+        Outside::Captures { .. } => Detail::of(source).min(Detail::Watched),
+        _ => Detail::of(source),
+    };
     let (outer, is_strict) = match outside {
         Outside::Nothing => (None, scopes.is_module),
         Outside::Eval(around) => (scopes.add_surroundings(around), around.is_strict),
@@ -164,6 +169,7 @@ impl Walker<'_> {
     fn enter(&mut self, kind: ScopeKind, parent: Option<ScopeId>, owner: FunctionId) -> ScopeId {
         let scope = self.scopes.add_scope(kind, parent, owner);
         self.scopes[scope].entered = self.tick();
+        self.scopes[scope].is_exposed = self.scopes.detail == Detail::Debugged;
         self.tick();
         self.scope = scope;
         scope
@@ -232,6 +238,9 @@ impl Walker<'_> {
         if let Some((outlines, outline)) = self.outlines.zip(outline) {
             self.outlined_body(outlines, outline);
             return id;
+        }
+        if self.scopes.detail == Detail::Debugged {
+            self.provide_for_eval();
         }
         if let Some(class) = shape.class {
             self.constructor_prologue(class, shape.body);

@@ -88,6 +88,9 @@ fn digest(parts: &[&[u8]]) -> u128 {
 
 /// `manner` is all else that decides what the text compiles to. Absent if there is no cache.
 pub fn place_of(file: &Path, text: &str, manner: &[u8]) -> Option<Place> {
+    if !crate::compiler::Detail::is_plain() {
+        return None;
+    }
     let program = *lock()?.as_mut()?.program.get_or_insert_with(|| {
         let file = std::path::absolute(file).unwrap_or_default();
         digest(&[b"program", file.as_os_str().as_encoded_bytes()])

@@ -51,8 +51,15 @@ fn format(cx: &mut Context, level: LogLevel, values: &[Local]) -> Result<String>
     inspect::format(cx, values, &options)
 }
 
-/// Prints lines, indented for the groups that are open.
 fn print(cx: &mut Context, level: LogLevel, text: &str) -> Result<Local> {
+    if let Some(listener) = log::listener(cx) {
+        listener(cx, level, &[cx.new_string(text)?.into()]);
+    }
+    write(cx, level, text)
+}
+
+/// Writes lines, indented for the groups that are open.
+fn write(cx: &mut Context, level: LogLevel, text: &str) -> Result<Local> {
     let depth = cx.extension::<Console>().group_depth.get();
     let mut indented = String::new();
     for line in
@@ -75,7 +82,8 @@ fn print(cx: &mut Context, level: LogLevel, text: &str) -> Result<Local> {
 
 fn print_values(cx: &mut Context, level: LogLevel, values: &[Local]) -> Result<Local> {
     let text = format(cx, level, values)?;
-    print(cx, level, &text)
+    log::listener(cx).inspect(|listener| listener(cx, level, values));
+    write(cx, level, &text)
 }
 
 pub fn log(cx: &mut Context, args: Args) -> Result<Local> {

@@ -5,8 +5,11 @@ mod assert;
 pub mod buffer;
 mod module;
 mod path;
+mod shorthand;
 mod url;
 pub mod util;
+
+pub use shorthand::{expose_modules, load_exposed};
 
 use super::{Piece, console, embedded, errors, performance, process, timers};
 use crate::heap::Persistent;

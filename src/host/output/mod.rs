@@ -51,6 +51,11 @@ struct Copy(RefCell<Option<Vec<u8>>>);
 pub(super) fn try_write(cx: &Context, stream: Stream, parts: &[&[u8]]) -> Result<io::Result<()>> {
     if let Some(copy) = &mut *cx.extension::<Copy>().0.borrow_mut() {
         parts.iter().for_each(|part| copy.extend_from_slice(part));
+        // A copy that no tool takes keeps only its end.
+        const LONGEST_COPY: usize = 1 << 20;
+        if copy.len() > 2 * LONGEST_COPY {
+            copy.splice(..copy.len() - LONGEST_COPY, "… earlier output is left out\n".bytes());
+        }
     }
     let written = sink::write(stream, parts, Deadline::of(cx));
     if written.is_err() {

@@ -6,15 +6,27 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { isCutShort, sources, functions, pool, steps } = JSON.parse(byId("recording").textContent);
+const recording = JSON.parse(byId("recording").textContent);
+const { isCutShort, failure, sources, functions, pool } = recording;
 
-// How much of a long source or function is shown on each side of the current place.
-const SOURCE_REACH = 20_000;
+// How much of a long source, line or function is shown on each side of the current place.
+const LINE_REACH = 400;
+const BYTE_REACH = 2000;
 const ROW_REACH = 300;
+// Browsers ignore an address that changes too often, so it is set again once stepping pauses.
+const SETTLING_TIME = 300;
 
 // One position past the last step stands for the end, where all of the output is there to see.
-const end = steps.length;
+const end = recording.steps.length;
 let position = 0;
+let addressTimer;
+
+function stepAt(index) {
+  const [row, depth, inputs, ...pooled] = recording.steps[index];
+  const [stack, frames, globals, objects, lookup, events] = pooled.map((entry) => pool[entry]);
+  const running = functions[pool[frames[0]].function];
+  return { running, row, depth, inputs, stack, frames, globals, objects, lookup, events };
+}
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -31,7 +43,32 @@ function value(index) {
   return object === null ? [text] : [text, objectNumber(object)];
 }
 
-const pair = ([name, index]) => element("div", "pair", faint(`${name}: `), ...value(index));
+function pair([name, index]) {
+  return element("div", "pair", faint(name.endsWith("⇒") ? `${name} ` : `${name}: `), ...value(index));
+}
+
+/** The nearest step one way or the other that passes a test, if any does. */
+function seek(direction, isWanted) {
+  for (let index = position + direction; index >= 0 && index < end; index += direction) {
+    if (isWanted(stepAt(index), index)) return index;
+  }
+  return undefined;
+}
+
+/** Has a click run to the next step that passes a test, or with Shift to the one before. */
+function target(part, title, isWanted) {
+  part.classList.add("target");
+  part.title = title;
+  part.onclick = (event) => {
+    // The reader was selecting text.
+    if (!event.shiftKey && !getSelection().isCollapsed) return;
+    const direction = event.shiftKey ? -1 : 1;
+    const found = seek(direction, isWanted) ?? seek(-direction, isWanted);
+    if (found !== undefined) go(found);
+    else byId("events").textContent = "No other recorded step is there.";
+  };
+  return part;
+}
 
 /** Scrolls a panel, and nothing around it, until a part of it is in sight. */
 function reveal(panel, part) {
@@ -42,32 +79,65 @@ function reveal(panel, part) {
   panel.scrollLeft = left > panel.clientWidth - 40 ? left - panel.clientWidth / 3 : 0;
 }
 
-function showSource(source, row) {
-  // Positions count UTF-8 bytes.
-  source.bytes ??= new TextEncoder().encode(source.text);
-  const slice = (from, to) => new TextDecoder().decode(source.bytes.subarray(from, to));
-  const from = Math.max(row.start - SOURCE_REACH, 0);
-  const markEnd = Math.min(row.end, row.start + SOURCE_REACH);
-  const to = markEnd + SOURCE_REACH;
-  const mark = element("mark", "", slice(row.start, markEnd));
-  const before = (from > 0 ? "…" : "") + slice(from, row.start);
-  const after = slice(markEnd, to) + (to < source.bytes.length ? "…" : "");
-  const line = slice(0, row.start).split("\n").length;
-  byId("source-name").textContent = `${baseName(source)}:${line}`;
-  byId("source").replaceChildren(before, mark, after);
-  reveal(byId("source"), mark);
+/** Positions count UTF-8 bytes. */
+function lineStarts(source) {
+  if (source.starts) return source.starts;
+  const encoder = new TextEncoder();
+  source.bytes = encoder.encode(source.text);
+  source.starts = [0];
+  for (const line of source.text.split(/(?<=\n|\r(?!\n)|[\u2028\u2029])/)) {
+    source.starts.push(source.starts.at(-1) + encoder.encode(line).length);
+  }
+  return source.starts;
 }
 
-function showAssembly({ name, rows, labels }, current) {
+/** The line of a step's instruction, counted from 0. */
+function lineOf({ running, row }) {
+  const instruction = running.rows[row];
+  const starts = lineStarts(sources[running.source]);
+  instruction.line ??= starts.findLastIndex((start, line) => {
+    return start <= instruction.start && line < starts.length - 1;
+  });
+  return instruction.line;
+}
+
+function showSource(step) {
+  const source = sources[step.running.source];
+  const marked = step.running.rows[step.row];
+  const [starts, current] = [lineStarts(source), lineOf(step)];
+  const slice = (from, to) => new TextDecoder().decode(source.bytes.subarray(from, to)).replace(/[\r\n]+$/, "");
+  const width = String(starts.length - 1).length;
+  const isOn = (line, it) => it.running.source === step.running.source && lineOf(it) === line;
+  const lines = [];
+  const last = Math.min(current + LINE_REACH, starts.length - 2);
+  for (let line = Math.max(current - LINE_REACH, 0); line <= last; line++) {
+    const from = line === current ? Math.max(starts[line], marked.start - BYTE_REACH) : starts[line];
+    const to = Math.min(starts[line + 1], from + 2 * BYTE_REACH);
+    const [markStart, markEnd] = [marked.start, marked.end].map((at) => Math.min(Math.max(at, from), to));
+    const mark = markStart < markEnd || line === current ? [element("mark", "", slice(markStart, markEnd))] : [];
+    const row = element("div", "row", faint(`${line + 1}  `.padStart(width + 2)));
+    row.append(from > starts[line] ? "…" : "", slice(from, markStart), ...mark);
+    row.append(slice(markEnd, to), to < starts[line + 1] ? "…" : "");
+    const arrives = (it, index) => isOn(line, it) && (index === 0 || !isOn(line, stepAt(index - 1)));
+    lines.push(target(row, "Run to this line", arrives));
+  }
+  byId("source-name").textContent = `${baseName(source.name)}:${current + 1}`;
+  byId("source").replaceChildren(...lines);
+  if (lines.length > 0) reveal(byId("source"), byId("source").querySelector("mark"));
+}
+
+function showAssembly({ running, row: current, frames }) {
+  const { rows, labels } = running;
   const first = Math.max(current - ROW_REACH, 0);
   const labelsAt = Map.groupBy(labels.keys(), (label) => labels[label]);
   const lines = rows.slice(first, current + ROW_REACH).flatMap((row, index) => {
     const className = first + index === current ? "row current" : "row";
     const line = element("div", className, faint(`${row.offset}  `.padStart(6)), row.text);
+    target(line, "Run to this instruction", (it) => it.running === running && it.row === first + index);
     const names = labelsAt.get(row.offset) ?? [];
     return [...names.map((label) => element("div", "row faint", `L${label}:`)), line];
   });
-  byId("function-name").textContent = name;
+  byId("function-name").textContent = pool[frames[0]].name;
   byId("assembly").replaceChildren(...lines);
   reveal(byId("assembly"), byId("assembly").querySelector(".current"));
 }
@@ -80,20 +150,38 @@ function showStack({ stack, inputs }) {
 }
 
 function showFrames({ frames, depth, globals }) {
-  const box = (title, pairs) => element("div", "frame", element("b", "", title), ...pairs.map(pair));
-  const boxes = frames.map((index) => {
+  const box = (title, { pairs, leftOut }, receiver = []) => {
+    const more = leftOut > 0 ? [faint(`and ${leftOut} more variables`)] : [];
+    return element("div", "frame", title, ...[...receiver, ...pairs].map(pair), ...more);
+  };
+  const boxes = frames.map((index, height) => {
     const frame = pool[index];
-    const receiver = frame.this === null ? [] : [["this", frame.this]];
-    return box(functions[frame.function].name, [...receiver, ...pool[frame.variables]]);
+    const title = element("b", "", frame.name);
+    if (height > 0) target(title, "Run until this frame is on top", (it) => it.depth <= depth - height);
+    return box(title, pool[frame.variables], frame.this === null ? [] : [["this", frame.this]]);
   });
   if (depth > frames.length) boxes.push(faint(`and ${depth - frames.length} more frames`));
-  if (pool[globals].length > 0) boxes.push(box("globals", pool[globals]));
+  if (globals.pairs.length > 0) boxes.push(box(element("b", "", "globals"), globals));
   byId("frames").replaceChildren(...boxes);
 }
 
+/** An object's box, which says what it answered if a lookup asked it. */
+function objectBox(object, lookup) {
+  const title = element("div", "", element("b", "", object.title), objectNumber(object.id));
+  const fields = object.fields.map(pair);
+  const box = element("div", "object", title, ...fields, ...(object.hasMore ? [faint("…")] : []));
+  const turn = lookup?.path.indexOf(object.id) ?? -1;
+  if (turn < 0) return box;
+  const isHolder = lookup.isFound && turn === lookup.path.length - 1;
+  box.classList.add(isHolder ? "holder" : "passed");
+  box.append(element("div", "verdict", `${turn + 1}. ${lookup.key} is ${isHolder ? "here" : "not here"}`));
+  fields[object.fields.findIndex(([name]) => isHolder && name === lookup.key)]?.classList.add("sought");
+  return box;
+}
+
 /** Each object stands in the column to the left of its prototype's. */
-function showObjects(step) {
-  const objects = new Map(pool[step.objects].map((index) => [pool[index].id, pool[index]]));
+function showObjects({ objects: drawn, lookup }) {
+  const objects = new Map(drawn.map((index) => [pool[index].id, pool[index]]));
   const height = (object) => {
     const prototype = objects.get(object.prototype);
     return prototype ? height(prototype) + 1 : 0;
@@ -101,9 +189,7 @@ function showObjects(step) {
   const columns = [];
   const boxes = new Map();
   for (const object of [...objects.values()].sort((left, right) => left.id - right.id)) {
-    const title = element("div", "", element("b", "", object.title), objectNumber(object.id));
-    const more = object.hasMore ? [faint("…")] : [];
-    boxes.set(object.id, element("div", "object", title, ...object.fields.map(pair), ...more));
+    boxes.set(object.id, objectBox(object, lookup));
     (columns[height(object)] ??= element("div", "column")).append(boxes.get(object.id));
   }
   const picture = element("div", "picture", ...columns.reverse());
@@ -111,9 +197,12 @@ function showObjects(step) {
 
   const arrows = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   for (const { id, prototype } of objects.values()) {
-    if (boxes.has(prototype)) arrows.append(arrow(boxes.get(id), boxes.get(prototype)));
+    if (!boxes.has(prototype)) continue;
+    const path = arrows.appendChild(arrow(boxes.get(id), boxes.get(prototype)));
+    if (lookup?.path.slice(0, -1).includes(id)) path.classList.add("walked");
   }
   picture.prepend(arrows);
+  if (lookup) reveal(byId("objects"), boxes.get(lookup.path.at(-1)));
 }
 
 function arrow(from, to) {
@@ -127,39 +216,52 @@ function arrow(from, to) {
 
 function showOutput() {
   const panel = byId("output");
-  panel.textContent = steps.slice(0, position).map((step) => step.printed).join("");
+  const pieces = recording.printed.filter(([steps]) => steps <= position).map(([, text]) => text);
+  panel.textContent = pieces.join("") + (position === end ? recording.lastOutput : "");
   panel.scrollTop = panel.scrollHeight;
+}
+
+function ending() {
+  const outcome = failure === null ? "ended normally" : "failed";
+  return isCutShort ? `The recording stops here. The program ran on and ${outcome}.` : `The program ${outcome}.`;
+}
+
+function showAddress() {
+  try {
+    history.replaceState(null, "", `#${position + 1}`);
+  } catch {
+    // Some browsers refuse so many changes. The timer tries again.
+  }
 }
 
 function go(wanted) {
   position = Math.max(0, Math.min(wanted, end));
-  const step = steps[Math.min(position, end - 1)];
-  const frame = pool[step.frames[0]];
-  const running = functions[frame.function];
-  const ending = isCutShort ? "The recording stops here." : "The program has ended.";
+  const step = stepAt(Math.min(position, end - 1));
   byId("slider").value = position;
   byId("position").textContent = position < end ? `step ${position + 1} of ${end}` : "end";
-  byId("events").textContent = position < end ? step.events.join("     ") : ending;
-  byId("first").disabled = byId("back").disabled = position === 0;
-  byId("last").disabled = byId("forward").disabled = byId("over").disabled = position === end;
-  showSource(sources[running.source], running.rows[frame.row]);
-  showAssembly(running, frame.row);
+  byId("events").textContent = position < end ? step.events.join("\n") : ending();
+  byId("failure").hidden = failure === null || position < end;
+  for (const id of ["first", "back"]) byId(id).disabled = position === 0;
+  for (const id of ["forward", "over", "out", "last"]) byId(id).disabled = position === end;
+  showSource(step);
+  showAssembly(step);
   showStack(step);
   showFrames(step);
   showObjects(step);
   showOutput();
+  showAddress();
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(showAddress, SETTLING_TIME);
 }
 
-/** The nearest step, one way or the other, that is not inside a call from this one. */
-function over(direction) {
-  const depth = steps[position]?.depth ?? 1;
-  let next = position + direction;
-  while (steps[next]?.depth > depth) next += direction;
-  return next;
+/** The nearest step, one way or the other, that is at least `climb` calls further out. */
+function outward(direction, climb) {
+  const depth = position < end ? stepAt(position).depth : 1;
+  return seek(direction, (step) => step.depth <= depth - climb) ?? (direction > 0 ? end : 0);
 }
 
-function baseName(source) {
-  return source.name.split(/[\\/]/).at(-1);
+function baseName(name) {
+  return name.split(/[\\/]/).at(-1);
 }
 
 function showNotice(text) {
@@ -167,29 +269,43 @@ function showNotice(text) {
 }
 
 function onKey(event) {
-  const wanted = {
-    ArrowRight: event.shiftKey ? over(1) : position + 1,
-    ArrowLeft: event.shiftKey ? over(-1) : position - 1,
-    Home: 0,
-    End: end,
+  const choose = {
+    ArrowRight: () => (event.shiftKey ? outward(1, 0) : position + 1),
+    ArrowLeft: () => (event.shiftKey ? outward(-1, 0) : position - 1),
+    u: () => outward(1, 1),
+    U: () => outward(event.shiftKey ? -1 : 1, 1),
+    Home: () => 0,
+    End: () => end,
   }[event.key];
-  if (wanted === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (choose === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  go(wanted);
+  go(choose());
+}
+
+function showNothingRan() {
+  showNotice("No instruction ran, so there is nothing to step through.");
+  byId("failure").hidden = failure === null;
+  document.querySelector("main").remove();
+  for (const control of document.querySelectorAll("button, input")) control.disabled = true;
 }
 
 function start() {
-  if (end === 0) return showNotice("No instruction ran, so there is nothing to step through.");
+  document.title = byId("title").textContent = `joke · ${baseName(recording.title)}`;
+  byId("failure").textContent = failure;
+  if (end === 0) return showNothingRan();
+  const outcome = failure === null ? "ended normally" : "failed: the last step shows how";
   if (isCutShort) {
-    showNotice(`Recording stopped after ${end} steps and the program ran on. --explain-steps records more.`);
+    showNotice(`Recording stopped after ${end} steps. The program ran on and ${outcome}.`);
+  } else if (failure !== null) {
+    showNotice(`The program ${outcome}.`);
   }
-  document.title = byId("title").textContent = `joke · ${baseName(sources[0])}`;
   byId("slider").max = end;
   byId("slider").oninput = (event) => go(event.target.valueAsNumber);
   byId("first").onclick = () => go(0);
   byId("back").onclick = () => go(position - 1);
   byId("forward").onclick = () => go(position + 1);
-  byId("over").onclick = () => go(over(1));
+  byId("over").onclick = () => go(outward(1, 0));
+  byId("out").onclick = () => go(outward(1, 1));
   byId("last").onclick = () => go(end);
   document.onkeydown = onKey;
   // `page.html#120` opens at step 120.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// The least time between two samples.
-const INTERVAL: Duration = Duration::from_micros(250);
+pub const INTERVAL: Duration = Duration::from_micros(250);
 /// A sample of a deep stack is slow, so the next waits at least this many times as long as it took.
 const PATIENCE: u32 = 40;
 /// Dead functions have sites to report too, so this many are kept. `eval` can make any number.
@@ -62,6 +62,7 @@ struct Profiler {
     profile: Profile,
     /// The node for each parent and activity.
     children: HashMap<(usize, usize), usize>,
+    interval: Duration,
     last_sample: Instant,
     next_sample: Instant,
     total_pause: Duration,
@@ -70,12 +71,17 @@ struct Profiler {
 type Running = RefCell<Option<Profiler>>;
 
 pub fn start(cx: &Context) {
+    start_every(cx, INTERVAL);
+}
+
+pub fn start_every(cx: &Context, interval: Duration) {
     cx.heap().linked_code.start_listing(KEPT_FUNCTIONS);
     let nodes = vec![Node { activity: Activity::Other("(root)"), parent: ROOT }];
     let (running, now) = (cx.extension::<Running>(), Instant::now());
     running.replace(Some(Profiler {
         profile: Profile { nodes, samples: Vec::new(), megamorphic_sites: Vec::new() },
         children: HashMap::default(),
+        interval,
         last_sample: now,
         next_sample: now,
         total_pause: cx.collections().total_pause,
@@ -102,7 +108,7 @@ impl Profiler {
             return;
         }
         self.sample(cx, now);
-        self.next_sample = now + INTERVAL.max(now.elapsed() * PATIENCE);
+        self.next_sample = now + self.interval.max(now.elapsed() * PATIENCE);
         // Evenly spaced polls could keep in step with a loop, and always land on the same call.
         let noise = (self.profile.samples.len() as u32).wrapping_mul(0x9E37_79B9);
         cx.heap().memory.hasten_poll(noise.to_be_bytes()[0]);

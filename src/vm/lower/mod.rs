@@ -74,7 +74,7 @@ enum Boundary {
 
 pub(super) fn lower<'gc>(machine: &'gc Machine<'gc>, code: Code<'gc>) -> Lowered<'gc> {
     let function = &*code.function;
-    let is_traced = machine.is_tracing.get();
+    let is_traced = machine.is_tracing.get() && !function.source.is_host;
     let estimate = function.code.len() / 3 + 2;
     let mut lowerer = Lowerer {
         machine,

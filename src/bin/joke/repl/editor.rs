@@ -2,16 +2,16 @@
 
 use super::commands::{COMMANDS, Command};
 use super::highlight::highlight;
+use super::path::{Path, path_before};
 use super::reader::{Message, Outbox};
 use super::terminal::Interrupter;
 use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
-use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{
     Cmd, CompletionType, ConditionalEventHandler, Config, Event, EventContext, EventHandler,
-    KeyEvent, RepeatCount,
+    KeyCode, KeyEvent, Modifiers, Movement, RepeatCount,
 };
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -22,6 +22,9 @@ use std::time::Duration;
 const HISTORY_SIZE: usize = 1000;
 /// How long completion waits for a session that is busy with a timer.
 const COMPLETION_PATIENCE: Duration = Duration::from_secs(2);
+/// The editor has one prompt for all of an input's lines, so later lines carry theirs as text. Its
+/// space does not break, which tells it from a spread.
+const CONTINUATION: &str = "\n...\u{a0}";
 
 pub struct Editor {
     lines: rustyline::Editor<Helper, FileHistory>,
@@ -40,6 +43,11 @@ impl Editor {
         let was_empty = Arc::<AtomicBool>::default();
         let cancel = Cancel { interrupter, was_empty: was_empty.clone() };
         lines.bind_sequence(KeyEvent::ctrl('C'), EventHandler::Conditional(Box::new(cancel)));
+        for key in [KeyEvent(KeyCode::Enter, Modifiers::NONE), KeyEvent::ctrl('J')] {
+            lines.bind_sequence(key, EventHandler::Conditional(Box::new(Enter)));
+        }
+        let backspace = KeyEvent(KeyCode::Backspace, Modifiers::NONE);
+        lines.bind_sequence(backspace, EventHandler::Conditional(Box::new(Backspace)));
         let history_file = history_file();
         if let Some(file) = &history_file {
             // There is none on the first run.
@@ -48,9 +56,10 @@ impl Editor {
         Ok(Self { lines, history_file, was_empty })
     }
 
-    pub fn read(&mut self) -> Message {
-        match self.lines.readline("> ") {
+    pub fn read(&mut self, prompt: &str) -> Message {
+        match self.lines.readline(prompt) {
             Ok(input) => {
+                let input = without_prompts(&input);
                 let is_new = self.lines.add_history_entry(&input).unwrap_or(false);
                 if let Some(file) = self.history_file.as_ref().filter(|_| is_new) {
                     // A home that cannot be written to is no reason to spoil the session.
@@ -88,6 +97,30 @@ impl ConditionalEventHandler for Cancel {
     }
 }
 
+fn without_prompts(input: &str) -> String {
+    input.replace(CONTINUATION, "\n")
+}
+
+/// Starts another line if the input is not complete.
+struct Enter;
+
+impl ConditionalEventHandler for Enter {
+    fn handle(&self, _: &Event, _: RepeatCount, _: bool, editing: &EventContext) -> Option<Cmd> {
+        let is_incomplete = Command::parse(&without_prompts(editing.line())).is_incomplete();
+        Some(if is_incomplete { Cmd::Insert(1, CONTINUATION.into()) } else { Cmd::AcceptLine })
+    }
+}
+
+/// Takes a line's prompt away whole.
+struct Backspace;
+
+impl ConditionalEventHandler for Backspace {
+    fn handle(&self, _: &Event, _: RepeatCount, _: bool, editing: &EventContext) -> Option<Cmd> {
+        let follows_prompt = editing.line()[..editing.pos()].ends_with(CONTINUATION);
+        follows_prompt.then_some(Cmd::Kill(Movement::BeginningOfLine))
+    }
+}
+
 struct Helper {
     outbox: Outbox,
     has_colours: bool,
@@ -99,18 +132,17 @@ impl rustyline::hint::Hinter for Helper {
     type Hint = String;
 }
 
-impl Validator for Helper {
-    fn validate(&self, editing: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        Ok(match Command::parse(editing.input()).is_incomplete() {
-            true => ValidationResult::Incomplete,
-            false => ValidationResult::Valid(None),
-        })
-    }
-}
+impl rustyline::validate::Validator for Helper {}
 
 impl Highlighter for Helper {
     fn highlight<'a>(&self, input: &'a str, _: usize) -> Cow<'a, str> {
-        if self.has_colours { highlight(input).into() } else { input.into() }
+        let code = without_prompts(input);
+        let painted = if self.has_colours { highlight(&code) } else { code };
+        // A line that was pasted or recalled has no prompt.
+        let lines = painted.split('\n').zip(input.split('\n')).map(|(painted, typed)| {
+            [if typed.starts_with(&CONTINUATION[1..]) { "... " } else { "" }, painted].concat()
+        });
+        lines.collect::<Vec<_>>().join("\n").into()
     }
 
     fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
@@ -135,26 +167,23 @@ impl Completer for Helper {
             let names = COMMANDS.iter().map(|(name, ..)| name.to_string());
             return Ok((0, names.filter(|name| name.starts_with(before)).collect()));
         }
-        let Some((path, prefix)) = path_before(before) else { return Ok((cursor, Vec::new())) };
+        let Some(Path { names: path, prefix, quote }) = path_before(before) else {
+            return Ok((cursor, Vec::new()));
+        };
         let (reply, answer) = mpsc::channel();
         self.outbox.send(Message::Complete { path, prefix: prefix.into(), reply });
         let mut names = answer.recv_timeout(COMPLETION_PATIENCE).unwrap_or_default();
-        names.retain(|name| is_name(name));
+        match quote {
+            Some(quote) => {
+                names.retain(|name| {
+                    !name.contains([quote, '\\']) && !name.contains(char::is_control)
+                });
+                names.iter_mut().for_each(|name| name.extend([quote, ']']));
+            }
+            None => names.retain(|name| is_name(name)),
+        }
         Ok((cursor - prefix.len(), names))
     }
-}
-
-/// The names at the end of `text` that dots join, and the last one apart, which may be unfinished.
-/// Anything else before a dot would have to be run, and so gives none.
-fn path_before(text: &str) -> Option<(Vec<String>, &str)> {
-    let mut rest = text.trim_end_matches(is_name_part);
-    let (prefix, mut path) = (&text[rest.len()..], Vec::new());
-    while let Some(object) = rest.strip_suffix('.').filter(|_| !rest.ends_with("...")) {
-        let object = object.strip_suffix('?').unwrap_or(object);
-        rest = object.trim_end_matches(is_name_part);
-        path.insert(0, Some(&object[rest.len()..]).filter(|name| is_name(name))?.to_owned());
-    }
-    Some((path, prefix))
 }
 
 pub fn is_name_part(character: char) -> bool {
@@ -163,19 +192,4 @@ pub fn is_name_part(character: char) -> bool {
 
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_numeric()) && text.chars().all(is_name_part)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_is_only_names() {
-        let joined = |text| path_before(text).map(|(path, prefix)| (path.join(" "), prefix));
-        assert_eq!(joined("1 + Ma"), Some((String::new(), "Ma")));
-        assert_eq!(joined("f(a.b?.é"), Some(("a b".into(), "é")));
-        assert_eq!(joined("[...list."), Some(("list".into(), "")));
-        assert_eq!(joined("launch().to"), None);
-        assert_eq!(joined("1.5"), None);
-    }
 }

@@ -1,10 +1,12 @@
 //! The read–eval–print loop. Input is read on a thread of its own, so that timers fire meanwhile.
 
 mod commands;
+pub mod debugger;
 mod editor;
 mod highlight;
+mod path;
 mod reader;
-mod terminal;
+pub mod terminal;
 
 use commands::Command;
 use joke::{Context, ErrorKind, Repl, Result};
@@ -32,7 +34,8 @@ pub fn run(cx: &mut Context) -> Result<i32> {
     // A timer may end the process while the editor has the terminal.
     let _modes = is_terminal.then(terminal::Modes::save);
     if is_terminal {
-        interrupter.catch_signal()?;
+        let interrupter = interrupter.clone();
+        terminal::on_ctrl_c(move || _ = interrupter.interrupt())?;
         say(GREETING);
     }
     let reader = Reader::start(is_terminal, interrupter.clone())?;
@@ -60,11 +63,14 @@ impl Session<'_> {
     /// Prompts, and runs timers and answers requests for completion until there is something else.
     fn next_message(&mut self, reader: &Reader) -> Result<Message> {
         let mut due = self.run_due()?;
-        reader.prompt();
+        reader.prompt("> ");
         loop {
             match reader.receive() {
                 Some(Message::Complete { path, prefix, reply }) => {
                     let path: Vec<_> = path.iter().map(String::as_str).collect();
+                    if let Some(variable) = path.first() {
+                        self.attempt(|session| Repl::prepare_to_complete(session.cx, variable))?;
+                    }
                     // The editor may have given up waiting.
                     let _ = reply.send(Repl::complete(self.cx, &path, &prefix));
                 }

@@ -41,7 +41,7 @@ impl Outbox {
 }
 
 pub struct Reader {
-    prompts: Sender<()>,
+    prompts: Sender<&'static str>,
     messages: Receiver<Message>,
 }
 
@@ -52,17 +52,17 @@ impl Reader {
         thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
             let editor = is_terminal.then(|| Editor::new(outbox.clone(), interrupter).ok());
             let mut editor = editor.flatten();
-            for () in requests {
-                outbox.send(editor.as_mut().map_or_else(read_plainly, Editor::read));
+            for prompt in requests {
+                outbox.send(editor.as_mut().map_or_else(read_plainly, |it| it.read(prompt)));
             }
         })?;
         Ok(Self { prompts, messages })
     }
 
     /// Asks for one input. Until then the terminal is left to the running code.
-    pub fn prompt(&self) {
+    pub fn prompt(&self, text: &'static str) {
         // `receive` reports a thread that has ended.
-        let _ = self.prompts.send(());
+        let _ = self.prompts.send(text);
     }
 
     pub fn receive(&self) -> Option<Message> {

@@ -36,26 +36,25 @@ impl Interrupter {
         }
         *is_running
     }
+}
 
-    /// Has SIGINT interrupt. This must come before other threads start, so that they block it too.
-    #[cfg(unix)]
-    pub fn catch_signal(&self) -> io::Result<()> {
-        let signals = nix::sys::signal::SigSet::from(nix::sys::signal::SIGINT);
-        signals.thread_block()?;
-        let interrupter = self.clone();
-        let wait = move || {
-            while signals.wait().is_ok() {
-                interrupter.interrupt();
-            }
-        };
-        std::thread::Builder::new().spawn(wait).map(drop)
-    }
+/// Has SIGINT call `action`. This must come before other threads start, so that they block it too.
+#[cfg(unix)]
+pub fn on_ctrl_c(action: impl Fn() + Send + 'static) -> io::Result<()> {
+    let signals = nix::sys::signal::SigSet::from(nix::sys::signal::SIGINT);
+    signals.thread_block()?;
+    let wait = move || {
+        while signals.wait().is_ok() {
+            action();
+        }
+    };
+    std::thread::Builder::new().spawn(wait).map(drop)
+}
 
-    /// Elsewhere, Ctrl-C ends the process unless the prompt is showing.
-    #[cfg(not(unix))]
-    pub fn catch_signal(&self) -> io::Result<()> {
-        Ok(())
-    }
+/// Elsewhere, Ctrl-C ends the process unless a prompt is showing.
+#[cfg(not(unix))]
+pub fn on_ctrl_c(_: impl Fn() + Send + 'static) -> io::Result<()> {
+    Ok(())
 }
 
 /// The terminal's modes, which are restored when this is dropped.

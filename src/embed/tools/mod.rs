@@ -1,13 +1,23 @@
-//! Seeing inside the machine: dumps, traces, layouts, recordings, profiles and statistics.
+//! Seeing inside the machine: dumps, traces, layouts, recordings, profiles, statistics and a debugger.
+
+mod debugger;
+#[cfg(feature = "inspector")]
+mod inspector;
 
 use super::{Context, Result, Value};
 use crate::inspect::{dumps, explain, layout, profile, statistics, trace};
 
 pub use crate::bytecode::dump::DumpFormat;
-pub use crate::inspect::{dumps::Dumps, profile::Profile, statistics::Statistics};
+pub use crate::inspect::debugger::{Catching, Resume};
+pub use crate::inspect::{
+    dumps::Dumps, explain::Recording, profile::Profile, statistics::Statistics,
+};
+pub use debugger::{Debugger, Frame, Pause, PauseHandle, PauseReason, Variable};
+#[cfg(feature = "inspector")]
+pub use inspector::Inspector;
 
-/// The ways to see inside a context, from [`Context::tools`]. None of them runs a script, or costs
-/// anything until it is used. The guide is `docs/inspecting.md`.
+/// The ways to see inside a context, from [`Context::tools`]. None of them costs anything
+/// until it is used. The guide is `docs/inspecting.md`.
 #[derive(Debug)]
 pub struct Tools<'a>(&'a mut Context);
 
@@ -55,14 +65,16 @@ impl Tools<'_> {
         self.0.peek(|engine| engine.heap().linked_code.start_listing(0));
     }
 
-    /// Records up to this many instructions, in place of any trace.
-    pub fn start_recording(&mut self, most_steps: usize) {
-        self.0.peek(|engine| explain::start(engine, most_steps));
+    /// Records up to this many instructions, in place of any trace. It covers code that is compiled
+    /// from now on.
+    pub fn start_recording(&mut self, most_steps: usize) -> Result<()> {
+        self.0.enter(|engine| Ok(explain::start(engine, most_steps)?))
     }
 
-    /// Ends a recording, and gives a self-contained HTML page that steps through it.
-    pub fn finish_recording(&mut self) -> Option<String> {
-        self.0.peek(explain::finish)
+    /// Ends a recording, and gives a page that steps through it. `failure` is the
+    /// [report](Context::report) of whatever ended the program badly.
+    pub fn finish_recording(&mut self, title: &str, failure: Option<&str>) -> Option<Recording> {
+        self.0.peek(|engine| explain::finish(engine, title, failure))
     }
 
     /// Tells standard error of each function that is compiled to machine code or discarded.
