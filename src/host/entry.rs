@@ -81,8 +81,18 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
     let (name, text, declared) = match entry.input {
         Input::File(path) => {
             let file = loader::find_entry(cx, &path)?;
+            let is_first = cx.extension::<MainModule>().0.borrow().is_none();
+            if kind == EntryKind::Detected
+                && !entry.check_only
+                && is_first
+                && commonjs::may_be_customised(cx)
+            {
+                return run_through_hooks(cx, &file.path, file.format).map(|()| Local::UNDEFINED);
+            }
             let text = loader::read(cx, &file.path)?;
-            (file.path, text, file.format)
+            // A sandbox is not told where its file lies.
+            let bare = file.path.file_name().filter(|_| loader::is_sealed(cx)).map(PathBuf::from);
+            (bare.unwrap_or(file.path), text, file.format)
         }
         Input::Text { name, text } => (name.into(), text, None),
         Input::Stdin { name } => (name.into(), read_stdin(cx)?, None),
@@ -95,9 +105,9 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
     if entry.check_only {
         return Ok(Local::UNDEFINED);
     } else if let Code::Module(code) = code {
-        return run_module(cx, code).map(|()| Local::UNDEFINED);
+        return run_module_code(cx, code).map(|()| Local::UNDEFINED);
     }
-    let path = std::path::absolute(&name).unwrap_or(name);
+    let path = loader::location(cx, &name.to_string_lossy());
     let module = match is_file {
         true => commonjs::new_main_module(cx, &path)?,
         false => commonjs::new_module(cx, &path)?,
@@ -105,16 +115,30 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
     commonjs::run(cx, module, &path, code)
 }
 
+/// Loads the entry like any other file, since code that ran before it may have changed how that is done.
+fn run_through_hooks(cx: &mut Context, path: &Path, format: Option<Format>) -> Result<()> {
+    if format != Some(Format::Module) {
+        let name = cx.new_string(&*path.to_string_lossy())?;
+        return commonjs::call_static(cx, "runMain", &[name.into()]).map(drop);
+    }
+    let request = ImportRequest { specifier: loader::file_url(path), ..ImportRequest::default() };
+    let module = cx.load_module(&request)?;
+    run_module(cx, module)
+}
+
 /// Gives a REPL the `require` and `module` that a script in the current directory would have.
 pub fn define_repl_variables(cx: &mut Context) -> Result<()> {
-    let path = std::path::absolute("[repl]").unwrap_or_default();
-    commonjs::define_globals(cx, commonjs::new_module(cx, &path)?, &path)
+    let path = loader::location(cx, "[repl]");
+    let module = commonjs::new_module(cx, &path)?;
+    commonjs::define_globals(cx, module, &path)
 }
 
 /// The formats to try. A script that only a function could be, as one with a top-level `return`
 /// is, runs as CommonJS.
 fn formats(kind: EntryKind, declared: Option<Format>, name: &Path) -> &'static [Format] {
-    let is_marked_commonjs = name.extension().is_some_and(|it| it == "cjs" || it == "cts");
+    let is_marked_commonjs = name
+        .extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("cjs") || it.eq_ignore_ascii_case("cts"));
     match (kind, declared) {
         (EntryKind::Script, _) => &[Format::Script],
         (EntryKind::Module, _) | (_, Some(Format::Module)) => &[Format::Module],
@@ -136,11 +160,15 @@ fn read_stdin(cx: &Context) -> Result<String> {
     loader::decode(cx, "[stdin]", &bytes)
 }
 
-fn run_module(cx: &mut Context, code: Arc<Module>) -> Result<()> {
-    let key = code.body.source.name.clone();
-    cx.extension::<MainModule>().0.replace(Some(key.clone()));
-    let module = ModuleRecord::from_code(cx, key.clone(), code);
+pub(super) fn run_module_code(cx: &mut Context, code: Arc<Module>) -> Result<()> {
+    let module = ModuleRecord::from_code(cx, code.body.source.name.clone(), code);
     module.register(cx);
+    run_module(cx, module)
+}
+
+fn run_module(cx: &mut Context, module: ModuleRecord) -> Result<()> {
+    let key = module.key(cx).to_owned();
+    cx.extension::<MainModule>().0.replace(Some(key.clone()));
     let evaluation = module.evaluate(cx)?;
     if let Some(Err(reason)) = evaluation.outcome(cx) {
         evaluation.mark_handled(cx);

@@ -110,6 +110,9 @@ pub fn install(cx: &mut Context, options: &Options) {
     performance::start_clock(cx);
     globals::install_on(cx, cx.global());
     loader::install(cx);
+    if options.flags.iter().any(|flag| flag == "--enable-source-maps") {
+        loader::source_map::Support::ALL.apply(cx);
+    }
     cx.track_rejections();
     #[cfg(unix)]
     if options.owns_process {

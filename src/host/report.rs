@@ -45,6 +45,8 @@ fn place(cx: &Context, exception: Local, colours: bool) -> Option<String> {
     };
     let frame = error.state::<ErrorData>(cx).frames.borrow().first()?.clone();
     let (source, point) = (&frame.function.source, frame.location().point);
+    let original = super::loader::source_map::original(cx, source, point);
+    let (source, point) = original.as_ref().map_or((&**source, point), |(it, point)| (it, *point));
     let excerpt = excerpt(source, point..point, colours);
     Some(format!("{}:{}\n{excerpt}", source.shown_name(), source.shown_position(point).line))
 }

@@ -5,7 +5,7 @@ use clap::{ArgAction, Parser};
 use joke::Program;
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 const USAGE_STATUS: i32 = 2;
@@ -201,10 +201,21 @@ impl Options {
         let executable = std::env::current_exe().map_or_else(|_| "joke".into(), OsString::from);
         let mut arguments = [&[executable], &self.operands[..]].concat();
         if let Some(Ok(path)) = self.file().map(std::path::absolute) {
-            arguments[1] = path.into();
+            arguments[1] = without_dots(&path).into();
         }
         arguments.iter().map(|argument| argument.to_string_lossy().into_owned()).collect()
     }
+}
+
+/// `absolute` leaves `..` in a path. Node takes it out by its spelling, without following links.
+fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut result, component| {
+        match component {
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+        result
+    })
 }
 
 /// A positive number times the scale of the unit that follows it.

@@ -1,13 +1,13 @@
 //! The names that a CommonJS file exports, which an importer needs before the file has run.
 //!
-//! This looks for the spellings that people and transpilers use. It does not skip comments and
-//! strings, so it can find too much; such an export is `undefined`.
+//! These are the spellings that Node looks for: <https://nodejs.org/api/esm.html#commonjs-namespaces>
 
-use super::resolve::{self, Way};
+use super::resolve;
 use super::source;
+use super::words::{Piece, Scanner};
 use crate::runtime::{Context, Result};
-use memchr::memmem;
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The names in a file, and in those whose exports it passes on.
@@ -34,14 +34,12 @@ impl Search {
         let found = Found::in_text(text);
         self.names.extend(found.names.into_iter().map(String::from));
         for specifier in found.reexports {
-            match resolve::resolve(cx, Way::Require, specifier, path) {
-                Ok(file) if !file.is_json() && self.seen.insert(file.path.clone()) => {
-                    self.waiting.push(file.path);
-                }
-                Ok(_) => {}
-                // If the file is really needed, running the module will say that it is missing.
-                Err(thrown) => cx.catch(thrown).map(drop)?,
-            }
+            // If a missing file is really needed, running the module will say so.
+            let file = resolve::required_from(cx, &specifier, path);
+            let is_code =
+                |file: &PathBuf| file.extension().is_none_or(|it| it != "json" && it != "node");
+            self.waiting
+                .extend(file.filter(|file| is_code(file) && self.seen.insert(file.clone())));
         }
         Ok(())
     }
@@ -49,76 +47,126 @@ impl Search {
 
 #[derive(Default)]
 struct Found<'a> {
-    names: Vec<&'a str>,
-    reexports: Vec<&'a str>,
+    names: Vec<Cow<'a, str>>,
+    reexports: Vec<Cow<'a, str>>,
+    /// What each of the file's outermost variables has required.
+    required: BTreeMap<&'a str, Cow<'a, str>>,
 }
 
 impl<'a> Found<'a> {
     fn in_text(text: &'a str) -> Self {
         let mut found = Self::default();
-        let splits = |word: &'static str| {
-            let places = memmem::find_iter(text.as_bytes(), word);
-            places.map(move |at| (&text[..at], Cursor(&text[at + word.len()..])))
-        };
-        for (before, after) in splits("exports") {
-            found.use_of_exports(before, after);
-        }
-        let copied: BTreeSet<_> = splits("Object.keys(")
-            .filter_map(|(_, mut after)| after.word().filter(|_| after.eat(").forEach(")))
-            .collect();
-        for (before, mut after) in splits("require") {
-            let before = before.trim_end();
-            let variable = before.strip_suffix('=').map(str::trim_end).map(last_word);
-            let is_passed_on = before.ends_with("__exportStar(")
-                || before.ends_with("__export(")
-                || variable.is_some_and(|variable| copied.contains(variable));
-            found.reexports.extend(after.argument().filter(|_| is_passed_on));
+        for piece in Scanner::new(text) {
+            let Piece::Word { range, depth, follows_dot } = piece else { continue };
+            let after = Cursor(&text[range.end..]);
+            match (&text[range], depth, follows_dot) {
+                ("exports", _, false) => found.member(after),
+                ("module", _, false) => found.after_module(after),
+                ("Object", _, false) => found.after_object(after, depth),
+                ("__export" | "__exportStar", 0, _) => found.star_export(after),
+                ("var" | "let" | "const", 0, false) => found.variable(after),
+                _ => None,
+            };
         }
         found
     }
 
-    fn use_of_exports(&mut self, before: &'a str, mut after: Cursor<'a>) -> Option<()> {
-        let (before, is_qualified) =
-            before.strip_suffix("module.").map_or((before, false), |rest| (rest, true));
-        if before.ends_with(|last| last == '.' || is_word_part(last)) {
-            return None;
-        } else if after.eat(".") {
-            self.names.push(after.word().filter(|_| after.eat_assignment())?);
-        } else if after.eat("[") {
-            self.names.push(after.string().filter(|_| after.eat("]") && after.eat_assignment())?);
-        } else if after.eat(",") && before.trim_end().ends_with("defineProperty(") {
-            self.names.push(after.string()?);
-        } else if is_qualified && after.eat_assignment() {
-            match after.eat("{") {
-                true => self.object_literal(after)?,
-                false => self.reexports.push(after.require_call()?),
-            }
-        }
-        Some(())
+    /// `exports.name =` or `exports["name"] =`
+    fn member(&mut self, mut after: Cursor<'a>) -> Option<()> {
+        let name = match after.eat(".") {
+            true => after.word()?.into(),
+            false => after.expect("[")?.string().filter(|_| after.eat("]"))?,
+        };
+        after.eat("=").then(|| self.names.push(name))
     }
 
-    /// Reads members for as long as each is a name, or a name with a name as its value.
+    fn after_module(&mut self, mut after: Cursor<'a>) -> Option<()> {
+        after.expect(".")?.word().filter(|&word| word == "exports")?;
+        if !after.eat("=") {
+            return self.member(after);
+        } else if after.eat("=") {
+            return None;
+        }
+        self.reexports.clear();
+        match after.eat("{") {
+            true => self.object_literal(after),
+            false => after.require_call().map(|specifier| self.reexports.push(specifier)),
+        }
+    }
+
+    /// Reads members for as long as each is a name, or has a name as its value.
     fn object_literal(&mut self, mut members: Cursor<'a>) -> Option<()> {
         loop {
             if members.eat("...") {
                 self.reexports.extend(members.require_call());
             } else {
-                self.names.push(members.word().or_else(|| members.string())?);
+                let name = members.word().map(Cow::from).or_else(|| members.string())?;
                 if members.eat(":") {
                     members.word()?;
+                } else if name == "get" && members.word().is_some() {
+                    return None;
                 }
+                self.names.push(name);
             }
-            members.eat(",").then_some(())?;
+            members.expect(",")?;
         }
+    }
+
+    fn after_object(&mut self, mut after: Cursor<'a>, depth: usize) -> Option<()> {
+        match after.expect(".")?.word()? {
+            "defineProperty" => self.defined_property(after),
+            // How Babel writes `export *`.
+            "keys" if depth == 0 => {
+                let specifier = self.required.get(after.expect("(")?.word()?)?.clone();
+                after.expect(") . forEach ( function (").map(|_| self.reexports.push(specifier))
+            }
+            _ => None,
+        }
+    }
+
+    /// A value, or a getter that only reads a variable. Any other getter might do harm when it is run.
+    fn defined_property(&mut self, mut after: Cursor<'a>) -> Option<()> {
+        if after.expect("(")?.eat("module") {
+            after.expect(".")?;
+        }
+        let name = after.expect("exports ,")?.string()?;
+        if after.expect(", {")?.eat("enumerable") {
+            after.expect(": true ,")?;
+        }
+        if !after.eat("value") {
+            if after.expect("get")?.eat(":") {
+                after.expect("function")?.word();
+            }
+            after.expect("( ) { return")?.word()?;
+            if after.eat(".") {
+                after.word()?;
+            } else if after.eat("[") {
+                after.string().filter(|_| after.eat("]"))?;
+            }
+            after.eat(";");
+            after.expect("}")?;
+        }
+        self.names.push(name);
+        Some(())
+    }
+
+    /// How TypeScript writes `export *`.
+    fn star_export(&mut self, mut after: Cursor<'a>) -> Option<()> {
+        after.expect("(")?.require_call().map(|specifier| self.reexports.push(specifier))
+    }
+
+    fn variable(&mut self, mut after: Cursor<'a>) -> Option<()> {
+        let name = after.word()?;
+        if after.expect("=")?.eat("_interopRequireWildcard") {
+            after.expect("(")?;
+        }
+        self.required.insert(name, after.require_call()?);
+        Some(())
     }
 }
 
 fn is_word_part(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '$')
-}
-
-fn last_word(text: &str) -> &str {
-    &text[text.trim_end_matches(is_word_part).len()..]
 }
 
 /// The text that is left to read.
@@ -142,8 +190,9 @@ impl<'a> Cursor<'a> {
         self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()
     }
 
-    fn eat_assignment(&mut self) -> bool {
-        self.eat("=") && !self.0.starts_with('=')
+    /// Reads each of the tokens that spaces part.
+    fn expect(&mut self, tokens: &str) -> Option<&mut Self> {
+        tokens.split(' ').all(|token| self.eat(token)).then_some(self)
     }
 
     fn word(&mut self) -> Option<&'a str> {
@@ -151,22 +200,21 @@ impl<'a> Cursor<'a> {
         let rest = self.0.trim_start_matches(is_word_part);
         let word = &self.0[..self.0.len() - rest.len()];
         self.0 = rest;
-        Some(word).filter(|word| !word.is_empty())
+        Some(word).filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
     }
 
-    fn string(&mut self) -> Option<&'a str> {
+    fn string(&mut self) -> Option<Cow<'a, str>> {
         let quote = ["\"", "'"].into_iter().find(|quote| self.eat(quote))?;
         let (contents, rest) = self.0.split_once(quote)?;
         self.0 = rest;
-        Some(contents)
+        match contents.contains('\\') {
+            true => serde_json::from_str::<String>(&format!("\"{contents}\"")).ok().map(Cow::from),
+            false => Some(contents.into()),
+        }
     }
 
-    /// `("text")`
-    fn argument(&mut self) -> Option<&'a str> {
-        self.eat("(").then(|| self.string())?.filter(|_| self.eat(")"))
-    }
-
-    fn require_call(&mut self) -> Option<&'a str> {
-        self.word().filter(|&word| word == "require").and_then(|_| self.argument())
+    fn require_call(&mut self) -> Option<Cow<'a, str>> {
+        self.word().filter(|&word| word == "require")?;
+        self.expect("(")?.string().filter(|_| self.eat(")"))
     }
 }

@@ -1,9 +1,8 @@
 //! Loading as Node does from one folder, for a context that has no other files.
 
-use super::resolve::{self, File, Way};
+use super::packages::Packages;
 use super::{absolute_path, commonjs};
-use crate::host::errors;
-use crate::runtime::{Context, ErrorKind, Result};
+use crate::runtime::{Context, Result};
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
@@ -20,22 +19,9 @@ pub(super) fn path(cx: &Context) -> Option<PathBuf> {
     cx.extension::<Folder>().0.get().cloned()
 }
 
-/// Passes on a file that lies in the folder. Every failure is alike, or a script could tell from
-/// them what lies outside.
-pub(super) fn admit(
-    cx: &Context,
-    folder: &Path,
-    way: Way,
-    specifier: &str,
-    found: Result<File>,
-) -> Result<File> {
-    match found {
-        Ok(file) if file.path.starts_with(folder) && file.path.is_file() => return Ok(file),
-        Ok(_) => {}
-        Err(thrown) => cx.catch(thrown).map(drop)?,
-    }
-    let code = if way == Way::Import { "ERR_MODULE_NOT_FOUND" } else { "MODULE_NOT_FOUND" };
-    Err(errors::coded(cx, ErrorKind::Error, code, format!("Cannot find module '{specifier}'")))
+/// Whether a path that has no links in it lies in the context's folder.
+pub(super) fn holds(cx: &Context, real: &Path) -> bool {
+    path(cx).is_some_and(|folder| real.starts_with(folder)) && real.is_file()
 }
 
 /// Has the chosen modules load afresh. A file is named by its path, from the folder if it is there.
@@ -48,6 +34,6 @@ pub fn forget_files(cx: &mut Context, is_chosen: &dyn Fn(&str) -> bool) -> Resul
         is_chosen(inside.or(file.as_deref()).and_then(Path::to_str).unwrap_or(key))
     };
     cx.forget_modules(is_key_chosen);
-    resolve::clear_cache(cx);
+    cx.extension::<Packages>().forget_all();
     commonjs::forget(cx, is_key_chosen)
 }

@@ -1,17 +1,24 @@
 //! What `import` loads: modules, CommonJS, JSON and Node's own. A module's key is its URL.
 
-use super::resolve::{self, File, Way};
-use super::{Code, absolute_path, commonjs, export_names, file_url, folder, source};
+use super::hooks::{self, Loaded};
+use super::packages::Packages;
+use super::resolve::{self, File, location};
+use super::search::{self, is_relative};
+use super::{Code, Format, absolute_path, commonjs, export_names, file_url, source};
 use crate::bytecode::Module;
+use crate::heap::Persistent;
 use crate::host::errors::{self, put_text};
 use crate::host::node;
 use crate::runtime::*;
+use base64::Engine;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use url::Url;
 
 /// The export that stands for the whole of `module.exports`, in either direction.
 const WHOLE_EXPORTS: &str = "module.exports";
+const KNOWN_EXTENSIONS: [&str; 8] = ["", "js", "mjs", "cjs", "ts", "mts", "cts", "json"];
 
 pub(super) struct Loader;
 
@@ -19,25 +26,16 @@ pub(super) struct Loader;
 #[derive(Default)]
 struct Prepared(RefCell<Option<Arc<Module>>>);
 
-/// Where a module or script lies. One that is not a file counts as in the module folder, or
-/// else in the current directory.
-fn location(cx: &Context, name: &str) -> PathBuf {
-    absolute_path(name)
-        .or_else(|| Some(folder::path(cx)?.join(if name.is_empty() { "[eval]" } else { name })))
-        .or_else(|| std::path::absolute(name).ok())
-        .unwrap_or_else(|| std::env::current_dir().unwrap_or_default().join("[eval]"))
-}
+/// Those of Node's modules that have been imported, with the names that they export.
+#[derive(Default)]
+struct ImportedBuiltins(RefCell<Vec<(Persistent, Vec<String>)>>);
 
 impl ModuleLoader for Loader {
     fn resolve(&self, cx: &mut Context, request: &ImportRequest) -> Result<String> {
-        let specifier = request.specifier.as_str();
-        if let Some(name) = node::builtin_name(specifier) {
-            return Ok(format!("node:{name}"));
+        match cx.extension::<Prepared>().0.borrow().is_some() {
+            true => Ok(request.specifier.clone()),
+            false => hooks::resolve_imported(cx, request),
         }
-        let file = resolve::resolve(cx, Way::Import, specifier, &location(cx, &request.referrer))?;
-        // A query or a fragment asks for another instance of the same file.
-        let suffix = specifier.match_indices(['?', '#']).find(|&(at, _)| at > 0);
-        Ok(file_url(&file.path) + suffix.map_or("", |(at, _)| &specifier[at..]))
     }
 
     fn load(&self, cx: &mut Context, key: &str, request: &ImportRequest) -> Result<ModuleSource> {
@@ -46,49 +44,175 @@ impl ModuleLoader for Loader {
         } else if key.starts_with("node:") {
             return load_builtin(cx, key);
         }
-        let file = resolve::resolve(cx, Way::Import, key, &location(cx, key))?;
-        check_type(cx, &file, key, request.attribute("type"))?;
-        if file.is_json() {
-            return commonjs::load(cx, &file, None, None).map(ModuleSource::Value);
-        }
-        let text = source::read(cx, &file.path)?;
-        let code = source::compile(cx, &file.path, text, file.formats())?;
-        let function = match &code {
-            Code::Module(module) => return Ok(ModuleSource::Compiled(module.clone())),
-            Code::Script(function) | Code::CommonJs(function) => function,
-        };
-        let names = export_names::find(cx, &file.path, &function.source.text)?;
-        Ok(wrap(names, true, move |cx| commonjs::load(cx, &file, Some(code), None)))
+        load_url(cx, key, request).map_err(|it| name_the_file(cx, it, Some(&request.referrer)))
     }
 
     fn fill_import_meta(&self, cx: &mut Context, key: &str, meta: Object) -> Result<()> {
-        let path = location(cx, key);
-        put_text(cx, meta, "dirname", &path.parent().unwrap_or(&path).to_string_lossy())?;
-        put_text(cx, meta, "filename", &path.to_string_lossy())?;
+        if url_of(cx, key).starts_with("file:") {
+            let path = location(cx, key);
+            put_text(cx, meta, "dirname", &path.parent().unwrap_or(&path).to_string_lossy())?;
+            put_text(cx, meta, "filename", &path.to_string_lossy())?;
+        }
         let is_main = crate::host::entry::is_main_module(cx, key);
         meta.put(cx, name!("main"), is_main, Attributes::PLAIN);
         let referrer = cx.new_string(key)?.into();
         let resolve = cx.new_function(name!("resolve"), 1, resolve_for_meta, &[referrer]);
         meta.put(cx, name!("resolve"), resolve, Attributes::PLAIN);
-        let url = if key.starts_with("file:") { key.into() } else { file_url(&path) };
-        put_text(cx, meta, "url", &url)
+        put_text(cx, meta, "url", &url_of(cx, key))
     }
+}
+
+/// The URL of a module's key, or of a script's name.
+pub(super) fn url_of(cx: &Context, name: &str) -> String {
+    if Url::parse(name).is_ok() { name.into() } else { file_url(&location(cx, name)) }
+}
+
+/// Resolves without a script's hooks.
+pub(super) fn resolve_plainly(cx: &Context, specifier: &str, referrer: &str) -> Result<String> {
+    match node::builtin_name(specifier) {
+        Some(name) => Ok(format!("node:{name}")),
+        None if specifier.starts_with("data:") => Ok(specifier.into()),
+        None => resolve::imported_from(cx, specifier, &location(cx, referrer)).map(String::from),
+    }
+}
+
+/// Loads without a script's hooks.
+pub(super) fn load_plainly(cx: &mut Context, url: &str) -> Result<Loaded> {
+    if let Some(path) = absolute_path(url) {
+        return read_file(cx, &path);
+    }
+    let Some((kind, bytes)) = decode_data(url) else {
+        let message = format!("Only file:, data: and node: URLs can be imported. Received '{url}'");
+        return Err(errors::coded(cx, ErrorKind::Error, "ERR_UNSUPPORTED_ESM_URL_SCHEME", message));
+    };
+    let format = match kind {
+        "text/javascript" | "application/javascript" => "module",
+        "application/json" => "json",
+        _ => {
+            let message = format!("Unknown module format: {kind}");
+            return Err(errors::coded(
+                cx,
+                ErrorKind::RangeError,
+                "ERR_UNKNOWN_MODULE_FORMAT",
+                message,
+            ));
+        }
+    };
+    let text = source::decode(cx, "data:", &bytes)?;
+    cx.ensure_can_compile_strings()?;
+    cx.reserve_for_compiling(&text)?;
+    Ok((text, Some(format.into())))
+}
+
+/// The media type and the contents of a `data:` URL.
+pub(super) fn decode_data(url: &str) -> Option<(&str, Vec<u8>)> {
+    let (heading, body) = url.strip_prefix("data:")?.split_once(',')?;
+    let mut bytes: Vec<u8> = percent_encoding::percent_decode_str(body).collect();
+    if heading.ends_with(";base64") {
+        bytes.retain(|byte| *byte != b'=' && !byte.is_ascii_whitespace());
+        bytes = base64::prelude::BASE64_STANDARD_NO_PAD.decode(bytes).ok()?;
+    }
+    Some((heading.split(';').next()?, bytes))
+}
+
+pub(super) fn read_file(cx: &Context, path: &Path) -> Result<Loaded> {
+    resolve::check_access(cx, path)?;
+    let file = File::at(cx, path.into())?;
+    let format = match file.format {
+        Some(Format::Module) => Some("module"),
+        Some(_) => Some("commonjs"),
+        None => file.is_json().then_some("json"),
+    };
+    Ok((source::read(cx, path)?, format.map(String::from)))
+}
+
+fn load_url(cx: &mut Context, key: &str, request: &ImportRequest) -> Result<ModuleSource> {
+    let file = absolute_path(key);
+    let extension = file.as_deref().and_then(Path::extension).unwrap_or_default();
+    if !KNOWN_EXTENSIONS.iter().any(|it| extension.eq_ignore_ascii_case(it)) && !hooks::has_any(cx)
+    {
+        let (extension, path) = (extension.display(), location(cx, key));
+        let message = format!("Unknown file extension \".{extension}\" for {}", path.display());
+        return Err(errors::coded(cx, ErrorKind::TypeError, "ERR_UNKNOWN_FILE_EXTENSION", message));
+    }
+    let (text, format) = hooks::load_imported(cx, key, request)?;
+    let is_json = format.as_deref() == Some("json");
+    check_type(cx, is_json, key, request.attribute("type"))?;
+    match &file {
+        // So that `require` gives the same object.
+        Some(path) if is_json => return commonjs::load(cx, path, None).map(ModuleSource::Value),
+        None if is_json => return commonjs::parse_json(cx, key, &text).map(ModuleSource::Value),
+        _ => {}
+    }
+    let format = format.as_deref().and_then(hooks::format_named);
+    let file = File { path: file.unwrap_or_else(|| key.into()), format };
+    let code = source::compile(cx, &file.path, text, file.formats())?;
+    let function = match &code {
+        Code::Module(module) => return Ok(ModuleSource::Compiled(module.clone())),
+        Code::Script(function) | Code::CommonJs(function) => function,
+    };
+    let names = export_names::find(cx, &file.path, &function.source.text)?;
+    Ok(wrap(names, move |cx| commonjs::load(cx, &file.path, Some(code))))
+}
+
+/// Adds to the stack of an error from loading a file: where in it a syntax error lies, and who
+/// imported it. Neither has a frame.
+#[cold]
+pub(super) fn name_the_file(cx: &mut Context, thrown: Throw, importer: Option<&str>) -> Throw {
+    let extend = || {
+        let exception = cx.catch(thrown)?;
+        let place = cx.syntax_error_place(exception).map(|(source, location)| {
+            let position = source.line_column(location.point);
+            format!("{}:{}:{}", source.name, position.line, position.column)
+        });
+        let places = place.as_deref().into_iter().chain(importer.filter(|it| !it.is_empty()));
+        let lines: String = places.map(|place| format!("\n    at {place}")).collect();
+        if let Some(error) = exception.as_stateful::<ErrorData>(cx)
+            && let Some(mut stack) = commonjs::text_property(cx, exception, "stack")?
+        {
+            stack.insert_str(stack.find("\n    at ").unwrap_or(stack.len()), &lines);
+            error.try_set(cx, name!("stack"), cx.new_string(stack)?.into(), exception)?;
+        }
+        Ok(exception)
+    };
+    extend().map_or_else(|thrown| thrown, |exception| cx.throw(exception))
 }
 
 fn resolve_for_meta(cx: &mut Context, args: Args) -> Result<Local> {
     let specifier = args.get(cx, 0).to_string(cx)?.to_utf8(cx);
     let referrer = args.captured(cx, 0).to_string(cx)?.to_utf8(cx);
-    let url = match resolve::as_url(&specifier, &location(cx, &referrer)) {
-        Some(url) => url.into(),
-        None => {
-            Loader.resolve(cx, &ImportRequest { specifier, referrer, attributes: Vec::new() })?
-        }
+    // A path has its URL whether or not there is a file.
+    let is_path =
+        is_relative(&specifier) || specifier.starts_with('/') || specifier.starts_with("file:");
+    let plain = Url::parse(&url_of(cx, &referrer)).and_then(|base| base.join(&specifier));
+    let url = match Loader
+        .resolve(cx, &ImportRequest { specifier, referrer, attributes: Vec::new() })
+    {
+        Err(thrown) if is_path && let Ok(url) = plain => cx.catch(thrown).map(|_| url.into())?,
+        outcome => outcome?,
     };
     Ok(cx.new_string(url)?.into())
 }
 
-fn check_type(cx: &Context, file: &File, key: &str, wanted: Option<&str>) -> Result<()> {
-    let (code, message) = match (wanted, file.is_json()) {
+/// The `package.json` of the package that a specifier names, or of the one around a path.
+pub fn find_manifest(cx: &Context, specifier: &str, base: &str) -> Result<Option<PathBuf>> {
+    let base = location(cx, base);
+    let find = |packages: &Packages| {
+        let is_package = !specifier.starts_with('/') && Url::parse(specifier).is_err();
+        let package = match search::split_package(specifier).filter(|_| is_package) {
+            Some((name, _)) => packages.in_folder(&packages.folder_of(name, &base)?)?,
+            None => {
+                let path = search::to_path(&packages.find_imported(specifier, &base)?)?;
+                packages.around(&if path.is_dir() { path.join("index.js") } else { path })?
+            }
+        };
+        Ok(package.and_then(|package| packages.real_file(&package.manifest())))
+    };
+    resolve::search(cx, specifier, find, |path| Some(path))?.map_err(|it| it.throw(cx, Some(&base)))
+}
+
+fn check_type(cx: &Context, is_json: bool, key: &str, wanted: Option<&str>) -> Result<()> {
+    let (code, message) = match (wanted, is_json) {
         (None, false) | (Some("json"), true) => return Ok(()),
         (None, true) => (
             "ERR_IMPORT_ATTRIBUTE_MISSING",
@@ -108,37 +232,74 @@ fn check_type(cx: &Context, file: &File, key: &str, wanted: Option<&str>) -> Res
 
 fn load_builtin(cx: &mut Context, key: &str) -> Result<ModuleSource> {
     let exports = node::exports(cx, key)?;
-    let mut names = Vec::new();
+    let mut export_names = vec!["default".to_owned()];
     for key in exports.own_keys(cx)? {
-        if key.as_symbol().is_none() && exports.has_enumerable_property(cx, key)? {
-            names.push(key.describe(cx));
+        if key.as_symbol().is_none()
+            && !key.is(cx, "default")
+            && exports.has_enumerable_property(cx, key)?
+        {
+            export_names.push(key.describe(cx));
         }
     }
-    let key = key.to_owned();
-    Ok(wrap(names, false, move |cx| node::exports(cx, &key).map(Local::from)))
+    let names = export_names[1..].to_vec();
+    let body = Box::new(move |cx: &mut Context, module: ModuleRecord| {
+        refresh_builtin(cx, module, &names)?;
+        cx.extension::<ImportedBuiltins>().0.borrow_mut().push((cx.persist(module), names));
+        Ok(())
+    });
+    Ok(ModuleSource::Synthetic { export_names, body })
+}
+
+fn refresh_builtin(cx: &mut Context, module: ModuleRecord, names: &[String]) -> Result<()> {
+    let key = module.key(cx).to_owned();
+    let exports = node::exports(cx, &key)?;
+    module.set_export(cx, "default", exports);
+    copy_exports(cx, module, exports, names)
+}
+
+/// Has the named exports of Node's modules follow what a script has assigned to their objects.
+pub fn refresh_builtins(cx: &mut Context) -> Result<()> {
+    let imported = cx.extension::<ImportedBuiltins>();
+    let all: Vec<_> = imported
+        .0
+        .borrow()
+        .iter()
+        .map(|(root, names)| (cx.persisted(root), names.clone()))
+        .collect();
+    all.iter()
+        .try_for_each(|(it, names)| refresh_builtin(cx, ModuleRecord::from_stored(*it), names))
+}
+
+fn copy_exports(
+    cx: &mut Context,
+    module: ModuleRecord,
+    from: Object,
+    names: &[String],
+) -> Result<()> {
+    for name in names.iter().map(String::as_str) {
+        let value = if from.has_own_property(cx, name)? {
+            from.get(cx, name)
+        } else {
+            Ok(Local::UNDEFINED)
+        };
+        // A getter that throws spoils only its own export.
+        module.set_export(cx, name, cx.outcome(value)?.unwrap_or(Local::UNDEFINED));
+    }
+    Ok(())
 }
 
 /// A module whose default export is what `evaluate` gives, and whose others are its properties.
 fn wrap(
     mut names: Vec<String>,
-    is_commonjs: bool,
     evaluate: impl FnOnce(&mut Context) -> Result<Local> + 'static,
 ) -> ModuleSource {
-    let whole = if is_commonjs { &["default", WHOLE_EXPORTS][..] } else { &["default"] };
+    let whole = ["default", WHOLE_EXPORTS];
     names.retain(|name| !whole.contains(&name.as_str()));
-    let export_names = names.iter().cloned().chain(whole.iter().map(|&it| it.into())).collect();
+    let export_names = names.iter().cloned().chain(whole.map(String::from)).collect();
     let body = Box::new(move |cx: &mut Context, module: ModuleRecord| {
         let exports = evaluate(cx)?;
         whole.iter().for_each(|name| module.set_export(cx, name, exports));
-        let Some(exports) = exports.as_object() else { return Ok(()) };
-        for name in names.iter().map(String::as_str) {
-            if exports.has_own_property(cx, name)? {
-                // A getter that throws spoils only its own export.
-                let value = exports.get(cx, name);
-                module.set_export(cx, name, cx.outcome(value)?.unwrap_or(Local::UNDEFINED));
-            }
-        }
-        Ok(())
+        exports.as_object().map_or(Ok(()), |exports| copy_exports(cx, module, exports, &names))
     });
     ModuleSource::Synthetic { export_names, body }
 }

@@ -3,12 +3,24 @@
 pub mod commonjs;
 mod export_names;
 mod folder;
+mod hooks;
 mod import;
+mod lookup;
+mod packages;
+mod require;
 mod resolve;
+mod search;
 mod source;
+pub mod source_map;
+mod targets;
+mod words;
 
 pub use folder::{confine, forget_files};
-pub use resolve::{absolute_path, file_url, find_entry};
+pub use hooks::register as register_hooks;
+pub use import::{find_manifest, refresh_builtins};
+pub use lookup::global_folders;
+pub use require::new_require;
+pub use resolve::{absolute_path, file_url, find_entry, is_sealed, location, string_array};
 pub use source::{Code, CompileHook, Compiled, Format, compile, decode, read, set_hook};
 
 use crate::runtime::Context;

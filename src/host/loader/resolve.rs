@@ -1,17 +1,12 @@
-//! From a specifier to a file, by Node's rules, with Node's errors.
+//! Finding files for a context, which may be allowed all of them, one folder, or none.
 
-use super::{Format, folder};
+use super::packages::{Failure, Found, Packages, normalize};
+use super::search::EXTENSIONS;
+use super::{Format, commonjs, folder};
 use crate::host::{Piece, errors};
 use crate::runtime::*;
-use oxc_resolver::{ModuleType, ResolveError, ResolveOptions, Resolver};
 use std::path::{Path, PathBuf};
 use url::Url;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
-    Import,
-    Require,
-}
 
 pub struct File {
     /// Absolute, with links followed.
@@ -21,6 +16,12 @@ pub struct File {
 }
 
 impl File {
+    pub fn at(cx: &Context, path: PathBuf) -> Result<Self> {
+        let format =
+            cx.extension::<Packages>().format_of(&path).map_err(|it| it.throw(cx, None))?;
+        Ok(Self { path, format })
+    }
+
     pub fn is_json(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "json")
     }
@@ -34,115 +35,137 @@ impl File {
     }
 }
 
-/// The two share one cache of the file system.
-struct Resolvers {
-    import: Resolver,
-    require: Resolver,
-}
-
-impl Default for Resolvers {
-    fn default() -> Self {
-        let options = |condition: &str| ResolveOptions {
-            condition_names: ["node", "module-sync", condition].map(String::from).into(),
-            extensions: [".js", ".json"].map(String::from).into(),
-            fully_specified: condition == "import",
-            module_type: true,
-            ..ResolveOptions::default()
+impl Failure {
+    #[cold]
+    pub fn throw(self, cx: &Context, importer: Option<&Path>) -> Throw {
+        let origin = importer.map(|path| format!(" imported from {}", path.display()));
+        let message = self.message + &origin.unwrap_or_default();
+        let kind = match self.code {
+            "ERR_PACKAGE_IMPORT_NOT_DEFINED" | "ERR_INVALID_MODULE_SPECIFIER" => {
+                ErrorKind::TypeError
+            }
+            _ => ErrorKind::Error,
         };
-        let require = Resolver::new(options("require"));
-        Self { import: require.clone_with_options(options("import")), require }
+        if self.code.starts_with("ERR_") {
+            return errors::coded(cx, kind, self.code, message);
+        }
+        let error = cx.new_error(kind, message);
+        errors::put_text(cx, error, "code", self.code).map_or_else(|it| it, |()| cx.throw(error))
     }
 }
 
-fn look_up(
+pub fn has_all_files(cx: &Context) -> bool {
+    Piece::Files.is_installed(cx)
+}
+
+/// Whether the context can load no file at all.
+pub fn is_sealed(cx: &Context) -> bool {
+    !has_all_files(cx) && folder::path(cx).is_none()
+}
+
+/// Runs a search if the context may, and gives what it finds if the context may have that. Within a
+/// folder every failure is alike, or a script could tell from them what lies outside.
+pub fn search<T>(
     cx: &Context,
-    way: Way,
-    directory: &Path,
     specifier: &str,
-) -> std::result::Result<File, ResolveError> {
-    let resolvers = cx.extension::<Resolvers>();
-    let resolver = if way == Way::Import { &resolvers.import } else { &resolvers.require };
-    // The script may have written the file since the cache learnt that it was missing.
-    let resolution = resolver.resolve(directory, specifier).or_else(|_| {
-        resolver.clear_cache();
-        resolver.resolve(directory, specifier)
-    })?;
-    let format = match resolution.module_type() {
-        Some(ModuleType::Module) => Some(Format::Module),
-        Some(ModuleType::CommonJs) => Some(Format::CommonJs),
-        _ => None,
-    };
-    Ok(File { path: resolution.into_path_buf(), format })
+    search: impl Fn(&Packages) -> Found<Option<T>>,
+    path_of: impl Fn(&T) -> Option<&Path>,
+) -> Result<Found<Option<T>>> {
+    if is_sealed(cx) {
+        return Err(denied(cx, specifier));
+    }
+    let packages = cx.extension::<Packages>();
+    let found = search(&packages);
+    if has_all_files(cx) {
+        return Ok(found);
+    }
+    let is_allowed = |it: &T| path_of(it).is_none_or(|path| folder::holds(cx, path));
+    Ok(Ok(found.ok().flatten().filter(is_allowed)))
 }
 
-/// The file that a path names. In a specifier `#` starts a fragment unless it is escaped, and `?`
-/// always starts a query.
-fn look_up_path(cx: &Context, way: Way, path: &Path) -> std::result::Result<File, ResolveError> {
-    let (directory, name) = path.parent().zip(path.file_name()).unwrap_or((path, "".as_ref()));
-    let name = name.to_string_lossy();
-    if !name.contains('?') {
-        return look_up(cx, way, directory, &format!("./{}", name.replace('#', "\0#")));
+/// Guards the reading of a file whose name a script may have chosen.
+pub fn check_access(cx: &Context, path: &Path) -> Result<()> {
+    let is_inside = || path.canonicalize().is_ok_and(|real| folder::holds(cx, &real));
+    match has_all_files(cx) || folder::path(cx).is_some() && is_inside() {
+        true => Ok(()),
+        false => Err(denied(cx, &path.to_string_lossy())),
     }
-    let format = match path.extension().and_then(|extension| extension.to_str()) {
-        Some("mjs" | "mts") => Some(Format::Module),
-        Some("cjs" | "cts") => Some(Format::CommonJs),
-        _ => None,
-    };
-    let path = path.canonicalize().map_err(|_| ResolveError::NotFound(name.into()))?;
-    Ok(File { path, format })
+}
+
+#[cold]
+fn denied(cx: &Context, specifier: &str) -> Throw {
+    let message = format!("Cannot load '{specifier}': files are not available in this sandbox");
+    errors::coded(cx, ErrorKind::Error, "ERR_ACCESS_DENIED", message)
 }
 
 /// The file that the command line names. It may be a pipe, or may leave out its extension.
-pub fn find_entry(cx: &Context, path: &Path) -> Result<File> {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+pub fn find_entry(cx: &mut Context, path: &Path) -> Result<File> {
+    let path = normalize(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
     if path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir()) {
         return Ok(File { path, format: None });
     }
-    match look_up_path(cx, Way::Require, &path) {
-        Ok(file) => Ok(file),
+    let packages = cx.extension::<Packages>();
+    if let Some(real) = packages.real_file(&path) {
+        return File::at(cx, real);
+    }
+    let (request, extensions) = (path.to_string_lossy(), commonjs::extensions(cx)?);
+    match packages.find_required(&request, &[PathBuf::new()], &extensions) {
+        Ok(Some(real)) => File::at(cx, real),
         // A file that has been unlinked, as behind `/dev/stdin`, has no real path.
-        Err(ResolveError::NotFound(_)) if path.is_file() => Ok(File { path, format: None }),
-        Err(error) => Err(explain(cx, error, Way::Require, &path.to_string_lossy(), None)),
+        Ok(None) if path.is_file() => Ok(File { path, format: None }),
+        Ok(None) => Err(missing_module(cx, &request, &[])),
+        Err(failure) => Err(failure.throw(cx, None)),
     }
 }
 
-/// The file that a specifier names, when the file at `referrer` asks for it.
-pub fn resolve(cx: &Context, way: Way, specifier: &str, referrer: &Path) -> Result<File> {
-    if Piece::Files.is_installed(cx) {
-        return resolve_anywhere(cx, way, specifier, referrer);
+/// What `require` would find from a file, with no script's changes to how it looks.
+pub(super) fn required_from(cx: &Context, request: &str, parent: &Path) -> Option<PathBuf> {
+    let folder = parent.parent()?;
+    let folders = match super::search::is_relative(request) {
+        true => vec![folder.into()],
+        false => super::search::package_folders(folder).collect(),
+    };
+    let packages = cx.extension::<Packages>();
+    let found = match packages.find_in_own_package(request, parent).ok()? {
+        Some(url) => packages.required_target(&url).ok(),
+        None => packages.find_required(request, &folders, &EXTENSIONS).ok()?,
+    };
+    found.filter(|path| has_all_files(cx) || folder::holds(cx, path))
+}
+
+/// The URL of what the file at `referrer` imports.
+pub fn imported_from(cx: &Context, specifier: &str, referrer: &Path) -> Result<Url> {
+    let find = |packages: &Packages| {
+        let url = packages.find_imported(specifier, referrer)?;
+        Ok(Some(match url.scheme() {
+            "file" => packages.existing(&url).map(|(path, url)| (Some(path), url))?,
+            _ => (None, url),
+        }))
+    };
+    let find_afresh = |packages: &Packages| {
+        find(packages).or_else(|_: Failure| {
+            packages.forget_missing();
+            find(packages)
+        })
+    };
+    match search(cx, specifier, find_afresh, |(path, _)| path.as_deref())? {
+        Ok(Some((_, url))) => Ok(url),
+        Ok(None) => {
+            let message = format!("Cannot find module '{specifier}'");
+            Err(Failure { code: "ERR_MODULE_NOT_FOUND", message }.throw(cx, None))
+        }
+        Err(failure) => Err(failure.throw(cx, Some(referrer))),
     }
-    let Some(folder) = folder::path(cx) else {
-        let message = format!("Cannot load '{specifier}': files are not available in this sandbox");
-        return Err(errors::coded(cx, ErrorKind::Error, "ERR_ACCESS_DENIED", message));
-    };
-    folder::admit(cx, &folder, way, specifier, resolve_anywhere(cx, way, specifier, referrer))
 }
 
-pub(super) fn clear_cache(cx: &Context) {
-    cx.extension::<Resolvers>().require.clear_cache();
-}
-
-fn resolve_anywhere(cx: &Context, way: Way, specifier: &str, referrer: &Path) -> Result<File> {
-    let url = if way == Way::Import { as_url(specifier, referrer) } else { None };
-    let Some(url) = url else {
-        let found = look_up(cx, way, referrer.parent().unwrap_or(referrer), specifier);
-        return found.map_err(|error| explain(cx, error, way, specifier, Some(referrer)));
-    };
-    let Some(path) = url.to_file_path().ok().filter(|_| url.scheme() == "file") else {
-        let message = format!("Only file: and node: URLs can be imported. Received '{specifier}'");
-        return Err(errors::coded(cx, ErrorKind::Error, "ERR_UNSUPPORTED_ESM_URL_SCHEME", message));
-    };
-    let found = look_up_path(cx, way, &path);
-    found.map_err(|error| explain(cx, error, way, &path.to_string_lossy(), Some(referrer)))
-}
-
-/// The URL that an import names, unless it names a package.
-pub fn as_url(specifier: &str, referrer: &Path) -> Option<Url> {
-    let is_path = matches!(specifier.split('/').next(), Some("" | "." | ".."));
-    match is_path {
-        true => Url::from_file_path(referrer).ok()?.join(specifier).ok(),
-        false => Url::parse(specifier).ok(),
-    }
+/// The absolute form of a path. What is not a file counts as in the context's folder, or in the current
+/// one. A sandbox is not told which that is.
+pub fn location(cx: &Context, name: &str) -> PathBuf {
+    absolute_path(name).unwrap_or_else(|| {
+        let current = || std::env::current_dir().ok().filter(|_| has_all_files(cx));
+        let base = folder::path(cx).or_else(current).unwrap_or_else(|| "/".into());
+        normalize(&base.join(if name.is_empty() { "[eval]" } else { name }))
+    })
 }
 
 pub fn file_url(path: &Path) -> String {
@@ -157,61 +180,29 @@ pub fn absolute_path(name: &str) -> Option<PathBuf> {
     }
 }
 
+/// `requirers` are the file that asked, the one that required that, and so on.
 #[cold]
-fn explain(
-    cx: &Context,
-    error: ResolveError,
-    way: Way,
-    specifier: &str,
-    referrer: Option<&Path>,
-) -> Throw {
-    let origin = referrer.map(|path| format!(" imported from {}", path.display()));
-    let origin = origin.filter(|_| way == Way::Import).unwrap_or_default();
-    let (code, message) = match error {
-        ResolveError::NotFound(_) if way == Way::Require => {
-            return missing_module(cx, specifier, referrer).map_or_else(|it| it, |it| cx.throw(it));
+pub(super) fn missing_module(cx: &Context, specifier: &str, requirers: &[String]) -> Throw {
+    let make = || {
+        let mut message = format!("Cannot find module '{specifier}'");
+        if !requirers.is_empty() {
+            message += &format!("\nRequire stack:\n- {}", requirers.join("\n- "));
         }
-        ResolveError::NotFound(_) if Path::new(specifier).is_dir() => (
-            "ERR_UNSUPPORTED_DIR_IMPORT",
-            format!("Directory import '{specifier}' is not supported resolving ES modules"),
-        ),
-        ResolveError::NotFound(_) => {
-            let segments = specifier.split('/').count() - usize::from(specifier.starts_with('@'));
-            let kind = if segments > 1 { "module" } else { "package" };
-            ("ERR_MODULE_NOT_FOUND", format!("Cannot find {kind} '{specifier}'"))
-        }
-        ResolveError::PackagePathNotExported { subpath, package_json_path, .. } => {
-            let manifest = package_json_path.display();
-            let message = match subpath.as_str() {
-                "." => format!("No \"exports\" main defined in {manifest}"),
-                _ => format!(
-                    "Package subpath '{subpath}' is not defined by \"exports\" in {manifest}"
-                ),
-            };
-            ("ERR_PACKAGE_PATH_NOT_EXPORTED", message)
-        }
-        ResolveError::PackageImportNotDefined(..) => {
-            ("ERR_PACKAGE_IMPORT_NOT_DEFINED", error.to_string())
-        }
-        ResolveError::InvalidPackageTarget(..) => ("ERR_INVALID_PACKAGE_TARGET", error.to_string()),
-        ResolveError::Json(error) => (
-            "ERR_INVALID_PACKAGE_CONFIG",
-            format!("Invalid package config {}: {}", error.path.display(), error.message),
-        ),
-        _ => ("ERR_INVALID_MODULE_SPECIFIER", format!("Cannot resolve '{specifier}': {error}")),
+        let error = cx.new_error(ErrorKind::Error, message);
+        errors::put_text(cx, error, "code", "MODULE_NOT_FOUND")?;
+        error.put(cx, name!("requireStack"), string_array(cx, requirers)?, Attributes::PLAIN);
+        Ok(error)
     };
-    errors::coded(cx, ErrorKind::Error, code, message + &origin)
+    make().map_or_else(|thrown| thrown, |error| cx.throw(error))
 }
 
-fn missing_module(cx: &Context, specifier: &str, referrer: Option<&Path>) -> Result<Object> {
-    let mut message = format!("Cannot find module '{specifier}'");
-    let stack = List::new(cx);
-    if let Some(referrer) = referrer.map(Path::to_string_lossy) {
-        message = format!("{message}\nRequire stack:\n- {referrer}");
-        stack.push(cx, cx.new_string(&*referrer)?)?;
+pub fn string_array(
+    cx: &Context,
+    texts: impl IntoIterator<Item: AsRef<std::ffi::OsStr>>,
+) -> Result<Local> {
+    let list = List::new(cx);
+    for text in texts {
+        list.push(cx, cx.new_string(&*text.as_ref().to_string_lossy())?)?;
     }
-    let error = cx.new_error(ErrorKind::Error, message);
-    errors::put_text(cx, error, "code", "MODULE_NOT_FOUND")?;
-    error.put(cx, name!("requireStack"), stack, Attributes::PLAIN);
-    Ok(error)
+    Ok(list.into())
 }

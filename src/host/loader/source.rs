@@ -57,13 +57,26 @@ fn decode_in_place<'a>(cx: &Context, name: &str, bytes: &'a [u8]) -> Result<Cow<
     if !is_malformed {
         return Ok(text);
     }
-    // A replacement character in the file itself is not where the fault lies.
-    let fault = match bytes.utf8_chunks().next().filter(|_| encoding == encoding_rs::UTF_8) {
-        Some(chunk) => chunk.valid(),
-        None => text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default(),
+    let fault = match encoding == encoding_rs::UTF_8 {
+        true => {
+            first_fault_in_code(&text, bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes))
+        }
+        false => text.find(char::REPLACEMENT_CHARACTER),
     };
+    let Some(fault) = fault.map(|offset| &text[..offset]) else { return Ok(text) };
     let (line, encoding) = (fault.matches('\n').count() + 1, encoding.name());
     Err(cx.syntax_error(format!("{name}:{line} is not valid {encoding}: save the file as UTF-8")))
+}
+
+/// Where `text` first stands in for bytes that are not UTF-8, apart from comments. Old files often
+/// have an author's name there.
+fn first_fault_in_code(text: &str, bytes: &[u8]) -> Option<usize> {
+    let (mut faults, mut offset) = (Vec::new(), 0);
+    for chunk in bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()) {
+        faults.push(offset + chunk.valid().len());
+        offset += chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8();
+    }
+    super::words::first_outside_comments(text, &faults)
 }
 
 pub fn read(cx: &Context, path: &Path) -> Result<String> {

@@ -3,7 +3,7 @@
 pub mod absent;
 mod assert;
 pub mod buffer;
-mod module;
+pub mod module;
 mod path;
 mod shorthand;
 mod url;
@@ -106,6 +106,11 @@ pub fn builtin_name(specifier: &str) -> Option<&str> {
 fn row(specifier: &str) -> Option<&'static (&'static str, Piece, MakeExports)> {
     let wanted = builtin_name(specifier)?;
     MODULES.iter().find(|(name, ..)| *name == wanted)
+}
+
+/// Whether a specifier names a module that Node has.
+pub fn is_builtin(specifier: &str) -> bool {
+    row(specifier).is_some() || builtin_name(specifier).and_then(builtin_name).is_some()
 }
 
 pub fn is_available(cx: &Context, specifier: &str) -> bool {
