@@ -110,7 +110,10 @@ pub fn install(cx: &mut Context, options: &Options) {
     performance::start_clock(cx);
     globals::install_on(cx, cx.global());
     loader::install(cx);
-    if options.flags.iter().any(|flag| flag == "--enable-source-maps") {
+    let inherited =
+        std::env::var("NODE_OPTIONS").ok().filter(|_| options.owns_process && options.process);
+    let mut flags = options.flags.iter().chain(&inherited).flat_map(|flags| flags.split(' '));
+    if flags.any(|flag| flag == "--enable-source-maps") {
         loader::source_map::Support::ALL.apply(cx);
     }
     cx.track_rejections();

@@ -1,6 +1,6 @@
 //! Safepoints: where garbage is collected, and where a script that is over a limit is stopped.
 
-use super::{Context, Result, Throw};
+use super::{Context, MemoryPressure, Result, Throw};
 use crate::base::stack::StackLimit;
 use std::cell::Cell;
 use std::fmt;
@@ -236,6 +236,9 @@ impl Context {
                 return Err(self.stop(Stop::OutOfMemory));
             }
         }
+        if MemoryPressure::is_raised() {
+            self.relieve_pressure()?;
+        }
         self.check_limits()
     }
 
@@ -279,7 +282,7 @@ impl Context {
         let memory = &self.heap().memory;
         let spent = memory.restart_countdown();
         self.limits.fuel.update(|fuel| fuel.map(|left| left.saturating_sub(spent)));
-        if memory.is_collection_due() {
+        if memory.is_collection_due() || MemoryPressure::is_raised() {
             memory.request_poll();
         }
     }

@@ -29,6 +29,7 @@ mod object;
 mod operations;
 mod perform;
 mod policy;
+mod pressure;
 mod promise;
 mod proxy;
 mod regexp;
@@ -59,6 +60,7 @@ pub use module::{
     ImportRequest, ImportSite, ModuleLoader, ModuleRecord, ModuleSource, SyntheticBody,
 };
 pub use perform::loosely_equal;
+pub use pressure::MemoryPressure;
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
 pub use regexp::{Pattern, RegExp};
 pub use scope::{Escape, Variable};

@@ -1,5 +1,6 @@
 //! mimalloc, through its plain entry points wherever their alignment is enough.
 
+use crate::footprint::note_allocation;
 use libmimalloc_sys as mimalloc;
 use std::alloc::{GlobalAlloc, Layout, System};
 
@@ -16,8 +17,9 @@ pub struct Allocator;
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        note_allocation(layout.size());
         // SAFETY: both take any size but zero, and any power of two as an alignment.
-        unsafe {
+        checked(unsafe {
             match (layout.size(), layout.align()) {
                 (HUGE.., _) => System.alloc(layout),
                 (size, ..=NATURAL_ALIGNMENT) => mimalloc::mi_malloc(size).cast(),
@@ -25,18 +27,19 @@ unsafe impl GlobalAlloc for Allocator {
                 (size @ 16.., 16) => mimalloc::mi_malloc(size).cast(),
                 (size, alignment) => mimalloc::mi_malloc_aligned(size, alignment).cast(),
             }
-        }
+        })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        note_allocation(layout.size());
         // SAFETY: as for `alloc`.
-        unsafe {
+        checked(unsafe {
             match layout.size() {
                 HUGE.. => System.alloc_zeroed(layout),
                 size => mimalloc::mi_zalloc_aligned(size, layout.align()).cast(),
             }
-        }
+        })
     }
 
     #[inline]
@@ -52,8 +55,9 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        note_allocation(size);
         // SAFETY: as for `dealloc`. The caller also promises that the size makes a valid layout.
-        unsafe {
+        checked(unsafe {
             match (layout.size(), size) {
                 (HUGE.., HUGE..) => System.realloc(block, layout, size),
                 (..HUGE, ..HUGE) => {
@@ -68,7 +72,7 @@ unsafe impl GlobalAlloc for Allocator {
                     moved
                 }
             }
-        }
+        })
     }
 }
 
@@ -96,10 +100,57 @@ pub fn use_huge_pages() {
     }
 }
 
-/// Otherwise mimalloc keeps them until it next takes or frees a page, which may be never.
-pub fn release_free_pages() {
-    // SAFETY: this may be called at any time, from any thread.
-    unsafe { mimalloc::mi_collect(true) }
+#[inline(always)]
+fn checked(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        expect_abort();
+    }
+    block
+}
+
+/// Some callers cope with a failed allocation. For the others Rust aborts, which is to be an error.
+#[cold]
+fn expect_abort() {
+    #[cfg(unix)]
+    {
+        extern "C" fn on_abort(_: i32) {
+            give_up("joke: the system has no more memory for the script\n");
+        }
+        // SAFETY: the handler makes only calls that are allowed in one.
+        unsafe { nix::libc::signal(nix::libc::SIGABRT, on_abort as *const () as usize) };
+    }
+}
+
+/// Ends the process from where nothing may be allocated or locked.
+pub fn give_up(message: &str) -> ! {
+    // Another thread writes out what has been printed, well within this time.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    #[cfg(unix)]
+    // SAFETY: the pointer and the length are the message's.
+    unsafe {
+        nix::libc::write(nix::libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+        nix::libc::_exit(crate::FAILURE_STATUS)
+    }
+    #[cfg(not(unix))]
+    panic!("{message}")
+}
+
+/// Gives the system the pages that hold nothing.
+pub fn release_free_memory() {
+    // SAFETY: neither touches a block that is in use.
+    unsafe {
+        mimalloc::mi_collect(true);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        nix::libc::malloc_trim(0);
+    }
+}
+
+pub fn page_size() -> usize {
+    #[cfg(unix)]
+    // SAFETY: this only reads a setting.
+    return unsafe { nix::libc::sysconf(nix::libc::_SC_PAGESIZE) } as usize;
+    #[cfg(not(unix))]
+    4096
 }
 
 /// Ends the process at once. Otherwise mimalloc would first visit every page to give it back.

@@ -3,6 +3,7 @@
 mod allocator;
 mod debug;
 mod debugger;
+mod footprint;
 mod node_flags;
 mod options;
 mod repl;
@@ -22,6 +23,7 @@ const FAILURE_STATUS: i32 = 1;
 
 fn main() {
     let options = Options::from_command_line();
+    footprint::set_limit(options.memory_limit());
     joke::tools::allow_compiler_threads();
     joke::tools::before_huge_source(allocator::use_huge_pages);
     if let Some(folder) = options.cache_folder() {
@@ -80,7 +82,7 @@ fn status_after(cx: &mut Context, error: &Error, debugger: Option<&debugger::Run
 fn new_context(options: &Options) -> Context {
     let mut builder = Context::builder()
         .memory_limit(options.memory_limit())
-        .after_heap_shrinks(allocator::release_free_pages)
+        .after_heap_shrinks(allocator::release_free_memory)
         .jit(!options.no_jit)
         .console(true)
         .timers(true)

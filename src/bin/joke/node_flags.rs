@@ -36,6 +36,10 @@ pub struct NodeFlags {
     #[arg(long, value_name = "TYPE", conflicts_with_all = ["module", "script"])]
     pub input_type: Option<InputType>,
 
+    /// Show the original places in stack traces, for code that has source maps
+    #[arg(long)]
+    enable_source_maps: bool,
+
     /// Print no warnings
     #[arg(long)]
     no_warnings: bool,

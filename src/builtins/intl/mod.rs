@@ -1,5 +1,6 @@
 //! `Intl`, as a binding to ICU4X: <https://tc39.es/ecma402/>
 
+mod cldr;
 pub mod collator;
 mod data;
 pub mod date_time;
@@ -39,7 +40,7 @@ pub static INTL: Intrinsic = Intrinsic::object(&[
 
 /// <https://tc39.es/ecma402/#sec-intl.getcanonicallocales>
 fn get_canonical_locales(cx: &mut Context, args: Args) -> Result<Local> {
-    let locales = negotiate::requested_locales(cx, args.get(cx, 0))?;
+    let locales = negotiate::locale_list(cx, args.get(cx, 0), negotiate::to_locale)?;
     options::string_array(cx, locales)
 }
 

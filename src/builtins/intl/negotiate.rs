@@ -50,8 +50,24 @@ fn canonical_value(key: Key, value: Value) -> Value {
     renamed.and_then(|row| row.2.parse().ok()).unwrap_or(value)
 }
 
-/// <https://tc39.es/ecma402/#sec-canonicalizelocalelist>
+/// The locales to choose among. A language of five to eight letters is well formed, though ICU4X cannot
+/// hold it. None has any data, so it counts as the unknown language.
 pub fn requested_locales(cx: &mut Context, locales: Local) -> Result<Vec<Locale>> {
+    locale_list(cx, locales, |cx, value| {
+        let tag = value.as_string().map(|tag| tag.to_utf8(cx)).unwrap_or_default();
+        let rest = tag.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+        let unknown =
+            (5..=8).contains(&(tag.len() - rest.len())).then(|| parse(&format!("und{rest}")));
+        unknown.flatten().map_or_else(|| to_locale(cx, value), Ok)
+    })
+}
+
+/// <https://tc39.es/ecma402/#sec-canonicalizelocalelist>
+pub fn locale_list(
+    cx: &mut Context,
+    locales: Local,
+    to_locale: fn(&mut Context, Local) -> Result<Locale>,
+) -> Result<Vec<Locale>> {
     if locales.is_undefined() {
         return Ok(Vec::new());
     }

@@ -15,6 +15,7 @@ pub use crate::inspect::{
 pub use debugger::{Debugger, Frame, Pause, PauseHandle, PauseReason, Variable};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
+pub use crate::runtime::MemoryPressure;
 
 /// The ways to see inside a context, from [`Context::tools`]. None of them costs anything
 /// until it is used. The guide is `docs/inspecting.md`.

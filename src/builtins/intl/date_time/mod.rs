@@ -3,6 +3,7 @@
 mod pattern;
 mod range;
 mod request;
+mod skeleton;
 #[cfg(feature = "temporal")]
 pub mod temporal;
 mod writer;
@@ -205,7 +206,9 @@ impl DateTimeFormat {
         }
         let fields = self.request.for_subject(subject).ok_or_else(|| no_such_fields(cx))?;
         let refusal = || unsupported(cx, "this set of date and time fields");
-        let mut pattern = Pattern::new(self.preferences, &fields).ok_or_else(refusal)?;
+        let pattern =
+            self.exact_pattern(&fields).or_else(|| Pattern::new(self.preferences, &fields));
+        let mut pattern = pattern.ok_or_else(refusal)?;
         if let Some(cycle) = self.hour_cycle {
             pattern.set_hour_cycle(cycle);
         }
@@ -215,6 +218,21 @@ impl DateTimeFormat {
         let layout = Rc::new(Layout { subject, fields, pattern, writer, lacks_day_periods });
         self.layouts.borrow_mut().push(layout.clone());
         Ok(layout)
+    }
+
+    /// Only the Gregorian calendar has these. Two others write a date in numbers just as it does.
+    fn exact_pattern(&self, fields: &Request) -> Option<Pattern> {
+        let is_numeric =
+            matches!(fields.month, None | Some("numeric" | "2-digit")) && fields.era.is_none();
+        let locale = &self.resolved.locale;
+        match (self.calendar, locale.id.language.as_str()) {
+            ("gregory" | "iso8601", _) => {}
+            ("buddhist", "th") | ("persian", "fa") if is_numeric => {}
+            _ => return None,
+        }
+        let cycle =
+            fields.hour.map(|_| self.hour_cycle.unwrap_or_else(|| default_hour_cycle(locale)));
+        Pattern::parse(&skeleton::pattern(locale, fields, matches!(cycle, Some("h11" | "h12")))?)
     }
 
     fn prepare(&self, cx: &Context, value: &Value) -> Result<(Rc<Layout>, Moment)> {

@@ -1,4 +1,4 @@
-//! From a request to a pattern.
+//! From a request to a pattern, where `skeleton` has none.
 //!
 //! ICU4X has patterns for a few sets of fields, in three lengths. ECMA-402 allows any fields, each
 //! with its own width. So this takes the nearest pattern, drops what is not wanted and sets widths.
@@ -14,7 +14,6 @@ use icu::datetime::{DateTimeFormatter, DateTimeFormatterPreferences};
 
 /// Patterns can depend on the date. This one is in the current era, and not on the hour.
 const SAMPLE_TIME: i64 = 1_700_000_000_000;
-const NARROW_SPACE: PatternItem = PatternItem::Literal('\u{202f}');
 
 pub struct Pattern {
     pub items: Vec<PatternItem>,
@@ -31,11 +30,12 @@ impl Pattern {
         if !request.has_style() {
             pattern.fields_mut().for_each(|field| adjust(field, request));
         }
-        // Scripts parse what they format, and expect a plain space before "PM".
-        for item in pattern.items.iter_mut().filter(|item| **item == NARROW_SPACE) {
-            *item = PatternItem::Literal(' ');
-        }
         Some(pattern)
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let pattern = icu::datetime::pattern::DateTimePattern::try_from_pattern_str(text).ok()?;
+        Some(Self { items: runtime::Pattern::from(pattern).items.to_vec() })
     }
 
     fn nearest(

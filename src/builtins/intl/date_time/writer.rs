@@ -14,6 +14,8 @@ use icu::datetime::scaffold::CldrCalendar;
 use icu_provider::DataProvider;
 use writeable::TryWriteable;
 
+const NARROW_SPACE: char = '\u{202f}';
+
 pub type Writer = Box<dyn Fn(&Moment) -> Parts>;
 
 /// ICU4X takes patterns other than its own only for a calendar that is known when compiling.
@@ -60,6 +62,13 @@ where
         let mut parts = Parts::new();
         // For a name that it lacks, ICU4X writes the code or number and reports that it did.
         _ = names.with_pattern_unchecked(&pattern).format(&input).try_write_to_parts(&mut parts);
-        parts
+        if parts.text.contains(NARROW_SPACE) { with_plain_spaces(&parts) } else { parts }
     }))
+}
+
+/// Scripts parse what they format, and expect a plain space before "PM". Some names have such a space too.
+fn with_plain_spaces(parts: &Parts) -> Parts {
+    let mut plain = Parts::new();
+    parts.iter().for_each(|(kind, text)| plain.push(kind, &text.replace(NARROW_SPACE, " ")));
+    plain
 }

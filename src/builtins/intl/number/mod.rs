@@ -7,6 +7,7 @@ mod amount;
 mod digits;
 mod notation;
 pub(super) mod style;
+mod symbols;
 pub(super) mod units;
 
 pub(super) use {amount::Amount, digits::Digits, notation::Notation};
@@ -67,6 +68,7 @@ pub(super) struct NumberFormat {
     pub rules: PluralRules,
     look: Look,
     style: Style,
+    symbols: symbols::Symbols,
     formatter: DecimalFormatter,
 }
 
@@ -138,7 +140,8 @@ impl NumberFormat {
             data::loaded(cx, DecimalFormatter::try_new(locale.into(), grouping.into()))?;
         let rules = data::loaded(cx, PluralRules::try_new_cardinal(locale.into()))?;
         let style = Style::load(cx, &look.choice, locale, &numbering_system)?;
-        Ok(Self { resolved, numbering_system, rules, look, style, formatter })
+        let symbols = symbols::Symbols::load(locale, &numbering_system, &look);
+        Ok(Self { resolved, numbering_system, rules, look, style, symbols, formatter })
     }
 
     /// <https://tc39.es/ecma402/#sec-partitionnumberpattern>
@@ -160,7 +163,7 @@ impl NumberFormat {
                 (self.take_sign(&mut large), large, 0)
             }
             Amount::NaN => {
-                unsigned.push("nan", "NaN");
+                unsigned.push("nan", self.symbols.nan);
                 (self.take_sign(&mut Decimal::from(0)), Decimal::from(100), 0)
             }
         };
@@ -193,13 +196,16 @@ impl NumberFormat {
     }
 
     fn write_digits(&self, parts: &mut Parts, scaled: &Decimal, exponent: i16) {
-        let digits = |parts: &mut Parts| parts.write(&self.formatter.format(scaled));
+        let digits = |parts: &mut Parts| match self.symbols.change_anything() {
+            true => self.symbols.write(parts, &Parts::of(&self.formatter.format(scaled))),
+            false => parts.write(&self.formatter.format(scaled)),
+        };
         match self.look.notation.compact_pattern(scaled, exponent, &self.rules) {
             Some(pattern) => style::fill(parts, pattern, "compact", digits),
             None => digits(parts),
         }
         if self.look.notation.shows_exponent() {
-            parts.push("exponentSeparator", "E");
+            parts.push("exponentSeparator", self.symbols.exponent);
             for (kind, text) in Parts::of(&self.formatter.format(&exponent.into())).iter() {
                 match kind {
                     "minusSign" => parts.push_trimmed("exponentMinusSign", text),

@@ -1,6 +1,7 @@
 //! What goes around a number's digits: its sign, and a percent sign, currency or unit.
 
 use super::units;
+use crate::builtins::intl::cldr::NUMBERS;
 use crate::builtins::intl::data::{self, Experimental};
 use crate::builtins::intl::options::{Options, Record, Word, unsupported};
 use crate::builtins::intl::parts::{LITERAL, Parts};
@@ -106,7 +107,7 @@ pub enum Style {
         names: Option<DataPayload<CurrencyExtendedDataV1>>,
         code: String,
     },
-    Unit(units::Names),
+    Unit(units::Unit),
 }
 
 /// A number that is ready to be put in a pattern.
@@ -129,7 +130,7 @@ impl Style {
             Choice::Unit { unit, display: "short" | "narrow" } if unit == "percent" => {
                 percent("unit")
             }
-            Choice::Unit { unit, display } => units::names(locale, unit, display)
+            Choice::Unit { unit, display } => units::Unit::load(locale, unit, display)
                 .map(Self::Unit)
                 .ok_or_else(|| unsupported(cx, format_args!("unit: \"{unit}\""))),
             Choice::Currency { code, display: "name", .. } => Ok(Self::Name {
@@ -138,9 +139,11 @@ impl Style {
                 code: code.clone(),
             }),
             Choice::Currency { code, display, sign } => {
+                // Where a locale has only the code, ICU4X would give the symbol of its parent.
+                let has_symbol = NUMBERS.of(locale).is_none_or(|values| values.get(code).is_some());
                 let widths: &[&str] = match *display {
                     "narrowSymbol" => &["n", "s"],
-                    "symbol" => &["s"],
+                    "symbol" if has_symbol => &["s"],
                     _ => &[],
                 };
                 let found = widths.iter().find_map(|width| {
@@ -209,8 +212,14 @@ impl Style {
                 let pattern = patterns.get().get(operands, rules);
                 fill_two(parts, pattern, push_signed_literal, signed, ("currency", name));
             }
-            Self::Unit(names) => {
-                fill(parts, names.get().get((body.operands)(), rules), "unit", signed)
+            Self::Unit(unit) => {
+                let pattern = unit.pattern((body.operands)(), rules);
+                let Some((before, after)) = pattern.split_once(units::NUMBER) else {
+                    return parts.push_trimmed("unit", &pattern);
+                };
+                parts.push_trimmed("unit", before);
+                signed(parts);
+                parts.push_trimmed("unit", after);
             }
         }
     }

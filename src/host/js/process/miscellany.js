@@ -7,7 +7,8 @@ import { requireFunction, requireObject } from "../support/validate.js";
 
 /** The flags that joke takes from `NODE_OPTIONS`. */
 const FLAGS = `-r --require --import --no-warnings --disable-warning --redirect-warnings
-  --trace-warnings --no-deprecation --throw-deprecation --trace-deprecation --unhandled-rejections`.split(
+  --trace-warnings --no-deprecation --throw-deprecation --trace-deprecation --unhandled-rejections
+  --enable-source-maps`.split(
   /\s+/,
 );
 
