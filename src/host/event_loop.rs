@@ -199,7 +199,10 @@ fn run_to_end(cx: &mut Context) -> Result<i32> {
     process::finish(cx).or_else(|thrown| {
         process::handle_uncaught(cx, thrown)?;
         process::finish(cx)
-    })
+    })?;
+    // The jobs that the `exit` listeners have queued, which `process.exit` would not wait for.
+    cx.run_jobs()?;
+    process::finish(cx)
 }
 
 fn sleep(cx: &Context, until: Option<Instant>) -> Result<()> {

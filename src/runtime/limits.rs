@@ -2,7 +2,7 @@
 
 use super::{Context, MemoryPressure, Result, Throw};
 use crate::base::stack::StackLimit;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -58,6 +58,7 @@ pub(super) struct Limits {
     /// The heap's count of activity, and when it was first seen to be that.
     quiet_since: Cell<Option<(u64, Instant)>>,
     reclaimer: Cell<Reclaimer>,
+    pub share: OnceCell<super::Share>,
 }
 
 impl Default for Limits {
@@ -70,6 +71,7 @@ impl Default for Limits {
             stop: Cell::new(None),
             quiet_since: Cell::new(None),
             reclaimer: Cell::new(|_, _| {}),
+            share: OnceCell::new(),
         }
     }
 }
@@ -257,6 +259,10 @@ impl Context {
 
     fn reason_to_stop(&self) -> Option<Stop> {
         let limits = &self.limits;
+        if let Some(share) = limits.share.get() {
+            let memory = &self.heap().memory;
+            memory.limit.set(share.update(memory.in_use()));
+        }
         self.stopped().or(if limits.interrupt.load(Ordering::Relaxed) {
             Some(Stop::Interrupted)
         } else if limits.fuel.get() == Some(0) {

@@ -36,6 +36,7 @@ mod regexp;
 mod scope;
 mod script;
 mod script_cache;
+mod shared_limit;
 mod trace;
 mod values;
 mod watch;
@@ -64,6 +65,7 @@ pub use pressure::MemoryPressure;
 pub use promise::{Capability, PROMISE_SPECIES, PROMISE_THEN, Promise};
 pub use regexp::{Pattern, RegExp};
 pub use scope::{Escape, Variable};
+pub use shared_limit::Share;
 pub use trace::{CallSite, OriginalPlace, PlaceMapper, StackFrame};
 pub use watch::{Collections, Observation, Observer, Sampler};
 

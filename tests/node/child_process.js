@@ -39,7 +39,7 @@ function main() {
     },
     "signal": () => once(spawn("sleep", ["60"], { signal: AbortSignal.abort() }), "exit"),
     "messages": () => echo({ text: "é\n" }),
-    "advanced messages": () => echo(new Map([[1n, new Date(0)]]), { serialization: "advanced" }),
+    "advanced messages": () => echo(new Map([[1n, [new Date(0), Buffer.of(1)]]]), { serialization: "advanced" }),
     "a signal's listener": () => run(`const timer = setTimeout(() => {}, 60000);
       process.on("SIGTERM", (name) => { console.log(name); clearTimeout(timer); }); child_process.execSync("kill " + process.pid)`),
     "a signal's default returns": () => run(`const listen = () => {}; process.on("SIGTERM", listen).off("SIGTERM", listen);
@@ -48,6 +48,7 @@ function main() {
       process.on("uncaughtException", (error) => console.log(error.message)); Promise.reject(new Error("late"))`),
     "rejections": () => run(`process.on("rejectionHandled", () => console.log("handled"));
       process.on("unhandledRejection", (reason, promise) => setImmediate(() => promise.catch(console.log))); Promise.reject(1)`),
+    "exit runs no more jobs": () => run("Promise.resolve(1).then(console.log); process.exit(2)"),
     "--unhandled-rejections": () => run("Promise.reject(1)", "--unhandled-rejections=none"),
   });
 }

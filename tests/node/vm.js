@@ -6,6 +6,7 @@ const run = (code, options) => vm.runInContext(code, context, options);
 
 check({
   "variables are properties": () => (run("var a = given + 1; b = 3; function c() {} let d = 4"), context),
+  "a function is declared again": () => (run("function c() { return 2 }"), run("c()")),
   "both ways": () => ((context.a = 7), run("a + d + this.b + globalThis.given")),
   "deleting": () => [run("delete b"), "b" in context],
   "builtins are its own": () => [run("[]") instanceof Array, run("[] instanceof Array"), run("typeof process")],

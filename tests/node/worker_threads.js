@@ -44,6 +44,11 @@ check({
     await reply(worker);
     return worker.terminate();
   },
+  "its files are closed": async () => {
+    const worker = start("parentPort.postMessage(require('node:fs').openSync('/dev/null'))");
+    const [fd] = await Promise.all([reply(worker), once(worker, "exit")]);
+    return require("node:fs").fstatSync(fd);
+  },
   "env, argv": () => reply(start("parentPort.postMessage([{ ...process.env }, process.argv[2]])", { env: { A: 1 }, argv: [2] })),
   "stdin, stdout": async () => {
     const worker = start("console.log('got'); process.stdin.pipe(process.stdout)", { stdin: true, stdout: true });

@@ -4,7 +4,7 @@
 
 use crate::builtins::date::set_time_zone;
 use crate::heap::{ObjectRef, ProxyData, State};
-use crate::host::errors::put_text;
+use crate::host::errors::{self, put_text};
 use crate::runtime::*;
 
 const TIME_ZONE: &str = "TZ";
@@ -45,10 +45,14 @@ fn define_variable(cx: &mut Context, args: Args) -> Result<Local> {
     let descriptor = Descriptor::from_value(cx, args.get(cx, 2))?;
     let flags = [descriptor.writable, descriptor.enumerable, descriptor.configurable];
     let Some(value) = descriptor.value.filter(|_| !flags.contains(&Some(false))) else {
-        return Err(cx.type_error("'process.env' takes only plain values that can be changed"));
+        let message = "'process.env' takes only plain values that can be changed";
+        let code = "ERR_INVALID_OBJECT_DEFINE_PROPERTY";
+        return Err(errors::coded(cx, ErrorKind::TypeError, code, message));
     };
     let text = value.to_string(cx)?;
-    variables.create_data_property(cx, name, text)?;
+    if name.length(cx) > 0 {
+        variables.create_data_property(cx, name, text)?;
+    }
     if name.text(cx) == TIME_ZONE {
         set_time_zone(cx, Some(&text.to_utf8(cx)));
     }

@@ -33,7 +33,6 @@ pub fn finish(cx: &mut Context) -> Result<i32> {
     {
         process.try_set(cx, "_exiting", Local::TRUE, process.into())?;
         emit(cx, "exit", &[exit_status(cx).unwrap_or(0).into()])?;
-        cx.run_jobs()?;
     }
     output::try_flush(cx)?;
     Ok(exit_status(cx).unwrap_or(0))

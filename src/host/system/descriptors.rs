@@ -11,13 +11,28 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, IntoRawFd, OwnedFd, RawFd};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 const STANDARD: std::ops::RangeInclusive<RawFd> = 0..=2;
 
-/// A context shares this with its workers. A standard descriptor that was closed has no file.
+/// A standard descriptor that was closed has no file.
+type Table = Mutex<HashMap<RawFd, Option<Arc<File>>>>;
+
+/// A context shares its table with its workers.
 #[derive(Clone, Default)]
-pub struct Descriptors(Arc<Mutex<HashMap<RawFd, Option<Arc<File>>>>>);
+pub struct Descriptors(Arc<Table>, Option<Arc<Opened>>);
+
+/// What a worker has opened, which is closed when it has gone.
+struct Opened(Arc<Table>, Mutex<HashMap<RawFd, Weak<File>>>);
+
+impl Drop for Opened {
+    fn drop(&mut self) {
+        // A file that is gone was closed, and its number may now be another's.
+        let opened = lock(&self.1);
+        let is_ours = |number: &RawFd| opened.get(number).is_some_and(|it| it.strong_count() > 0);
+        lock(&self.0).retain(|number, _| !is_ours(number));
+    }
+}
 
 #[derive(Default)]
 struct Installed(RefCell<Descriptors>);
@@ -27,14 +42,22 @@ impl Descriptors {
         cx.extension::<Installed>().0.borrow().clone()
     }
 
+    pub fn for_worker(&self, closes_what_it_opens: bool) -> Self {
+        let opened = || Arc::new(Opened(self.0.clone(), Mutex::default()));
+        Self(self.0.clone(), closes_what_it_opens.then(opened))
+    }
+
     pub fn install(self, cx: &Context) {
         cx.extension::<Installed>().0.replace(self);
     }
 
     pub fn register(&self, descriptor: impl Into<OwnedFd>) -> RawFd {
-        let file = File::from(descriptor.into());
+        let file = Arc::new(File::from(descriptor.into()));
         let number = file.as_raw_fd();
-        lock(&self.0).insert(number, Some(file.into()));
+        if let Some(opened) = &self.1 {
+            lock(&opened.1).insert(number, Arc::downgrade(&file));
+        }
+        lock(&self.0).insert(number, Some(file));
         number
     }
 

@@ -96,7 +96,7 @@ struct Birth {
     settings: Settings,
     options: Options,
     deadline: Option<Instant>,
-    memory_limit: usize,
+    memory: Share,
     family: Arc<Family>,
     id: u32,
     #[cfg(unix)]
@@ -111,11 +111,14 @@ fn texts(cx: &mut Context, request: Local, key: &str) -> Result<Vec<String>> {
     list.into_iter().map(|text| to_text(cx, text)).collect()
 }
 
-/// `(callback, end, { argv, execArgv, memory, stack })`, with sizes in MiB. Gives
+/// `(callback, end, { argv, execArgv, memory, stack, trackUnmanagedFds })`, with sizes in MiB. Gives
 /// `[handle, operation, id]`, and calls back with `[status, isOutOfMemory]`.
 fn spawn(cx: &mut Context, args: Args) -> Result<Local> {
     if cx.fuel().is_some() {
         return Err(node::absent::not_supported(cx, "A worker under a limit on fuel"));
+    }
+    if !cx.shared_limit().has_room_for_a_context() {
+        return Err(cannot_start(cx, "there is no room under the memory limit"));
     }
     let (request, family, leash) = (args.get(cx, 2), Family::of(cx), Arc::<Leash>::default());
     let mut options = cx.extension::<Installed>().0.borrow().clone();
@@ -123,16 +126,17 @@ fn spawn(cx: &mut Context, args: Args) -> Result<Local> {
         (texts(cx, request, "argv")?, texts(cx, request, "execArgv")?);
     let mut bytes = |key| Ok((request.get(cx, key)?.to_number(cx)? * MEBIBYTE) as usize);
     let (memory, stack) = (bytes("memory")?, bytes("stack")?);
+    let is_tidy = request.get(cx, "trackUnmanagedFds")?.to_boolean(cx);
     let id = family.last_id.fetch_add(1, Ordering::Relaxed) + 1;
     let birth = Birth {
         settings: cx.settings(),
         options,
         deadline: cx.deadline(),
-        memory_limit: memory.min(cx.heap().memory.limit.get()),
+        memory: Share::new(cx.shared_limit(), memory),
         family,
         id,
         #[cfg(unix)]
-        descriptors: super::system::descriptors::Descriptors::of(cx),
+        descriptors: super::system::descriptors::Descriptors::of(cx).for_worker(is_tidy),
         leash: leash.clone(),
         end: ports::take_end(cx, args.get(cx, 1)).ok_or_else(|| cx.type_error("Not a port"))?,
     };
@@ -142,17 +146,21 @@ fn spawn(cx: &mut Context, args: Args) -> Result<Local> {
     let thread = thread.stack_size(stack.clamp(*STACK_SIZES.start(), *STACK_SIZES.end()));
     if let Err(error) = thread.spawn(move || ticket.finish(live(birth))) {
         reactor::cancel(cx, operation);
-        let message = format!("Worker initialization failure: {error}");
-        return Err(super::errors::coded(cx, ErrorKind::Error, "ERR_WORKER_INIT_FAILED", message));
+        return Err(cannot_start(cx, &error.to_string()));
     }
     reactor::attach(cx, operation, Handle(leash.clone()));
     let handle = cx.new_stateful(None, Handle(leash), []);
     Ok(cx.new_array(&[handle.into(), operation.into(), id.into()]).into())
 }
 
+fn cannot_start(cx: &Context, reason: &str) -> Throw {
+    let message = format!("Worker initialization failure: {reason}");
+    super::errors::coded(cx, ErrorKind::Error, "ERR_WORKER_INIT_FAILED", message)
+}
+
 fn live(birth: Birth) -> (i32, bool) {
     let cx = &mut Context::new(birth.settings);
-    cx.heap().memory.limit.set(birth.memory_limit);
+    cx.take_share(birth.memory);
     cx.set_deadline(birth.deadline);
     let role = cx.extension::<Role>();
     role.family.replace(birth.family);

@@ -7,7 +7,7 @@ mkfifo "$folder/pipe"
 head -500 "$folder/pipe" | tail -1
 kill -KILL $!
 for signal in INT TERM HUP; do
-  "$1" -e "$lines process.kill(process.pid, 'SIG$signal'); for (;;);" | tail -1
+  env --default-signal "$1" -e "$lines process.kill(process.pid, 'SIG$signal'); for (;;);" | tail -1
   echo "status ${PIPESTATUS[0]}"
 done
 # This signal comes from outside, once the script has said that all is printed.

@@ -6,6 +6,6 @@ exec 3<>silent
 for code in 'fs.readFileSync(0)' 'fs.writeFileSync("silent", Buffer.alloc(1 << 20))' 'fs.openSync("unopened")' \
   'child_process.execFileSync("sleep", ["100"])' 'require("crypto").pbkdf2Sync("", "", 2e9, 8, "md5")' \
   'new worker_threads.Worker("for (;;);", { eval: true })'; do
-  "$1" --timeout 300ms -e "$code" <&3 2>&1 | grep -c 'passed its time limit' &
+  "$1" --timeout 300ms -e "$code" <&3 2>&1 | grep -c -m1 'passed its time limit' &
 done
 wait

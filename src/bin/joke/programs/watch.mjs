@@ -32,11 +32,16 @@ function follow(path) {
   folders.set(folder, watch(folder, { throwIfNoEntry: false }, notice));
 }
 
+function followListed() {
+  readFileSync(list, "utf8").split("\0").slice(0, -1).forEach(follow);
+}
+
 function start() {
   writeFileSync(list, "");
   const env = { ...process.env, JOKE_WATCH_LIST: list };
   child = spawn(process.execPath, command, { env, stdio: "inherit" });
   child.on("exit", (code) => {
+    followListed();
     child = undefined;
     console.error(
       `${code === 0 ? "Completed" : "Failed"} running '${file}'. Waiting for file changes before restarting...`,
@@ -68,6 +73,6 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   process.on(signal, () => stop(signal, () => process.exit(128 + constants.signals[signal])));
 }
 writeFileSync(list, "");
-watch(list, () => readFileSync(list, "utf8").split("\0").slice(0, -1).forEach(follow));
+watch(list, followListed);
 follow(resolve(file));
 start();

@@ -144,8 +144,9 @@ export function connect(target, fd, serialization, onClose) {
     target.connected = false;
     return socket.destroySoon();
   };
-  return (/** @type {boolean} */ isWanted) =>
+  const setWanted = (/** @type {boolean} */ isWanted) =>
     void (isRefChosen || (isWanted ? socket.ref() : socket.unref()));
+  return { socket, setWanted };
 }
 
 /** The channel keeps a child running only while the child listens to it. @param {any} process */
@@ -155,7 +156,7 @@ export function connectToParent(process) {
   delete process.env.NODE_CHANNEL_SERIALIZATION_MODE;
   if (system.kindOf(Number(number)) !== "pipe") return;
   const fd = Number(number) > 2 ? system.adopt(Number(number)) : Number(number);
-  const setWanted = connect(process, fd, mode === "advanced" ? mode : "json", () => {});
+  const { setWanted } = connect(process, fd, mode === "advanced" ? mode : "json", () => {});
   /** @param {unknown} event */
   const isOurs = (event) => event === "message" || event === "disconnect";
   const update = () =>

@@ -20,6 +20,8 @@ export class ChildProcess extends EventEmitter {
   #operation;
   /** How many of the child and its outputs have yet to close. */
   #openCount = 1;
+  /** @type {object[]} */
+  #outputs = [];
   /** Sends a signal, even if the script has changed `pid`. @type {(signal: number) => void} */
   #signal;
 
@@ -45,7 +47,7 @@ export class ChildProcess extends EventEmitter {
     try {
       let pid;
       [pid, this.#operation, ends] = system.spawn(
-        (error, ending) => this.#finish(error, ending),
+        (error, ending) => this.#catchUp(error, ending),
         request,
       );
       this.pid = pid;
@@ -71,8 +73,10 @@ export class ChildProcess extends EventEmitter {
     }
     if (channelIndex >= 0) {
       this.#openCount++;
-      load("child_process/channel.js").connect(this, ends[channelIndex], serialization, () =>
-        this.#closeOne(),
+      this.#outputs.push(
+        load("child_process/channel.js").connect(this, ends[channelIndex], serialization, () =>
+          this.#closeOne(),
+        ).socket,
       );
     }
   }
@@ -83,6 +87,7 @@ export class ChildProcess extends EventEmitter {
     const socket = new Socket(fd, { readable: index > 0, writable: index === 0 || index > 2 });
     if (index === 0) return socket;
     this.#openCount++;
+    this.#outputs.push(socket);
     socket.on("close", () => this.#closeOne());
     if (fd === undefined) socket.push(null);
     // Reading starts at once, so that a child that prints little is never kept waiting.
@@ -90,9 +95,18 @@ export class ChildProcess extends EventEmitter {
     return socket;
   }
 
+  /** Scripts expect a child's last words before its exit. @param {any} error @param {[number?, number?]} ending */
+  #catchUp(error, ending) {
+    this.#operation = undefined;
+    try {
+      for (const socket of this.#outputs) load("system/pipe.js").Socket.catchUp(socket);
+    } finally {
+      nextTick(() => this.#finish(error, ending));
+    }
+  }
+
   /** @param {any} error @param {[number?, number?]} [ending] */
   #finish(error, [code, signal] = []) {
-    this.#operation = undefined;
     this.exitCode = error ? error.errno : (code ?? null);
     this.signalCode = signalName(signal);
     this.stdin?.destroy();

@@ -6,6 +6,7 @@ import { isArrayBufferView } from "joke:types";
 import {
   optionalSignal,
   requireBoolean,
+  requireInteger,
   requireObject,
   requireOneOf,
   requireString,
@@ -56,9 +57,7 @@ function requireKinds(options) {
     if (isGiven(options[key])) requireBoolean(options[key], `options.${key}`);
   }
   for (const key of ["uid", "gid"]) {
-    const id = options[key];
-    if (isGiven(id) && (typeof id !== "number" || id !== (id | 0)))
-      throw invalidType(`options.${key}`, "of type int32", id);
+    if (isGiven(options[key])) requireInteger(options[key], `options.${key}`, 0, 2 ** 31 - 1);
   }
   const { shell, argv0 } = options;
   if (isGiven(shell) && typeof shell !== "boolean" && typeof shell !== "string") {

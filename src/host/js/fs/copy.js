@@ -110,7 +110,14 @@ class Copier {
     }
     if (existing && source.isDirectory() !== existing.isDirectory()) {
       const reason = source.isDirectory() ? "ERR_FS_CP_DIR_TO_NON_DIR" : "ERR_FS_CP_NON_DIR_TO_DIR";
-      throw refusal(reason, `cannot overwrite ${toText(to)} with ${toText(from)}`, to);
+      const [old, fresh] = [existing, source].map((it) =>
+        it.isDirectory() ? "directory" : "non-directory",
+      );
+      throw refusal(
+        reason,
+        `cannot overwrite ${old} ${toText(to)} with ${fresh} ${toText(from)}`,
+        to,
+      );
     }
     if (source.isFIFO())
       throw refusal("ERR_FS_CP_FIFO_PIPE", `cannot copy a FIFO pipe: ${toText(from)}`, to);

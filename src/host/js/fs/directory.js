@@ -3,6 +3,7 @@
 import { codedError } from "joke:errors";
 import * as system from "joke:files";
 import { builtin } from "joke:host";
+import { missingArguments } from "../support/errors.js";
 import { Queue } from "../support/queue.js";
 import { requireFunction, requireInteger } from "../support/validate.js";
 import { MAX_UINT32, booleanOption, childPath, toOptions, toPath } from "./arguments.js";
@@ -41,6 +42,7 @@ export class Dir {
 
   /** @param {unknown} listing @param {any} path @param {{ bufferSize: number, encoding: string, recursive: boolean }} settings */
   constructor(listing, path, settings) {
+    if (listing === undefined) throw missingArguments("handle");
     this.#listing = listing;
     this.#path = this.#folder = path;
     this.#settings = settings;

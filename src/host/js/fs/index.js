@@ -53,10 +53,13 @@ const fs = {
     return new Blob([await promised(contents.readFile, toPath(path))], { type });
   },
 
-  createReadStream: (/** @type {unknown} */ path, /** @type {unknown} */ options) =>
-    new fs.ReadStream(path, options),
-  createWriteStream: (/** @type {unknown} */ path, /** @type {unknown} */ options) =>
-    new fs.WriteStream(path, options),
+  // Not methods, since scripts call them with `new` too.
+  createReadStream: function (/** @type {unknown} */ path, /** @type {unknown} */ options) {
+    return new fs.ReadStream(path, options);
+  },
+  createWriteStream: function (/** @type {unknown} */ path, /** @type {unknown} */ options) {
+    return new fs.WriteStream(path, options);
+  },
 
   Dirent,
   Stats,

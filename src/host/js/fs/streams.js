@@ -130,10 +130,11 @@ function destroy(stream, cause, callback) {
       destroy(stream, cause || error, callback),
     );
   if (typeof fd !== "number") return callback(cause);
-  stream.fd = null;
   /** @param {unknown} [earlier] */
-  const close = (earlier) =>
+  const close = (earlier) => {
     stream[CALLS].close(fd, (/** @type {any} */ error) => callback(earlier || error || cause));
+    stream.fd = null;
+  };
   return stream.flush ? stream[CALLS].fsync(fd, close) : close();
 }
 

@@ -44,6 +44,13 @@ export class Socket extends Duplex {
     socket.on("resume", wake).on("newListener", wake);
   }
 
+  /** Takes now what the stream is waiting for, if it has come. @param {Socket} socket */
+  static catchUp(socket) {
+    if (socket.#readWait === undefined) return;
+    system.cancel(socket.#readWait);
+    socket.#receive();
+  }
+
   #updateReadWait() {
     if (this.#wantsData && !this.#isSuspended && this.#fd !== undefined) {
       this.#readWait ??= system.whenReady(() => this.#receive(), this.#fd, false);

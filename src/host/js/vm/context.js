@@ -81,10 +81,10 @@ function overlay(sandbox, builtins) {
       const current = Object.hasOwn(sandbox, key)
         ? undefined
         : Reflect.getOwnPropertyDescriptor(builtins, key);
-      const kept = current && {
-        enumerable: current.enumerable,
-        configurable: current.configurable,
-      };
+      const kept = current && { enumerable: current.enumerable, configurable: true };
+      if (current?.writable && descriptor.get === undefined && descriptor.set === undefined) {
+        Object.assign(kept, { writable: true });
+      }
       if (!Reflect.defineProperty(sandbox, key, { ...kept, ...descriptor })) return false;
       const result = Reflect.getOwnPropertyDescriptor(sandbox, key);
       if (isFixed(key)) return Reflect.defineProperty(builtins, key, descriptor);

@@ -4,7 +4,7 @@ import { codedTypeError, invalidType } from "joke:errors";
 import * as ports from "joke:ports";
 import { isArrayBuffer } from "joke:types";
 
-export const { toBytes, fromBytes } = ports;
+export const { fromBytes } = ports;
 
 /** The end of a channel that each port has, or null once it has none. @type {WeakMap<object, object | null>} */
 export const ends = new WeakMap();
@@ -12,6 +12,7 @@ const untransferable = new WeakSet();
 const uncloneable = new WeakSet();
 /** The ports that go with the message that is being packed or unpacked. @type {object[]} */
 let travelling = [];
+let keepsBuffers = false;
 /** @type {{ adopt: (end: object) => object, disown: (port: any) => void } | undefined} */
 let portClass;
 
@@ -30,13 +31,26 @@ const isObject = (value) =>
 /** @param {object} object */
 function describe(object) {
   if (uncloneable.has(object)) throw refusal("Cannot clone object of unsupported type.");
+  if (keepsBuffers && Buffer.isBuffer(object)) return new Uint8Array(object).buffer;
   if (!ends.has(object)) return undefined;
   if (travelling.includes(object)) return travelling.indexOf(object);
   throw refusal("Object that needs transfer was found in message but not listed in transferList");
 }
 
-const revive = (/** @type {number} */ index) => travelling[index];
+/** @param {number | ArrayBuffer} standIn */
+const revive = (standIn) =>
+  typeof standIn === "number" ? travelling[standIn] : Buffer.from(standIn);
 ports.setHooks(describe, revive, false);
+
+/** For another process, where unlike in another thread a `Buffer` is still one. @param {unknown} value */
+export function toBytes(value) {
+  keepsBuffers = true;
+  try {
+    return ports.toBytes(value);
+  } finally {
+    keepsBuffers = false;
+  }
+}
 
 /** @param {unknown} value */
 export function markAsUntransferable(value) {

@@ -128,6 +128,7 @@ export class Worker extends EventEmitter {
         execArgv,
         memory: maxOldGenerationSizeMb + maxYoungGenerationSizeMb,
         stack: stackSizeMb,
+        trackUnmanagedFds: options.trackUnmanagedFds ?? true,
       },
     );
 
