@@ -1,5 +1,6 @@
 //! The globals that the host adds: one row each.
 
+use super::embedded::lazy_export;
 use super::{Piece, console, node, performance, process, timers, web};
 use crate::runtime::*;
 
@@ -15,6 +16,8 @@ static GLOBALS: &[(Piece, Member)] = &[
     (Piece::Timers, method("queueMicrotask", 1, timers::queue_microtask).enumerable()),
     (Piece::Timers, intrinsic("performance", &performance::PERFORMANCE).enumerable()),
     (Piece::Process, accessor("process", process::get_global, process::set_global)),
+    (Piece::Process, lazy_export!("navigator", "web/navigator.js")),
+    (Piece::Process, lazy_export!("Navigator", "web/navigator.js")),
     (Piece::Web, computed("global", |heap, realm| realm.global(heap).into()).enumerable()),
     (Piece::Web, intrinsic("Buffer", &node::buffer::CONSTRUCTOR)),
 ];
@@ -23,6 +26,9 @@ pub(super) fn install_on(cx: &Context, global: Object) {
     let (heap, global) = (cx.heap(), global.inside(cx));
     for (_, member) in GLOBALS.iter().filter(|(piece, _)| piece.is_installed(cx)) {
         member.install(heap, heap.realm(), global);
+    }
+    if Piece::Timers.is_installed(cx) {
+        performance::CLASSES.iter().for_each(|member| member.install(heap, heap.realm(), global));
     }
     if Piece::Web.is_installed(cx) {
         web::GLOBALS.iter().for_each(|member| member.install(heap, heap.realm(), global));

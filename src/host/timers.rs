@@ -1,7 +1,7 @@
 //! `setTimeout`, `setInterval` and `setImmediate`, and the objects that they return.
 
-use super::{errors, event_loop, performance};
-use crate::heap::Persistent;
+use super::{embedded, errors, event_loop, performance};
+use crate::heap::{Heap, ObjectRef, Persistent, Realm, Value};
 use crate::runtime::*;
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
@@ -9,14 +9,39 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 pub static SET_TIMEOUT: Intrinsic =
-    Intrinsic::function("setTimeout", 2, |cx, args| set(cx, args, Kind::Timeout));
+    Intrinsic::function("setTimeout", 2, |cx, args| set(cx, args, Kind::Timeout))
+        .once_filled(|heap, realm, object| add_promise_form(heap, realm, object, &SLEEP));
 pub static SET_INTERVAL: Intrinsic =
     Intrinsic::function("setInterval", 2, |cx, args| set(cx, args, Kind::Interval));
 pub static SET_IMMEDIATE: Intrinsic =
-    Intrinsic::function("setImmediate", 1, |cx, args| set(cx, args, Kind::Immediate));
+    Intrinsic::function("setImmediate", 1, |cx, args| set(cx, args, Kind::Immediate))
+        .once_filled(|heap, realm, object| add_promise_form(heap, realm, object, &NEXT_TURN));
 pub static CLEAR_TIMEOUT: Intrinsic = Intrinsic::function("clearTimeout", 1, clear);
 pub static CLEAR_INTERVAL: Intrinsic = Intrinsic::function("clearInterval", 1, clear);
-pub static CLEAR_IMMEDIATE: Intrinsic = Intrinsic::function("clearImmediate", 1, clear);
+pub static CLEAR_IMMEDIATE: Intrinsic = Intrinsic::function("clearImmediate", 1, |cx, args| {
+    let timer = args.get(cx, 0).as_stateful::<Timer>(cx);
+    if let Some(timer) = timer.filter(|timer| timer.state::<Timer>(cx).kind == Kind::Immediate) {
+        cancel(cx, timer);
+    }
+    Ok(Local::UNDEFINED)
+});
+
+static SLEEP: Intrinsic =
+    Intrinsic::function("", 0, |cx, _| embedded::export(cx, "timers_promises.js", "sleep"));
+static NEXT_TURN: Intrinsic =
+    Intrinsic::function("", 0, |cx, _| embedded::export(cx, "timers_promises.js", "nextTurn"));
+
+/// Gives a function the getter that `util.promisify` looks for.
+fn add_promise_form<'gc>(
+    heap: &Heap<'gc>,
+    realm: Realm<'gc>,
+    function: ObjectRef<'gc>,
+    getter: &'static Intrinsic,
+) {
+    let key = heap.registered_symbol(heap.static_string(name!("nodejs.util.promisify.custom")));
+    let accessor = heap.new_accessor(realm.intrinsic(heap, getter).into(), Value::UNDEFINED);
+    function.put_own(heap, key.into(), accessor.into(), Attributes::ACCESSOR);
+}
 
 static TIMEOUT: Intrinsic =
     Intrinsic::constructor("Timeout", 0, illegal_constructor, Some(&TIMEOUT_PROTOTYPE), &[]);
@@ -42,6 +67,9 @@ const COMMON_METHODS: &[Member] = &[
     method("unref", 0, |cx, args| set_referenced(cx, args, false)),
     method("hasRef", 0, |cx, args| {
         Ok(args.this_stateful::<Timer>(cx)?.state::<Timer>(cx).is_referenced.get().into())
+    }),
+    getter("_destroyed", |cx, args| {
+        Ok(args.this_stateful::<Timer>(cx)?.state::<Timer>(cx).turn.get().is_none().into())
     }),
     symbol_method(WellKnown::Dispose, 0, close),
 ];

@@ -7,6 +7,7 @@ mod footprint;
 mod node_flags;
 mod options;
 mod repl;
+mod test_flags;
 mod watchdog;
 
 use joke::{Context, Error, ErrorKind, Function, Object, Program, Value};

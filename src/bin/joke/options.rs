@@ -69,6 +69,9 @@ pub struct Options {
     node: crate::node_flags::NodeFlags,
 
     #[command(flatten)]
+    tests: crate::test_flags::TestFlags,
+
+    #[command(flatten)]
     pub debug: crate::debug::Flags,
 
     #[command(flatten)]
@@ -116,7 +119,9 @@ impl Options {
             let problem = "--input-type is for code from -e, -p or standard input, not for a file";
             return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, problem));
         }
-        if options.node.watch {
+        if options.tests.test {
+            options.eval = Some("require('node:test')".into());
+        } else if options.node.watch {
             options.flags.retain(|flag| flag != "--watch");
             let command = [&options.operands[..1], &options.flags, &options.operands].concat();
             return Self::for_program(include_str!("programs/watch.mjs"), &command);

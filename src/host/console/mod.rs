@@ -1,54 +1,143 @@
-//! `console`: <https://console.spec.whatwg.org/>
+//! The global `console`: <https://console.spec.whatwg.org/>
+//!
+//! Logging is here, so that it compiles nothing. The other methods are those of `js/console.js`.
 
 mod table;
 
+use super::embedded::{self, lazy_export};
 use super::inspect::{self, InspectOptions};
-use super::{LogLevel, Stream, log, output, performance, process};
+use super::web::interface::{enumerable, new_text, to_text};
+use super::{LogLevel, Stream, log, performance, process};
+use crate::heap::Persistent;
 use crate::runtime::*;
-use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
-use std::fmt::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-pub static CONSOLE: Intrinsic = Intrinsic::object(&[
-    method("log", 0, log).enumerable(),
-    method("info", 0, |cx, args| log_at(cx, args, LogLevel::Info)).enumerable(),
-    method("debug", 0, |cx, args| log_at(cx, args, LogLevel::Debug)).enumerable(),
-    method("warn", 0, |cx, args| log_at(cx, args, LogLevel::Warn)).enumerable(),
-    method("error", 0, |cx, args| log_at(cx, args, LogLevel::Error)).enumerable(),
-    method("dir", 0, dir).enumerable(),
-    method("time", 0, time).enumerable(),
-    method("timeEnd", 0, |cx, args| show_time(cx, args, true)).enumerable(),
-    method("timeLog", 0, |cx, args| show_time(cx, args, false)).enumerable(),
-    method("trace", 0, trace).enumerable(),
-    method("assert", 0, assert).enumerable(),
-    method("clear", 0, clear).enumerable(),
-    method("count", 0, count).enumerable(),
-    method("countReset", 0, count_reset).enumerable(),
-    method("group", 0, group).enumerable(),
-    method("groupEnd", 0, group_end).enumerable(),
-    method("table", 0, table::table).enumerable(),
-    method("dirxml", 0, log).enumerable(),
-    method("groupCollapsed", 0, group).enumerable(),
-    to_string_tag("console"),
+macro_rules! in_javascript {
+    ($($name:literal),*) => {
+        [$(method($name, 0, |cx, args| forward(cx, args, $name)).enumerable()),*]
+    };
+}
+
+pub static CONSOLE: Intrinsic = Intrinsic::object(&enumerable([
+    method("log", 0, log),
+    method("info", 0, |cx, args| log_at(cx, args, LogLevel::Info)),
+    method("debug", 0, |cx, args| log_at(cx, args, LogLevel::Debug)),
+    method("warn", 0, |cx, args| log_at(cx, args, LogLevel::Warn)),
+    method("error", 0, |cx, args| log_at(cx, args, LogLevel::Error)),
+]))
+.with(&[
+    &in_javascript!(
+        "dir",
+        "time",
+        "timeEnd",
+        "timeLog",
+        "trace",
+        "assert",
+        "clear",
+        "count",
+        "countReset",
+        "group",
+        "groupEnd",
+        "table",
+        "dirxml",
+        "groupCollapsed"
+    ),
+    &enumerable([
+        lazy_export!("Console", "console.js"),
+        // These speak to a debugger, and do nothing without one.
+        method("profile", 0, |_, _| Ok(Local::UNDEFINED)),
+        method("profileEnd", 0, |_, _| Ok(Local::UNDEFINED)),
+        method("timeStamp", 0, |_, _| Ok(Local::UNDEFINED)),
+    ]),
+    &[
+        accessor(
+            "_stdout",
+            |cx, _| get_stream(cx, Stream::Output),
+            |cx, args| set_stream(cx, args, Stream::Output),
+        ),
+        accessor(
+            "_stderr",
+            |cx, _| get_stream(cx, Stream::Error),
+            |cx, args| set_stream(cx, args, Stream::Error),
+        ),
+        to_string_tag("console"),
+    ],
+]);
+
+/// `joke:console`
+pub static BINDING: Intrinsic = Intrinsic::object(&[
+    method("print", 2, |cx, args| {
+        let (level, text) = (level_named(cx, args.get(cx, 0))?, to_text(cx, args.get(cx, 1))?);
+        print(cx, level, &text)
+    }),
+    method("usesColours", 1, |cx, args| {
+        let level = level_named(cx, args.get(cx, 0))?;
+        Ok(uses_colours(cx, level).into())
+    }),
+    method("isTerminal", 0, |cx, _| {
+        Ok((Stream::Output.is_terminal() && log::sink(cx).is_none()).into())
+    }),
+    method("setIndentation", 1, |cx, args| {
+        let spaces = args.get(cx, 0).to_uint32(cx)?;
+        cx.extension::<Console>().indentation.set(spaces as usize);
+        Ok(Local::UNDEFINED)
+    }),
+    method("format", 1, inspect::format_with_options),
+    method("drawTable", 3, table::draw_table),
+    method("now", 0, |cx, _| Ok(performance::milliseconds(performance::uptime(cx)).into())),
+    method("formatDuration", 1, |cx, args| {
+        let seconds = args.get(cx, 0).to_number(cx)? / 1e3;
+        new_text(cx, duration(Duration::try_from_secs_f64(seconds).unwrap_or_default()))
+    }),
 ]);
 
 #[derive(Default)]
 struct Console {
-    group_depth: Cell<usize>,
-    counts: RefCell<HashMap<String, u64>>,
-    timers: RefCell<HashMap<String, Instant>>,
+    indentation: Cell<usize>,
+    /// What a script has assigned to `_stdout` and `_stderr`, as test runners do.
+    streams: RefCell<[Option<Persistent>; 2]>,
 }
 
-fn options(cx: &mut Context, level: LogLevel) -> Result<InspectOptions> {
-    let options = InspectOptions::current(cx)?;
-    let is_painted = log::stream(level).has_colours() && log::sink(cx).is_none();
-    Ok(InspectOptions { colours: options.colours || is_painted, ..options })
+impl Console {
+    fn chosen_stream(&self, cx: &Context, stream: Stream) -> Option<Local> {
+        self.streams.borrow()[stream as usize].as_ref().map(|root| cx.persisted(root))
+    }
 }
 
-fn format(cx: &mut Context, level: LogLevel, values: &[Local]) -> Result<String> {
-    let options = options(cx, level)?;
-    inspect::format(cx, values, &options)
+fn get_stream(cx: &mut Context, stream: Stream) -> Result<Local> {
+    match cx.extension::<Console>().chosen_stream(cx, stream) {
+        Some(chosen) => Ok(chosen),
+        None => {
+            let name = if stream == Stream::Output { "stdout" } else { "stderr" };
+            let name = new_text(cx, name)?;
+            embedded::call(cx, "console.js", "standardStream", &[name])
+        }
+    }
+}
+
+fn set_stream(cx: &mut Context, args: Args, stream: Stream) -> Result<Local> {
+    let chosen = args.get(cx, 0).as_object().map(|object| cx.persist(object));
+    cx.extension::<Console>().streams.borrow_mut()[stream as usize] = chosen;
+    Ok(Local::UNDEFINED)
+}
+
+fn forward(cx: &mut Context, args: Args, name: &str) -> Result<Local> {
+    embedded::export(cx, "console.js", "methods")?.invoke(cx, name, &args.rest(cx, 0))
+}
+
+fn level_named(cx: &mut Context, name: Local) -> Result<LogLevel> {
+    Ok(match to_text(cx, name)?.as_str() {
+        "debug" => LogLevel::Debug,
+        "info" => LogLevel::Info,
+        "warn" => LogLevel::Warn,
+        "error" => LogLevel::Error,
+        _ => LogLevel::Log,
+    })
+}
+
+fn uses_colours(cx: &Context, level: LogLevel) -> bool {
+    log::stream(level).has_colours() && log::sink(cx).is_none()
 }
 
 fn print(cx: &mut Context, level: LogLevel, text: &str) -> Result<Local> {
@@ -60,30 +149,30 @@ fn print(cx: &mut Context, level: LogLevel, text: &str) -> Result<Local> {
 
 /// Writes lines, indented for the groups that are open.
 fn write(cx: &mut Context, level: LogLevel, text: &str) -> Result<Local> {
-    let depth = cx.extension::<Console>().group_depth.get();
-    let mut indented = String::new();
-    for line in
-        text.split_inclusive('\n').chain(text.is_empty().then_some("")).filter(|_| depth > 0)
-    {
-        cx.work(depth)?;
-        cx.check_string_length(indented.len())?;
-        indented.extend(std::iter::repeat_n("  ", depth).chain([line]));
-    }
-    if text.ends_with('\n') {
-        indented.extend(std::iter::repeat_n("  ", depth));
-    }
-    let text = if depth == 0 { text } else { &indented };
-    match log::sink(cx) {
-        Some(sink) => sink(cx, level, text)?,
-        None => process::streams::print_line(cx, log::stream(level), text)?,
+    let console = cx.extension::<Console>();
+    let indented = match console.indentation.get() {
+        0 => None,
+        spaces => Some(indent(cx, text, spaces)?),
+    };
+    let (text, stream) = (indented.as_deref().unwrap_or(text), log::stream(level));
+    if let Some(chosen) = console.chosen_stream(cx, stream) {
+        let line = new_text(cx, [text, "\n"].concat())?;
+        embedded::call(cx, "console.js", "writeQuietly", &[chosen, line])?;
+    } else if let Some(sink) = log::sink(cx) {
+        sink(cx, level, text)?;
+    } else {
+        process::streams::print_line(cx, stream, text)?;
     }
     Ok(Local::UNDEFINED)
 }
 
-fn print_values(cx: &mut Context, level: LogLevel, values: &[Local]) -> Result<Local> {
-    let text = format(cx, level, values)?;
-    log::listener(cx).inspect(|listener| listener(cx, level, values));
-    write(cx, level, &text)
+fn indent(cx: &mut Context, text: &str, spaces: usize) -> Result<String> {
+    let length = text.split('\n').count().saturating_mul(spaces).saturating_add(text.len());
+    cx.check_string_length(length)?;
+    cx.reserve(length)?;
+    cx.work(length / 16)?;
+    let margin = " ".repeat(spaces);
+    Ok(format!("{margin}{}", text.replace('\n', &format!("\n{margin}"))))
 }
 
 pub fn log(cx: &mut Context, args: Args) -> Result<Local> {
@@ -91,109 +180,12 @@ pub fn log(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn log_at(cx: &mut Context, args: Args, level: LogLevel) -> Result<Local> {
-    print_values(cx, level, &args.rest(cx, 0))
-}
-
-fn dir(cx: &mut Context, args: Args) -> Result<Local> {
-    let mut options = InspectOptions { custom_inspect: false, ..options(cx, LogLevel::Log)? };
-    if let Some(given) = args.get(cx, 1).as_object() {
-        options.read(cx, given)?;
-    }
-    let text = inspect::inspect(cx, args.get(cx, 0), &options)?;
-    print(cx, LogLevel::Log, &text)
-}
-
-fn trace(cx: &mut Context, args: Args) -> Result<Local> {
-    let message = format(cx, LogLevel::Warn, &args.rest(cx, 0))?;
-    let mut text = if message.is_empty() { "Trace".into() } else { format!("Trace: {message}") };
-    let error = cx.new_error(ErrorKind::Error, "");
-    for frame in error.state::<ErrorData>(cx).frames.borrow().iter() {
-        let _ = write!(text, "\n    at {frame}");
-    }
-    print(cx, LogLevel::Warn, &text)
-}
-
-fn assert(cx: &mut Context, args: Args) -> Result<Local> {
-    if args.get(cx, 0).to_boolean(cx) {
-        return Ok(Local::UNDEFINED);
-    }
-    let mut text = String::from("Assertion failed");
-    if args.len() > 1 {
-        text += if args.get(cx, 1).as_string().is_some() { ": " } else { " " };
-        text += &format(cx, LogLevel::Error, &args.rest(cx, 1))?;
-    }
-    print(cx, LogLevel::Error, &text)
-}
-
-fn clear(cx: &mut Context, _: Args) -> Result<Local> {
-    if Stream::Output.is_terminal() && log::sink(cx).is_none() {
-        output::write(cx, Stream::Output, b"\x1b[1;1H\x1b[0J")?;
-    }
-    Ok(Local::UNDEFINED)
-}
-
-fn group(cx: &mut Context, args: Args) -> Result<Local> {
-    if !args.is_empty() {
-        log(cx, args)?;
-    }
-    cx.extension::<Console>().group_depth.update(|depth| depth + 1);
-    Ok(Local::UNDEFINED)
-}
-
-fn group_end(cx: &mut Context, _: Args) -> Result<Local> {
-    cx.extension::<Console>().group_depth.update(|depth| depth.saturating_sub(1));
-    Ok(Local::UNDEFINED)
-}
-
-/// The name of a counter or a timer.
-fn label(cx: &mut Context, args: Args) -> Result<String> {
-    let Some(label) = args.get(cx, 0).defined() else { return Ok("default".into()) };
-    let label = label.to_string(cx)?.to_utf8(cx);
-    cx.reserve(label.len())?;
-    Ok(label)
-}
-
-fn complain(cx: &mut Context, message: &str) -> Result<Local> {
-    print(cx, LogLevel::Warn, &format!("Warning: {message}"))
-}
-
-fn count(cx: &mut Context, args: Args) -> Result<Local> {
-    let (label, console) = (label(cx, args)?, cx.extension::<Console>());
-    let count =
-        *console.counts.borrow_mut().entry(label.clone()).and_modify(|it| *it += 1).or_insert(1);
-    print(cx, LogLevel::Log, &format!("{label}: {count}"))
-}
-
-fn count_reset(cx: &mut Context, args: Args) -> Result<Local> {
-    let label = label(cx, args)?;
-    match cx.extension::<Console>().counts.borrow_mut().remove(&label) {
-        Some(_) => Ok(Local::UNDEFINED),
-        None => complain(cx, &format!("Count for '{label}' does not exist")),
-    }
-}
-
-fn time(cx: &mut Context, args: Args) -> Result<Local> {
-    let (label, console) = (label(cx, args)?, cx.extension::<Console>());
-    if console.timers.borrow().contains_key(&label) {
-        return complain(cx, &format!("Label '{label}' already exists for console.time()"));
-    }
-    console.timers.borrow_mut().insert(label, Instant::now());
-    Ok(Local::UNDEFINED)
-}
-
-fn show_time(cx: &mut Context, args: Args, is_end: bool) -> Result<Local> {
-    let (label, console) = (label(cx, args)?, cx.extension::<Console>());
-    let Some(start) = console.timers.borrow().get(&label).copied() else {
-        let method = if is_end { "timeEnd" } else { "timeLog" };
-        return complain(cx, &format!("No such label '{label}' for console.{method}()"));
-    };
-    let reading = cx.new_string(format!("{label}: {}", duration(start.elapsed())))?;
-    let mut values = vec![cx.static_string(name!("%s")).into(), reading.into()];
-    match is_end {
-        true => drop(console.timers.borrow_mut().remove(&label)),
-        false => values.extend(args.rest(cx, 1)),
-    }
-    print_values(cx, LogLevel::Log, &values)
+    let mut options = InspectOptions::current(cx)?;
+    options.colours |= uses_colours(cx, level);
+    let values = args.rest(cx, 0);
+    let text = inspect::format(cx, &values, &options)?;
+    log::listener(cx).inspect(|listener| listener(cx, level, &values));
+    write(cx, level, &text)
 }
 
 fn duration(time: Duration) -> String {

@@ -2,7 +2,6 @@
 
 use crate::heap::Collection;
 use crate::host::inspect::{self, InspectOptions, width};
-use crate::host::{LogLevel, errors};
 use crate::runtime::*;
 use indexmap::IndexMap;
 
@@ -23,32 +22,19 @@ impl Column {
     }
 }
 
-pub(super) fn table(cx: &mut Context, args: Args) -> Result<Local> {
-    let chosen = match args.get(cx, 1).defined().map(Local::as_object) {
-        None => None,
-        Some(Some(names)) if names.is_array(cx)? => {
-            let names = names.to_arguments(cx)?.into_iter().map(|name| name.to_property_key(cx));
-            Some(names.collect::<Result<Vec<_>>>()?)
-        }
-        Some(_) => {
-            return Err(errors::invalid_type(
-                cx,
-                "properties",
-                "an instance of Array",
-                args.get(cx, 1),
-            ));
-        }
-    };
-    let Some(data) = args.get(cx, 0).as_object().filter(|data| !data.inside(cx).is_callable())
-    else {
-        return super::print_values(cx, LogLevel::Log, &[args.get(cx, 0)]);
-    };
+/// Given the data, perhaps the names of the columns, and the inspector's options.
+pub(super) fn draw_table(cx: &mut Context, args: Args) -> Result<Local> {
+    let names = args.get(cx, 1).as_object().map(|names| names.to_arguments(cx)).transpose()?;
+    let keys = names.map(|names| names.into_iter().map(|name| name.to_property_key(cx)).collect());
+    let chosen: Option<Vec<Key>> = keys.transpose()?;
+    let (data, options) =
+        (args.get(cx, 0).to_object(cx)?, &InspectOptions::given(cx, args.get(cx, 2))?);
     let columns = match data.inside(cx).payload::<Collection<'_>>() {
         Some(table) => {
             let entries = table.entries().map(|(key, value)| [cx.root(key), cx.root(value)]);
-            collection_columns(cx, entries.collect(), table.is_set)?
+            collection_columns(cx, entries.collect(), table.is_set, options)?
         }
-        None => object_columns(cx, data, chosen.as_deref())?,
+        None => object_columns(cx, data, chosen.as_deref(), options)?,
     };
     draw(cx, &columns)
 }
@@ -63,7 +49,7 @@ fn enumerable_keys(cx: &mut Context, object: Object) -> Result<Vec<Key>> {
     Ok(keys)
 }
 
-fn cell(cx: &mut Context, value: Local) -> Result<String> {
+fn cell(cx: &mut Context, value: Local, options: &InspectOptions) -> Result<String> {
     let is_large = match value.as_object() {
         Some(object) => !object.is_array(cx)? && enumerable_keys(cx, object)?.len() > 2,
         None => false,
@@ -72,7 +58,7 @@ fn cell(cx: &mut Context, value: Local) -> Result<String> {
         depth: if is_large { -1.0 } else { 0.0 },
         max_array_length: 3.0,
         break_length: f64::INFINITY,
-        ..super::options(cx, LogLevel::Log)?
+        ..*options
     };
     inspect::inspect(cx, value, &options)
 }
@@ -81,11 +67,12 @@ fn collection_columns(
     cx: &mut Context,
     entries: Vec<[Local; 2]>,
     is_set: bool,
+    options: &InspectOptions,
 ) -> Result<Vec<Column>> {
     let mut columns = Vec::from(["(iteration index)", "Key", "Values"].map(Column::new));
     for (row, [key, value]) in entries.into_iter().enumerate() {
         for (column, value) in columns.iter_mut().zip([row.into(), key, value]) {
-            column.set(row, cx.scope(|cx| cell(cx, value))?);
+            column.set(row, cx.scope(|cx| cell(cx, value, options))?);
         }
     }
     if is_set {
@@ -94,7 +81,12 @@ fn collection_columns(
     Ok(columns)
 }
 
-fn object_columns(cx: &mut Context, data: Object, chosen: Option<&[Key]>) -> Result<Vec<Column>> {
+fn object_columns(
+    cx: &mut Context,
+    data: Object,
+    chosen: Option<&[Key]>,
+    options: &InspectOptions,
+) -> Result<Vec<Column>> {
     let (mut index, mut values) = (Column::new("(index)"), Column::new("Values"));
     let mut named = IndexMap::<String, Column>::new();
     for (row, key) in enumerable_keys(cx, data)?.into_iter().enumerate() {
@@ -104,7 +96,7 @@ fn object_columns(cx: &mut Context, data: Object, chosen: Option<&[Key]>) -> Res
             let keys = match (chosen, item.as_object()) {
                 (Some(chosen), _) => chosen.to_vec(),
                 (None, Some(item)) => enumerable_keys(cx, item)?,
-                (None, None) => return cell(cx, item).map(|text| values.set(row, text)),
+                (None, None) => return cell(cx, item, options).map(|text| values.set(row, text)),
             };
             for key in keys {
                 let column = named.entry(key.describe(cx)).or_insert_with_key(|it| Column::new(it));
@@ -112,7 +104,7 @@ fn object_columns(cx: &mut Context, data: Object, chosen: Option<&[Key]>) -> Res
                     && item.has_own_property(cx, key)?
                 {
                     let value = item.get(cx, key)?;
-                    column.set(row, cell(cx, value)?);
+                    column.set(row, cell(cx, value, options)?);
                 }
             }
             // Rows with keys of their own make the table grow with the square of their number.
@@ -128,24 +120,25 @@ fn object_columns(cx: &mut Context, data: Object, chosen: Option<&[Key]>) -> Res
 fn draw(cx: &mut Context, columns: &[Column]) -> Result<Local> {
     let widest = |it: &Column| it.cells.iter().chain([&it.heading]).map(|cell| width(cell)).max();
     let widths: Vec<usize> = columns.iter().filter_map(widest).collect();
-    cx.check_string_length(widths.iter().sum())?;
-    let rule = |cx: &mut Context, [left, middle, right]: [&str; 3]| {
+    let row_count = columns[0].cells.len();
+    let length = widths.iter().map(|width| width + 3).sum::<usize>().saturating_mul(row_count + 4);
+    cx.check_string_length(length)?;
+    cx.reserve(length * 3)?;
+    cx.work(length / 16)?;
+    let rule = |[left, middle, right]: [&str; 3]| {
         let parts: Vec<_> = widths.iter().map(|width| "─".repeat(width + 2)).collect();
-        super::print(cx, LogLevel::Log, &[left, &parts.join(middle), right].concat())
+        [left, &parts.join(middle), right].concat()
     };
-    let row = |cx: &mut Context, cell: &dyn Fn(&Column) -> &str| {
+    let row = |cell: &dyn Fn(&Column) -> &str| {
         let cells = columns.iter().map(cell).zip(&widths);
         let cells =
             cells.map(|(cell, room)| format!("│ {cell}{} ", " ".repeat(room - width(cell))));
-        let line = cells.collect::<String>() + "│";
-        cx.work(line.len() / 16)?;
-        super::print(cx, LogLevel::Log, &line)
+        cells.collect::<String>() + "│"
     };
-    rule(cx, ["┌", "┬", "┐"])?;
-    row(cx, &|column| &column.heading)?;
-    rule(cx, ["├", "┼", "┤"])?;
-    for index in 0..columns[0].cells.len() {
-        row(cx, &|column| column.cells.get(index).map_or("", String::as_str))?;
-    }
-    rule(cx, ["└", "┴", "┘"])
+    let mut lines = vec![rule(["┌", "┬", "┐"]), row(&|it| &it.heading), rule(["├", "┼", "┤"])];
+    lines.extend(
+        (0..row_count).map(|index| row(&|it| it.cells.get(index).map_or("", String::as_str))),
+    );
+    lines.push(rule(["└", "┴", "┘"]));
+    cx.new_string(lines.join("\n")).map(Local::from)
 }

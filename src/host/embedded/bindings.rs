@@ -10,6 +10,7 @@ use crate::runtime::*;
 /// A binding that needs a piece cannot be imported without it, which is what seals the sandbox.
 static BINDINGS: &[(&str, Option<Piece>, &Intrinsic)] = &[
     ("compression", None, &crate::host::compression::BINDING),
+    ("console", Some(Piece::Console), &crate::host::console::BINDING),
     ("errors", None, &errors::BINDING),
     #[cfg(unix)]
     ("files", Some(Piece::Files), &crate::host::system::FILES),

@@ -9,7 +9,7 @@ use crate::builtins::collections::{map, set, weak};
 use crate::builtins::{self, array, date, error, function, json, math, number, object};
 use crate::builtins::{promise, reflect, regexp, string, symbol};
 use crate::bytecode::{HOST_GLOBALS, HOST_METHOD_HOLDER};
-use crate::heap::{Class, Heap, ObjectRef, Value};
+use crate::heap::{Class, Heap, ObjectRef, PropertyKey, Value};
 use crate::host::globals;
 use crate::runtime::*;
 
@@ -81,18 +81,19 @@ fn holder_of_method(cx: &mut Context, args: Args) -> Result<Local> {
     let (heap, receiver) = (cx.heap(), args.inside(cx, 0));
     let name = args.inside(cx, 1).as_string();
     let holder = name.and_then(|name| {
-        let copy = heap.realm().intrinsic(heap, copy_for(heap, receiver)?);
         let key = name.to_key(heap);
-        let is_overridden = receiver.as_object().is_some_and(|object| {
-            object.class() == Class::Closure && object.get_own(heap, key).is_some()
-        });
-        (copy.get_own(heap, key).is_some() && !is_overridden).then_some(copy)
+        let copy = heap.realm().intrinsic(heap, copy_for(heap, receiver, key)?);
+        copy.get_own(heap, key).map(|_| copy)
     });
     Ok(cx.root(holder.map_or(receiver, Value::from)))
 }
 
 /// Instances of subclasses have none, so that their overrides count.
-fn copy_for<'gc>(heap: &Heap<'gc>, receiver: Value<'gc>) -> Option<&'static Intrinsic> {
+fn copy_for<'gc>(
+    heap: &Heap<'gc>,
+    receiver: Value<'gc>,
+    key: PropertyKey<'gc>,
+) -> Option<&'static Intrinsic> {
     let Some(object) = receiver.as_object() else {
         let of_string = receiver.as_string().map(|_| &STRING_METHODS);
         return of_string.or(receiver.as_number().map(|_| &NUMBER_METHODS));
@@ -106,7 +107,14 @@ fn copy_for<'gc>(heap: &Heap<'gc>, receiver: Value<'gc>) -> Option<&'static Intr
         Class::Collection => COLLECTIONS,
         Class::WeakTable => WEAK_TABLES,
         Class::Stateful => STATEFUL,
-        Class::Closure | Class::Bound => FUNCTIONS,
+        Class::Bound => FUNCTIONS,
+        Class::Closure => {
+            // A class may inherit from others, and any of them may have the method itself.
+            let mut chain = std::iter::successors(Some(object), |link| link.prototype());
+            let holder = chain
+                .find(|link| link.class() != Class::Closure || link.get_own(heap, key).is_some());
+            return find(FUNCTIONS, holder?);
+        }
         Class::Native => {
             return find(CONSTRUCTORS, object).or_else(|| find(FUNCTIONS, object.prototype()?));
         }

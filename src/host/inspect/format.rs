@@ -24,6 +24,22 @@ pub fn format(cx: &mut Context, values: &[Local], options: &InspectOptions) -> R
     Ok(text)
 }
 
+/// The same as a builtin, whose first argument is the options.
+pub fn format_with_options(cx: &mut Context, args: Args) -> Result<Local> {
+    let given = args.get(cx, 0);
+    if !given.is_object() {
+        return Err(crate::host::errors::invalid_type(
+            cx,
+            "inspectOptions",
+            "of type object",
+            given,
+        ));
+    }
+    let options = InspectOptions::given(cx, given)?;
+    let text = format(cx, &args.rest(cx, 1), &options)?;
+    cx.new_string(text).map(Local::from)
+}
+
 fn append(
     cx: &mut Context,
     text: &mut String,

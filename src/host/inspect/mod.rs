@@ -14,7 +14,7 @@ mod primitive;
 mod property;
 mod style;
 
-pub use format::format;
+pub use format::{format, format_with_options};
 pub use options::{Compact, INSPECT, InspectOptions, custom_symbol};
 pub use style::{Style, width};
 

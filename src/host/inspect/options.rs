@@ -2,6 +2,7 @@
 
 use super::Style;
 use crate::heap::{Heap, StaticName, SymbolRef};
+use crate::host::embedded::lazy_export;
 use crate::runtime::*;
 use std::cell::Cell;
 
@@ -14,6 +15,8 @@ pub static INSPECT: Intrinsic = Intrinsic::constructor(
     &[
         computed("custom", |heap, _| custom_symbol(heap).into()).enumerable(),
         accessor("defaultOptions", get_defaults, set_defaults),
+        lazy_export!("colors", "util/styles.js").enumerable(),
+        lazy_export!("styles", "util/styles.js").enumerable(),
     ],
 );
 
@@ -95,6 +98,12 @@ impl InspectOptions {
         Ok(options)
     }
 
+    /// The same, and then what a script has given, if that is an object.
+    pub fn given(cx: &mut Context, given: Local) -> Result<Self> {
+        let mut options = Self::current(cx)?;
+        given.as_object().map_or(Ok(()), |given| options.read(cx, given)).map(|()| options)
+    }
+
     fn settings(&mut self) -> [(&'static StaticName, Setting<'_>); 12] {
         [
             (name!("showHidden"), Setting::Flag(&mut self.show_hidden)),
@@ -116,6 +125,9 @@ impl InspectOptions {
     pub fn read(&mut self, cx: &mut Context, object: Object) -> Result<()> {
         for (key, setting) in self.settings() {
             let Some(value) = object.get(cx, key)?.defined() else { continue };
+            if matches!(setting, Setting::Flag(_)) {
+                refuse_finer_setting(cx, key, value)?;
+            }
             match setting {
                 Setting::Flag(flag) => *flag = value.to_boolean(cx),
                 Setting::Limit(limit) if value.is_null() => *limit = f64::INFINITY,
@@ -148,6 +160,20 @@ impl InspectOptions {
         object.put(cx, name!("stylize"), stylize, Attributes::PLAIN);
         self.write(cx, object);
         object
+    }
+}
+
+/// Node takes a comparator for `sorted`, and "get" or "set" for `getters`.
+fn refuse_finer_setting(cx: &Context, key: &'static StaticName, value: Local) -> Result<()> {
+    let key = key.to_key(cx);
+    let is_finer = (key.is(cx, name!("sorted")) && value.as_callable(cx).is_some())
+        || (key.is(cx, name!("getters")) && value.as_string().is_some());
+    match is_finer {
+        true => {
+            let feature = format!("Anything but true or false for the option {}", key.describe(cx));
+            Err(crate::host::node::absent::not_supported(cx, &feature))
+        }
+        false => Ok(()),
     }
 }
 

@@ -29,7 +29,11 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("cluster", Piece::Web, |cx| embedded::default_export(cx, "absent/cluster.js")),
     ("console", Piece::Console, |cx| Ok(cx.intrinsic(&console::CONSOLE))),
     ("crypto", Piece::Web, |cx| embedded::default_export(cx, "crypto/index.js")),
+    ("constants", Piece::Process, |cx| embedded::default_export(cx, "constants.js")),
     ("dgram", Piece::Web, absent::nothing),
+    ("diagnostics_channel", Piece::Web, |cx| {
+        embedded::default_export(cx, "diagnostics_channel.js")
+    }),
     ("dns", Piece::Web, absent::nothing),
     ("dns/promises", Piece::Web, absent::nothing),
     ("domain", Piece::Web, absent::nothing),
@@ -47,36 +51,40 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("os", Piece::Process, |cx| embedded::default_export(cx, "os.js")),
     ("path", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
     ("path/posix", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
-    ("perf_hooks", Piece::Timers, |cx| Ok(cx.intrinsic(&PERF_HOOKS))),
+    ("path/win32", Piece::Web, |cx| embedded::default_export(cx, "path_win32.js")),
+    ("perf_hooks", Piece::Timers, |cx| Ok(cx.intrinsic(&performance::MODULE))),
     ("process", Piece::Process, process::object),
-    ("punycode", Piece::Web, absent::nothing),
+    ("punycode", Piece::Web, |cx| embedded::default_export(cx, "punycode.js")),
+    ("querystring", Piece::Web, |cx| embedded::default_export(cx, "querystring.js")),
     ("readline", Piece::Web, |cx| embedded::default_export(cx, "readline/index.js")),
     ("readline/promises", Piece::Web, |cx| embedded::default_export(cx, "readline/promises.js")),
     ("repl", Piece::Web, absent::nothing),
     ("sea", Piece::Web, absent::nothing),
     ("sqlite", Piece::Web, absent::nothing),
     ("stream", Piece::Web, |cx| embedded::default_export(cx, "stream/index.js")),
+    ("stream/consumers", Piece::Web, |cx| embedded::default_export(cx, "stream/consumers.js")),
     ("stream/promises", Piece::Web, |cx| embedded::default_export(cx, "stream/promises.js")),
+    ("stream/web", Piece::Web, |cx| embedded::default_export(cx, "web/streams/index.js")),
     ("string_decoder", Piece::Web, |cx| embedded::default_export(cx, "string_decoder.js")),
     ("sys", Piece::Web, |cx| exports(cx, "util")),
+    ("test", Piece::Process, |cx| embedded::default_export(cx, "test/index.js")),
+    ("test/reporters", Piece::Process, |cx| embedded::default_export(cx, "test/reporters.js")),
     ("timers", Piece::Timers, |cx| Ok(cx.intrinsic(&TIMERS))),
+    ("timers/promises", Piece::Timers, |cx| embedded::default_export(cx, "timers_promises.js")),
     ("tls", Piece::Web, absent::nothing),
     ("trace_events", Piece::Web, absent::nothing),
     ("tty", Piece::Process, |cx| embedded::default_export(cx, "tty.js")),
     ("url", Piece::Web, |cx| Ok(cx.intrinsic(&url::MODULE))),
     ("util", Piece::Web, |cx| Ok(cx.intrinsic(&util::MODULE))),
     ("util/types", Piece::Web, |cx| Ok(cx.intrinsic(&util::types::MODULE))),
-    ("v8", Piece::Web, absent::nothing),
     ("vm", Piece::Web, |cx| embedded::default_export(cx, "vm/index.js")),
+    ("v8", Piece::Web, |cx| embedded::default_export(cx, "absent/v8.js")),
     ("wasi", Piece::Web, absent::nothing),
     ("worker_threads", Piece::Process, |cx| {
         embedded::default_export(cx, "worker_threads/index.js")
     }),
     ("zlib", Piece::Web, |cx| embedded::default_export(cx, "zlib/index.js")),
 ];
-
-static PERF_HOOKS: Intrinsic =
-    Intrinsic::object(&[intrinsic("performance", &performance::PERFORMANCE).enumerable()]);
 
 static TIMERS: Intrinsic = Intrinsic::object(&[
     intrinsic("setTimeout", &timers::SET_TIMEOUT).enumerable(),
@@ -85,6 +93,7 @@ static TIMERS: Intrinsic = Intrinsic::object(&[
     intrinsic("clearImmediate", &timers::CLEAR_IMMEDIATE).enumerable(),
     intrinsic("setInterval", &timers::SET_INTERVAL).enumerable(),
     intrinsic("clearInterval", &timers::CLEAR_INTERVAL).enumerable(),
+    embedded::lazy_export!("promises", "timers_promises.js").enumerable(),
 ]);
 
 /// The names that Node keeps for itself even without `node:`, so that no package can take them.

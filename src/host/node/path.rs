@@ -1,5 +1,6 @@
 //! `node:path`, with POSIX's rules: <https://nodejs.org/api/path.html>
 
+use crate::host::embedded::lazy_export;
 use crate::host::web::interface::*;
 use crate::host::{Piece, errors};
 use crate::runtime::*;
@@ -19,6 +20,9 @@ pub static MODULE: Intrinsic = Intrinsic::object(&enumerable([
     string("sep", "/"),
     string("delimiter", ":"),
     intrinsic("posix", &MODULE),
+    lazy_export!("win32", "path_win32.js"),
+    lazy_export!("matchesGlob", "path_win32.js"),
+    alias("_makeLong", "toNamespacedPath"),
 ]));
 
 fn argument(cx: &mut Context, args: Args, index: usize, name: &str) -> Result<String> {

@@ -32,8 +32,7 @@ pub fn print_line(cx: &mut Context, stream: Stream, line: &str) -> Result<()> {
         && !object.get(cx, name!("write"))?.strict_equals(cx, plain)
     {
         let text = cx.new_string([line, "\n"].concat())?.into();
-        return embedded::call(cx, "process/stdio.js", "writeForConsole", &[object, text])
-            .map(drop);
+        return embedded::call(cx, "console.js", "writeQuietly", &[object, text]).map(drop);
     }
     output::write_line(cx, stream, line)
 }

@@ -3,6 +3,7 @@
 use super::interface::*;
 use super::target::{self, Listener};
 use super::{event, exception};
+use crate::builtins::collections::weak_ref;
 use crate::host::{errors, timers};
 use crate::runtime::*;
 use std::cell::Cell;
@@ -22,7 +23,7 @@ static CONTROLLER_PROTOTYPE: Intrinsic = Intrinsic::object(&[
 .once_filled(|heap, realm, object| add_inspector(heap, realm, object, &CONTROLLER_INSPECTOR));
 
 static CONTROLLER_INSPECTOR: Intrinsic =
-    Intrinsic::function("inspect", 2, |cx, args| show_properties(cx, args, &["signal"]));
+    Intrinsic::function(INSPECTOR_NAME, 2, |cx, args| show_properties(cx, args, &["signal"]));
 
 pub static SIGNAL: Intrinsic = Intrinsic::constructor(
     "AbortSignal",
@@ -47,7 +48,7 @@ static SIGNAL_PROTOTYPE: Intrinsic = Intrinsic::object(&[
 .once_filled(|heap, realm, object| add_inspector(heap, realm, object, &SIGNAL_INSPECTOR));
 
 static SIGNAL_INSPECTOR: Intrinsic =
-    Intrinsic::function("inspect", 2, |cx, args| show_properties(cx, args, &["aborted"]));
+    Intrinsic::function(INSPECTOR_NAME, 2, |cx, args| show_properties(cx, args, &["aborted"]));
 
 struct Controller;
 
@@ -59,6 +60,8 @@ impl State for Controller {
 pub struct Signal {
     /// Whether a listener has been added that calls `onabort`.
     listens_for_handler: Cell<bool>,
+    /// How many dependents were alive when the list was last pruned.
+    live_dependents: Cell<usize>,
 }
 
 impl State for Signal {
@@ -69,13 +72,67 @@ impl Signal {
     /// `undefined` until it is aborted.
     const REASON: usize = 1;
     const HANDLER: usize = 2;
-    /// The signals that `AbortSignal.any` has made from this one.
+    /// A [`Link`] to each signal that `AbortSignal.any` has made from this one.
     const DEPENDENTS: usize = 3;
+    /// For such a signal, the list of those that it follows, none of which is such a signal itself.
+    const SOURCES: usize = 4;
+    /// The link by which its sources or its timer hold it.
+    const LINK: usize = 5;
+}
+
+/// Holds a signal weakly, except while something listens to it.
+struct Link;
+
+impl State for Link {
+    const NAME: &'static str = "Link";
+}
+
+impl Link {
+    const WEAK: usize = 0;
+    const STRONG: usize = 1;
+
+    fn to(cx: &Context, signal: Object) -> Object {
+        let weak = weak_ref::create(cx, None, signal.into(), Local::UNDEFINED);
+        let link = cx.new_stateful(None, Self, [weak.into(), Local::UNDEFINED]);
+        signal.set_field(cx, Signal::LINK, link);
+        link
+    }
+
+    /// The signal, if it is alive and has yet to be aborted.
+    fn follow(cx: &Context, link: Local) -> Option<Object> {
+        let signal = weak_ref::target(cx, link.as_object()?.object_field(cx, Self::WEAK));
+        signal.as_object().filter(|&signal| reason(cx, signal).is_none())
+    }
+}
+
+/// Keeps a signal alive for as long as it has listeners or dependents that its abort would reach.
+pub(super) fn set_listened_to(cx: &Context, signal: Object, has_listeners: bool) {
+    let has_dependents = !List::from_stored(signal.field(cx, Signal::DEPENDENTS)).is_empty(cx);
+    if let Some(link) = signal.field(cx, Signal::LINK).as_object() {
+        link.set_field(cx, Link::STRONG, (has_listeners || has_dependents).then_some(signal));
+    }
+}
+
+fn add_dependent(cx: &mut Context, source: Object, link: Object) -> Result<()> {
+    let dependents = List::from_stored(source.field(cx, Signal::DEPENDENTS));
+    // Pruning only when the list has doubled keeps the whole linear.
+    if dependents.len(cx) > 2 * source.state::<Signal>(cx).live_dependents.get() {
+        cx.for_each_index(0..dependents.len(cx) as u64, |cx, _| {
+            let live = dependents.pop_front(cx).filter(|&link| Link::follow(cx, link).is_some());
+            live.map_or(Ok(()), |link| dependents.push(cx, link))
+        })?;
+        source.state::<Signal>(cx).live_dependents.set(dependents.len(cx));
+    }
+    dependents.push(cx, link)?;
+    set_listened_to(cx, source, true);
+    Ok(())
 }
 
 fn new_signal(cx: &Context) -> Object {
-    let fields =
-        [target::new_listener_table(cx), Local::UNDEFINED, Local::NULL, List::new(cx).into()];
+    let mut fields = [Local::UNDEFINED; 6];
+    fields[0] = target::new_listener_table(cx);
+    fields[Signal::HANDLER] = Local::NULL;
+    fields[Signal::DEPENDENTS] = List::new(cx).into();
     cx.new_stateful(cx.intrinsic(&SIGNAL_PROTOTYPE), Signal::default(), fields)
 }
 
@@ -101,11 +158,11 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn controlled_signal(cx: &Context, args: Args) -> Result<Object> {
-    Ok(args.this_stateful::<Controller>(cx)?.object_field(cx, 0))
+    Ok(this_instance::<Controller>(cx, args)?.object_field(cx, 0))
 }
 
 fn this_reason(cx: &Context, args: Args) -> Result<Option<Local>> {
-    Ok(reason(cx, args.this_stateful::<Signal>(cx)?))
+    Ok(reason(cx, this_instance::<Signal>(cx, args)?))
 }
 
 /// Every dependent signal is marked before any listener runs.
@@ -120,9 +177,10 @@ fn abort(cx: &mut Context, signal: Object, given: Local) -> Result<()> {
         if reason(cx, signal).is_none() {
             signal.set_field(cx, Signal::REASON, cause);
             let dependents = List::from_stored(signal.field(cx, Signal::DEPENDENTS));
-            while let Some(dependent) = dependents.pop_front(cx) {
-                waiting.push(cx, dependent)?;
+            while let Some(link) = dependents.pop_front(cx) {
+                Link::follow(cx, link).map_or(Ok(()), |dependent| waiting.push(cx, dependent))?;
             }
+            set_listened_to(cx, signal, false);
             aborted.push(signal);
         }
     }
@@ -139,33 +197,50 @@ fn already_aborted(cx: &mut Context, args: Args) -> Result<Local> {
 
 fn timeout(cx: &mut Context, args: Args) -> Result<Local> {
     fn expire(cx: &mut Context, args: Args) -> Result<Local> {
+        let Some(signal) = Link::follow(cx, args.captured(cx, 0)) else {
+            return Ok(Local::UNDEFINED);
+        };
         let cause = exception::new(cx, "TimeoutError", "The operation was aborted due to timeout")?;
-        abort(cx, args.captured(cx, 0).to_object(cx)?, cause.into()).map(|()| Local::UNDEFINED)
+        abort(cx, signal, cause.into()).map(|()| Local::UNDEFINED)
     }
     let delay = errors::require_integer(cx, "delay", args.get(cx, 0), 0..=u32::MAX.into())?;
-    let signal = new_signal(cx).into();
-    let callback = cx.new_function(name!(""), 0, expire, &[signal]);
+    let signal = new_signal(cx);
+    let callback = cx.new_function(name!(""), 0, expire, &[Link::to(cx, signal).into()]);
     let timer = timers::start(cx, timers::Kind::Timeout, delay as f64, callback, &[]);
     timer.local().invoke(cx, name!("unref"), &[])?;
-    Ok(signal)
+    Ok(signal.into())
 }
 
 fn any(cx: &mut Context, args: Args) -> Result<Local> {
     let sources = IteratorRecord::open(cx, args.get(cx, 0))?.to_list(cx)?;
-    let signal = new_signal(cx);
+    let (signal, followed) = (new_signal(cx), List::new(cx));
+    let link = Link::to(cx, signal);
+    signal.set_field(cx, Signal::SOURCES, followed);
     cx.for_each_index(0..sources.len(cx) as u64, |cx, index| {
         let name = format!("signals[{index}]");
         let source = require_signal(cx, &name, sources.get(cx, index as usize))?;
-        match reason(cx, source) {
-            Some(cause) => abort(cx, signal, cause),
-            None => List::from_stored(source.field(cx, Signal::DEPENDENTS)).push(cx, signal),
+        if let Some(cause) = reason(cx, source) {
+            return abort(cx, signal, cause);
         }
+        let roots = match source.field(cx, Signal::SOURCES).defined() {
+            Some(roots) => List::from_stored(roots).to_vec(cx),
+            None => vec![source.into()],
+        };
+        for root in roots.into_iter().filter_map(Local::as_object) {
+            let dependents = List::from_stored(root.field(cx, Signal::DEPENDENTS));
+            let newest = dependents.len(cx).checked_sub(1).map(|last| dependents.get(cx, last));
+            if !newest.is_some_and(|newest| newest.strict_equals(cx, link)) {
+                followed.push(cx, root)?;
+                add_dependent(cx, root, link)?;
+            }
+        }
+        Ok(())
     })?;
     Ok(signal.into())
 }
 
 fn get_handler(cx: &mut Context, args: Args) -> Result<Local> {
-    Ok(args.this_stateful::<Signal>(cx)?.field(cx, Signal::HANDLER))
+    Ok(this_instance::<Signal>(cx, args)?.field(cx, Signal::HANDLER))
 }
 
 fn set_handler(cx: &mut Context, args: Args) -> Result<Local> {
@@ -175,7 +250,7 @@ fn set_handler(cx: &mut Context, args: Args) -> Result<Local> {
             None => Ok(Local::UNDEFINED),
         }
     }
-    let signal = args.this_stateful::<Signal>(cx)?;
+    let signal = this_instance::<Signal>(cx, args)?;
     signal.set_field(cx, Signal::HANDLER, args.get(cx, 0).as_object());
     if !signal.state::<Signal>(cx).listens_for_handler.replace(true) {
         let callback = cx.new_function(name!(""), 1, call_handler, &[]).into();

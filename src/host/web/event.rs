@@ -45,7 +45,7 @@ static PROTOTYPE: Intrinsic =
         ])])
         .once_filled(|heap, realm, object| add_inspector(heap, realm, object, &INSPECTOR));
 
-static INSPECTOR: Intrinsic = Intrinsic::function("inspect", 2, |cx, args| {
+static INSPECTOR: Intrinsic = Intrinsic::function(INSPECTOR_NAME, 2, |cx, args| {
     show_properties(cx, args, &["type", "defaultPrevented", "cancelable", "timeStamp"])
 });
 
@@ -134,11 +134,11 @@ fn construct_custom(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn state(cx: &Context, args: Args) -> Result<&Event> {
-    Ok(args.this_stateful::<Event>(cx)?.state(cx))
+    Ok(this_instance::<Event>(cx, args)?.state(cx))
 }
 
 fn read(cx: &Context, args: Args, field: usize) -> Result<Local> {
-    Ok(args.this_stateful::<Event>(cx)?.field(cx, field))
+    Ok(this_instance::<Event>(cx, args)?.field(cx, field))
 }
 
 fn has(cx: &Context, args: Args, flags: Flags) -> Result<bool> {

@@ -60,6 +60,15 @@ pub fn enumerable_keys(cx: &mut Context, object: Object) -> Result<Vec<Key>> {
     Ok(keys)
 }
 
+/// The same for a typed array, without listing its indexes.
+pub fn stored_keys(cx: &Context, array: Object) -> Vec<Key> {
+    let shape = array.inside(cx).shape();
+    let shown = shape.properties().filter(|(_, key, attributes)| {
+        attributes.contains(Attributes::ENUMERABLE) && !key.is_private()
+    });
+    shown.map(|(_, key, _)| cx.root(key)).collect()
+}
+
 /// Throws unless there is an argument for each of one or two names.
 pub fn require_arguments(cx: &Context, args: Args, names: &[&str]) -> Result<()> {
     if args.len() >= names.len() {
@@ -78,6 +87,19 @@ pub fn instance_prototype(
 ) -> Result<Object> {
     args.require_new(cx)?.prototype_for_instance(cx, fallback)
 }
+
+/// `this`, which must be an instance of the class.
+pub fn this_instance<S: State>(cx: &Context, args: Args) -> Result<Object> {
+    args.this(cx).as_stateful::<S>(cx).ok_or_else(|| invalid_this(cx, S::NAME))
+}
+
+#[cold]
+pub fn invalid_this(cx: &Context, class: &str) -> Throw {
+    let message = format!("Value of \"this\" must be of type {class}");
+    errors::coded(cx, ErrorKind::TypeError, "ERR_INVALID_THIS", message)
+}
+
+pub const INSPECTOR_NAME: &str = "[nodejs.util.inspect.custom]";
 
 pub fn illegal_constructor(cx: &mut Context, _: Args) -> Result<Local> {
     Err(errors::coded(cx, ErrorKind::TypeError, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor"))

@@ -36,6 +36,23 @@ pub static GLOBALS: &[Member] = &[
     lazy_export!("MessagePort", "worker_threads/ports.js"),
     lazy_export!("Blob", "web/blob.js"),
     lazy_export!("File", "web/blob.js"),
+    lazy_export!("ReadableStream", "web/streams/readable.js"),
+    lazy_export!("ReadableStreamDefaultReader", "web/streams/readable.js"),
+    lazy_export!("ReadableStreamBYOBReader", "web/streams/readable.js"),
+    lazy_export!("ReadableStreamDefaultController", "web/streams/supply.js"),
+    lazy_export!("ReadableByteStreamController", "web/streams/byte_supply.js"),
+    lazy_export!("ReadableStreamBYOBRequest", "web/streams/byte_supply.js"),
+    lazy_export!("WritableStream", "web/streams/writable.js"),
+    lazy_export!("WritableStreamDefaultWriter", "web/streams/writable.js"),
+    lazy_export!("WritableStreamDefaultController", "web/streams/writable.js"),
+    lazy_export!("TransformStream", "web/streams/transform.js"),
+    lazy_export!("TransformStreamDefaultController", "web/streams/transform.js"),
+    lazy_export!("ByteLengthQueuingStrategy", "web/streams/strategies.js"),
+    lazy_export!("CountQueuingStrategy", "web/streams/strategies.js"),
+    lazy_export!("TextEncoderStream", "web/streams/codecs.js"),
+    lazy_export!("TextDecoderStream", "web/streams/codecs.js"),
+    lazy_export!("CompressionStream", "web/streams/codecs.js"),
+    lazy_export!("DecompressionStream", "web/streams/codecs.js"),
     method("fetch", 1, |cx, _| {
         Promise::attempt(cx, |cx, _| Err(absent::not_supported(cx, "fetch"))).map(Local::from)
     })
@@ -44,6 +61,17 @@ pub static GLOBALS: &[Member] = &[
 
 /// `joke:web`
 pub static BINDING: Intrinsic = Intrinsic::object(&[
+    method("punycodeEncode", 1, |cx, args| recode(cx, args, idna::punycode::encode_str)),
+    method("punycodeDecode", 1, |cx, args| recode(cx, args, idna::punycode::decode_to_string)),
     method("targetListeners", 2, target::list_callbacks),
     method("resistStopPropagation", 3, target::resist_stop_propagation),
 ]);
+
+/// Gives `undefined` for what cannot be converted.
+fn recode(cx: &mut Context, args: Args, convert: fn(&str) -> Option<String>) -> Result<Local> {
+    /// The codec is quadratic, and a label in the DNS has at most 63 bytes.
+    const LONGEST: usize = 1 << 14;
+    let text = interface::to_text(cx, args.get(cx, 0))?;
+    let converted = (text.len() <= LONGEST).then(|| convert(&text)).flatten();
+    converted.map_or(Ok(Local::UNDEFINED), |text| interface::new_text(cx, text))
+}

@@ -32,7 +32,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&enumerable([
 ]])
 .once_filled(|heap, realm, object| add_inspector(heap, realm, object, &INSPECTOR));
 
-static INSPECTOR: Intrinsic = Intrinsic::function("inspect", 2, show);
+static INSPECTOR: Intrinsic = Intrinsic::function(INSPECTOR_NAME, 2, show);
 
 static ITERATOR_PROTOTYPE: Intrinsic =
     Intrinsic::object(&[iterator_next(step).enumerable(), to_string_tag(Cursor::NAME)])
@@ -89,7 +89,7 @@ pub(super) fn serialize(cx: &Context, params: Object) -> Result<String> {
 }
 
 fn this(cx: &Context, args: Args) -> Result<Object> {
-    args.this_stateful::<Params>(cx)
+    this_instance::<Params>(cx, args)
 }
 
 fn pairs(cx: &Context, params: Object) -> Ref<'_, Vec<Pair>> {
@@ -236,7 +236,8 @@ fn iterate(cx: &mut Context, args: Args, kind: IterationKind) -> Result<Local> {
 }
 
 fn step(cx: &mut Context, this: Local) -> Result<Option<Local>> {
-    let object = iterator::receiver::<Cursor>(cx, this, "next")?;
+    let object = this.as_stateful::<Cursor>(cx);
+    let object = object.ok_or_else(|| invalid_this(cx, "URLSearchParamsIterator"))?;
     let cursor = object.state::<Cursor>(cx);
     let pair = pair_at(cx, object.object_field(cx, 0), cursor.position.get())?;
     cursor.position.update(|position| position + usize::from(pair.is_some()));

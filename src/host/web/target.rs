@@ -62,7 +62,7 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn this_target(cx: &Context, args: Args) -> Result<Object> {
-    args.this(cx).as_stateful::<Signal>(cx).map_or_else(|| args.this_stateful::<Target>(cx), Ok)
+    args.this(cx).as_stateful::<Signal>(cx).map_or_else(|| this_instance::<Target>(cx, args), Ok)
 }
 
 /// The listeners for a type of event. Those that have been removed are forgotten here.
@@ -82,6 +82,13 @@ fn listeners(cx: &mut Context, target: Object, kind: JsString) -> Result<Vec<Obj
 fn store(cx: &Context, target: Object, kind: JsString, listeners: &[Object]) {
     let list = cx.new_array(&listeners.iter().map(|it| it.local()).collect::<Vec<_>>());
     target.object_field(cx, LISTENERS).put(cx, kind, list, Attributes::PLAIN);
+    if target.inside(cx).state::<Signal>().is_some() && kind.text(cx) == "abort" {
+        abort::set_listened_to(
+            cx,
+            target,
+            !listeners.is_empty() && abort::reason(cx, target).is_none(),
+        );
+    }
 }
 
 fn find(cx: &Context, listeners: &[Object], callback: Local, captures: bool) -> Option<Object> {
@@ -139,6 +146,8 @@ fn remove_event_listener(cx: &mut Context, args: Args) -> Result<Local> {
     if let Some(listener) = find(cx, &all, args.get(cx, 1), captures) {
         listener.state::<Listener>(cx).is_removed.set(true);
         listener.set_field(cx, Listener::CALLBACK, Local::UNDEFINED);
+        // This forgets it, and may let go of a signal.
+        listeners(cx, target, kind)?;
     }
     Ok(Local::UNDEFINED)
 }

@@ -79,13 +79,13 @@ fn construct_encoder(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn encode(cx: &mut Context, args: Args) -> Result<Local> {
-    args.this_stateful::<Encoder>(cx)?;
+    this_instance::<Encoder>(cx, args)?;
     let text = to_optional_text(cx, args.get(cx, 0))?.unwrap_or_default();
     TypedArray::adopt(cx, text.into_bytes()).map(Local::from)
 }
 
 fn encode_into(cx: &mut Context, args: Args) -> Result<Local> {
-    args.this_stateful::<Encoder>(cx)?;
+    this_instance::<Encoder>(cx, args)?;
     let (source, target) = (args.get(cx, 0), args.get(cx, 1));
     let Some(source) = source.as_string() else {
         return Err(errors::invalid_type(cx, "src", "of type string", source));
@@ -124,7 +124,7 @@ fn construct_decoder(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn decoder(cx: &Context, args: Args) -> Result<&Decoder> {
-    Ok(args.this_stateful::<Decoder>(cx)?.state(cx))
+    Ok(this_instance::<Decoder>(cx, args)?.state(cx))
 }
 
 fn decode(cx: &mut Context, args: Args) -> Result<Local> {

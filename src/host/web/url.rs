@@ -2,7 +2,7 @@
 
 use super::interface::*;
 use super::search_params;
-use crate::host::errors;
+use crate::host::{embedded, errors};
 use crate::runtime::*;
 use std::cell::{Cell, RefCell};
 use url::{Url, quirks};
@@ -17,6 +17,12 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
             Ok(parse_arguments(cx, args)?.ok().map(|url| create(cx, url)).into())
         }),
         method("canParse", 1, |cx, args| Ok(parse_arguments(cx, args)?.is_ok().into())),
+        method("createObjectURL", 1, |cx, args| {
+            embedded::call(cx, "web/blob.js", "createObjectURL", &args.rest(cx, 0))
+        }),
+        method("revokeObjectURL", 1, |cx, args| {
+            embedded::call(cx, "web/blob.js", "revokeObjectURL", &args.rest(cx, 0))
+        }),
     ]),
 );
 
@@ -53,7 +59,7 @@ static PROTOTYPE: Intrinsic =
         ])])
         .once_filled(|heap, realm, object| add_inspector(heap, realm, object, &INSPECTOR));
 
-static INSPECTOR: Intrinsic = Intrinsic::function("inspect", 2, |cx, args| {
+static INSPECTOR: Intrinsic = Intrinsic::function(INSPECTOR_NAME, 2, |cx, args| {
     let keys = "href origin protocol username password host hostname port pathname search \
         searchParams hash";
     show_properties(cx, args, &keys.split(' ').collect::<Vec<_>>())
@@ -156,7 +162,7 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn this_url(cx: &Context, args: Args) -> Result<&RefCell<Url>> {
-    current(cx, args.this_stateful::<UrlData>(cx)?)
+    current(cx, this_instance::<UrlData>(cx, args)?)
 }
 
 fn read(cx: &Context, args: Args, part: fn(&Url) -> &str) -> Result<Local> {
@@ -180,7 +186,7 @@ fn set_href(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn replace(cx: &Context, args: Args, url: Url) -> Result<Local> {
-    let object = args.this_stateful::<UrlData>(cx)?;
+    let object = this_instance::<UrlData>(cx, args)?;
     let stored = current(cx, object)?;
     if let Some(params) = object.field(cx, PARAMS).as_object()
         && stored.borrow().query() != url.query()
@@ -193,7 +199,7 @@ fn replace(cx: &Context, args: Args, url: Url) -> Result<Local> {
 }
 
 fn get_search_params(cx: &mut Context, args: Args) -> Result<Local> {
-    let object = args.this_stateful::<UrlData>(cx)?;
+    let object = this_instance::<UrlData>(cx, args)?;
     if object.field(cx, PARAMS).is_undefined() {
         let url = current(cx, object)?.borrow();
         let params = search_params::belonging_to(cx, object, url.query().unwrap_or_default());

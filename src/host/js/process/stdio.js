@@ -16,15 +16,6 @@ function output(fd) {
   return stream;
 }
 
-function ignore() {}
-
-/** The console carries on whatever becomes of its output. @param {any} stream @param {string} text */
-export function writeForConsole(stream, text) {
-  stream.write(text, (/** @type {unknown} */ error) => {
-    if (error && stream.listenerCount("error") === 0) stream.once("error", ignore);
-  });
-}
-
 export const stdout = () => output(1);
 export const stderr = () => output(2);
 

@@ -42,7 +42,20 @@ declare module "joke:types" {
   export const isSet: Test, isSharedArrayBuffer: Test, isTypedArray: Test;
 }
 
+declare module "joke:console" {
+  export function print(level: string, text: string): void;
+  export function usesColours(level: string): boolean;
+  export function isTerminal(): boolean;
+  export function setIndentation(spaces: number): void;
+  export function format(options: object, ...values: unknown[]): string;
+  export function drawTable(data: object, columns: unknown[] | undefined, options: object): string;
+  export function now(): number;
+  export function formatDuration(milliseconds: number): string;
+}
+
 declare module "joke:web" {
+  export function punycodeEncode(text: string): string | undefined;
+  export function punycodeDecode(text: string): string | undefined;
   export function targetListeners(target: EventTarget, type: string): Function[];
   /** Has a listener that was added run even after `stopImmediatePropagation`. */
   export function resistStopPropagation(

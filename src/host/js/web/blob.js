@@ -1,7 +1,7 @@
 // Blob and File: https://w3c.github.io/FileAPI/
 
 import { invalidType, invalidValue } from "joke:errors";
-import { inspect } from "joke:host";
+import { builtin, inspect } from "joke:host";
 import { isAnyArrayBuffer } from "joke:types";
 import { INSPECT, webInterface } from "../support/classes.js";
 import { missingArguments } from "../support/errors.js";
@@ -152,3 +152,25 @@ export class File extends Blob {
 
 webInterface(Blob);
 webInterface(File);
+
+/** @type {Map<string, Blob>} */
+const blobsByUrl = new Map();
+
+/** @param {Blob} blob */
+export function createObjectURL(blob) {
+  if (!(blob instanceof Blob)) throw invalidType("obj", "an instance of Blob", blob);
+  const url = `blob:nodedata:${builtin("crypto").randomUUID()}`;
+  blobsByUrl.set(url, blob);
+  return url;
+}
+
+/** @param {unknown[]} given The URL. */
+export function revokeObjectURL(...given) {
+  if (given.length === 0) throw missingArguments("url");
+  blobsByUrl.delete(`${given[0]}`);
+}
+
+/** @param {string} url */
+export function resolveObjectURL(url) {
+  return blobsByUrl.get(`${url}`);
+}

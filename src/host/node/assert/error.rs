@@ -47,6 +47,7 @@ impl<'a> Failure<'a> {
             ("actual", self.actual),
             ("expected", self.expected),
             ("operator", new_text(cx, self.operator)?),
+            ("diff", new_text(cx, "simple")?),
         ];
         Ok(put_all(cx, error, &details))
     }
@@ -59,6 +60,12 @@ impl<'a> Failure<'a> {
         describe: impl FnOnce(&mut Context, Option<String>) -> Result<String>,
     ) -> Throw {
         let error = given.as_stateful::<ErrorData>(cx).map(Ok).unwrap_or_else(|| {
+            let given = match given.as_callable(cx) {
+                Some(compose) => {
+                    cx.call(compose, Local::UNDEFINED, &[self.actual, self.expected])?
+                }
+                None => given,
+            };
             let custom = custom_message(cx, given)?;
             let text = describe(cx, custom)?;
             self.to_error(cx, cx.intrinsic(&PROTOTYPE), &text, given.is_nullish())

@@ -51,7 +51,10 @@ pub fn about_match(cx: &mut Context, input: Local, pattern: Local, should: bool)
 /// The script's own message replaces all but a diff.
 pub fn compare(cx: &mut Context, failure: Failure<'_>, custom: Option<String>) -> Result<String> {
     let Failure { operator, .. } = failure;
-    let has_diff = matches!(operator, "strictEqual" | "deepStrictEqual" | "throws" | "rejects");
+    let has_diff = matches!(
+        operator,
+        "strictEqual" | "deepStrictEqual" | "partialDeepStrictEqual" | "throws" | "rejects"
+    );
     if !has_diff && let Some(custom) = custom {
         return Ok(custom);
     }
@@ -93,6 +96,7 @@ fn difference(
             "Expected \"actual\" to be reference-equal to \"expected\":"
         }
         "strictEqual" => "Expected values to be strictly equal:",
+        "partialDeepStrictEqual" => "Expected values to be partially and strictly deep-equal:",
         _ => "Expected values to be strictly deep-equal:",
     });
     let strings = [failure.actual, failure.expected].iter().filter_map(|it| it.as_string()).count();

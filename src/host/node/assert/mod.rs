@@ -31,7 +31,7 @@ pub static STRICT: Intrinsic = Intrinsic::function("strict", 0, ok).with(&[
     ]),
 ]);
 
-static SHARED: [Member; 15] = enumerable([
+static SHARED: [Member; 17] = enumerable([
     intrinsic("AssertionError", &error::CONSTRUCTOR),
     method("ok", 0, ok),
     method("fail", 1, |cx, args| Err(Failure::new("fail").throw(cx, args.get(cx, 0), "Failed"))),
@@ -39,6 +39,10 @@ static SHARED: [Member; 15] = enumerable([
     method("notStrictEqual", 2, |cx, args| compare(cx, args, "notStrictEqual", Strict)),
     method("deepStrictEqual", 2, |cx, args| compare(cx, args, "deepStrictEqual", Strict)),
     method("notDeepStrictEqual", 2, |cx, args| compare(cx, args, "notDeepStrictEqual", Strict)),
+    method("partialDeepStrictEqual", 2, |cx, args| {
+        compare(cx, args, "partialDeepStrictEqual", Strictness::Partial)
+    }),
+    crate::host::embedded::lazy_export!("Assert", "assert_class.js"),
     method("throws", 1, |cx, args| throwing::check_call(cx, args, throwing::Check::Throws)),
     method("rejects", 1, |cx, args| throwing::check_promise(cx, args, true)),
     method("doesNotThrow", 1, |cx, args| {
@@ -68,7 +72,7 @@ fn ok(cx: &mut Context, args: Args) -> Result<Local> {
 fn compare(cx: &mut Context, args: Args, operator: &str, strictness: Strictness) -> Result<Local> {
     require_arguments(cx, args, &["actual", "expected"])?;
     let (actual, expected) = (args.get(cx, 0), args.get(cx, 1));
-    let is_equal = match operator.starts_with("deep") || operator.starts_with("notDeep") {
+    let is_equal = match operator.starts_with("deep") || operator.contains("Deep") {
         true => equality::are_equal(cx, actual, expected, strictness)?,
         false => strictness.equates(cx, actual, expected)?,
     };

@@ -35,6 +35,15 @@ pub fn check_promise(cx: &mut Context, args: Args, should_reject: bool) -> Resul
         let mut subject = args.get(cx, 0);
         if let Some(function) = subject.as_callable(cx) {
             subject = cx.call(function, Local::UNDEFINED, &[])?;
+            if option(cx, subject, "then")?.as_callable(cx).is_none() {
+                let message = format!(
+                    "Expected instance of Promise to be returned from the \"promiseFn\" function \
+                     but got {}.",
+                    errors::received(cx, subject)?
+                );
+                let code = "ERR_INVALID_RETURN_VALUE";
+                return Err(errors::coded(cx, ErrorKind::TypeError, code, message));
+            }
         }
         if option(cx, subject, "then")?.as_callable(cx).is_none() {
             let expected = "of type function or an instance of Promise";

@@ -59,6 +59,24 @@ impl Encoding {
         })
     }
 
+    /// For hex and base64 this takes the text to be valid.
+    pub fn byte_length(self, cx: &Context, string: JsString) -> Result<usize> {
+        let text = string.text(cx);
+        cx.work(text.len() / 64)?;
+        Ok(match self {
+            Self::Utf8 if text.as_ascii().is_none() => {
+                char::decode_utf16(text.units()).map(|it| it.map_or(3, char::len_utf8)).sum()
+            }
+            Self::Utf8 | Self::Latin1 | Self::Ascii => text.len(),
+            Self::Utf16 => text.len() * 2,
+            Self::Hex => text.len() / 2,
+            Self::Base64 | Self::Base64Url => {
+                let padding = text.units().rev().take(2).take_while(|&it| it == u16::from(b'='));
+                (text.len() - padding.count()) * 3 / 4
+            }
+        })
+    }
+
     /// Refuses bytes whose text is sure to be too long, before any is decoded.
     pub fn check_length(self, cx: &Context, bytes: usize) -> Result<()> {
         cx.check_string_length(match self {

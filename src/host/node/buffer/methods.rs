@@ -4,11 +4,13 @@ use super::{Encoding, order, over, require_byte_array, require_size};
 use crate::builtins::binary::{TypedArray, bytes_of};
 use crate::heap::Bytes;
 use crate::host::errors;
-use crate::host::web::interface::{class_name, enumerable, new_record, new_text};
+use crate::host::inspect::{InspectOptions, inspect};
+use crate::host::web::interface::*;
 use crate::runtime::*;
 use memchr::memmem;
+use std::cell::Cell;
 
-pub(super) static METHODS: [Member; 16] = enumerable([
+pub(super) static METHODS: [Member; 17] = enumerable([
     method("copy", 4, copy),
     method("toString", 3, to_string),
     method("equals", 1, equals),
@@ -25,12 +27,28 @@ pub(super) static METHODS: [Member; 16] = enumerable([
     method("swap32", 0, |cx, args| swap(cx, args, 4)),
     method("swap64", 0, |cx, args| swap(cx, args, 8)),
     alias("toLocaleString", "toString"),
+    intrinsic("inspect", &INSPECTOR),
 ]);
+
+macro_rules! by_encoding {
+    ($($name:literal => $encoding:ident),*) => {
+        enumerable([$(
+            method(concat!($name, "Slice"), 0, |cx, args| decode(cx, args, Encoding::$encoding, 0)),
+            method(concat!($name, "Write"), 1, |cx, args| write_within(cx, args, Encoding::$encoding)),
+        )*])
+    };
+}
+
+/// The methods, such as `utf8Slice`, that Node does not document but fast serialisers call.
+pub(super) static BY_ENCODING: [Member; 14] = by_encoding!(
+    "ascii" => Ascii, "base64" => Base64, "base64url" => Base64Url, "latin1" => Latin1,
+    "hex" => Hex, "ucs2" => Utf16, "utf8" => Utf8
+);
 
 pub(super) static INSPECTOR: Intrinsic = Intrinsic::function("inspect", 2, show);
 
 /// The bytes between two positions, or as many of them as there are.
-fn between(bytes: Bytes<'_>, start: usize, end: usize) -> Bytes<'_> {
+pub(super) fn between(bytes: Bytes<'_>, start: usize, end: usize) -> Bytes<'_> {
     let end = end.min(bytes.len());
     bytes.slice(start.min(end)..end)
 }
@@ -41,7 +59,12 @@ fn clamped(cx: &mut Context, args: Args, index: usize, default: usize) -> Result
     Ok(value.to_integer_or_infinity(cx)? as usize)
 }
 
-fn optional_size(cx: &mut Context, name: &str, value: Local, most: usize) -> Result<Option<usize>> {
+pub(super) fn optional_size(
+    cx: &mut Context,
+    name: &str,
+    value: Local,
+    most: usize,
+) -> Result<Option<usize>> {
     value.defined().map(|value| require_size(cx, name, value, most)).transpose()
 }
 
@@ -57,8 +80,15 @@ fn sizes_and_encoding(cx: &Context, args: Args) -> [Local; 3] {
 }
 
 fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
-    let (buffer, encoding) = (TypedArray::this(cx, args)?, Encoding::of(cx, args.get(cx, 0))?);
-    let (start, end) = (clamped(cx, args, 1, 0)?, clamped(cx, args, 2, usize::MAX)?);
+    let name = args.get(cx, 0).defined().map(|name| name.to_string(cx)).transpose()?;
+    let encoding = name.map_or(Ok(Encoding::Utf8), |name| Encoding::of(cx, name.into()))?;
+    decode(cx, args, encoding, 1)
+}
+
+/// `first` is the place among the arguments of the start, which the end follows.
+fn decode(cx: &mut Context, args: Args, encoding: Encoding, first: usize) -> Result<Local> {
+    let buffer = TypedArray::this(cx, args)?;
+    let (start, end) = (clamped(cx, args, first, 0)?, clamped(cx, args, first + 1, usize::MAX)?);
     let bytes = between(buffer.bytes(cx)?, start, end);
     encoding.check_length(cx, bytes.len())?;
     cx.new_string(bytes.read(|bytes| encoding.to_text(bytes))).map(Local::from)
@@ -75,8 +105,11 @@ pub(super) fn copy_fitting<'a>(
 }
 
 fn copy(cx: &mut Context, args: Args) -> Result<Local> {
-    let source = TypedArray::this(cx, args)?;
-    let target = require_byte_array(cx, "target", args.get(cx, 0))?;
+    let source = require_byte_array(cx, "source", args.this(cx))?;
+    let target = match TypedArray::of(cx, args.get(cx, 0)) {
+        Some(target) => target,
+        None => require_byte_array(cx, "target", args.get(cx, 0))?,
+    };
     let mut positions = [0, 0, usize::MAX];
     for (index, name) in ["targetStart", "sourceStart", "sourceEnd"].into_iter().enumerate() {
         let given = args.get(cx, index + 1);
@@ -86,6 +119,11 @@ fn copy(cx: &mut Context, args: Args) -> Result<Local> {
         positions[index] = clamped(cx, args, index + 1, positions[index])?;
     }
     let [target_start, start, end] = positions;
+    let length = source.bytes(cx)?.len();
+    if start > length {
+        let expected = format!(">= 0 && <= {length}");
+        return Err(errors::out_of_range(cx, "sourceStart", &expected, args.get(cx, 2)));
+    }
     let room = between(target.bytes(cx)?, target_start, usize::MAX);
     copy_fitting(cx, between(source.bytes(cx)?, start, end), room).map(Local::from)
 }
@@ -136,16 +174,28 @@ fn search(cx: &mut Context, args: Args, is_forward: bool) -> Result<Option<usize
         from => (from.to_number(cx)?.trunc(), args.get(cx, 2)),
     };
     let needle = to_pattern(cx, value, encoding)?;
+    let is_wide = value.as_number().is_none() && Encoding::of(cx, encoding)? == Encoding::Utf16;
     let bytes = buffer.bytes(cx)?;
+    if is_wide && needle.len() == 1 {
+        return Ok(None);
+    }
     let from = if from < 0.0 { from + bytes.len() as f64 } else { from };
+    // UTF-16 matches only at whole code units.
+    let unit = if is_wide && !needle.is_empty() { 2 } else { 1 };
     if is_forward {
-        let start = (from as usize).min(bytes.len());
-        let found = bytes.slice(start..bytes.len()).read(|rest| memmem::find(rest, &needle));
+        let start = (from as usize).min(bytes.len()) / unit * unit;
+        let found = bytes.slice(start..bytes.len()).read(|rest| match unit {
+            1 => memmem::find(rest, &needle),
+            _ => (0..rest.len()).step_by(2).find(|&at| rest[at..].starts_with(&needle)),
+        });
         cx.work(found.unwrap_or(bytes.len() - start) / 256)?;
         return Ok(found.map(|offset| start + offset));
     }
     let end = if from.is_nan() { usize::MAX } else { (from as usize).saturating_add(needle.len()) };
-    let found = between(bytes, 0, end).read(|start| memmem::rfind(start, &needle));
+    let found = between(bytes, 0, end).read(|start| match unit {
+        1 => memmem::rfind(start, &needle),
+        _ => (0..start.len()).step_by(2).rfind(|&at| start[at..].starts_with(&needle)),
+    });
     cx.work((end.min(bytes.len()) - found.unwrap_or(0)) / 256)?;
     Ok(found.filter(|_| from >= 0.0 || from.is_nan()))
 }
@@ -160,10 +210,19 @@ pub(super) fn repeat_over(cx: &Context, target: Bytes<'_>, pattern: &[u8]) -> Re
     cx.work(target.len() / 256)
 }
 
+/// Only the empty string means zeros. Anything else that gives no bytes is a mistake.
+pub(super) fn refuse_empty_pattern(cx: &mut Context, given: Local, pattern: &[u8]) -> Result<()> {
+    match pattern.is_empty() && given.as_string().is_none_or(|text| text.length(cx) > 0) {
+        true => Err(errors::invalid_value(cx, "value", "is invalid", given)),
+        false => Ok(()),
+    }
+}
+
 fn fill(cx: &mut Context, args: Args) -> Result<Local> {
     let (buffer, [start, end, encoding]) =
         (TypedArray::this(cx, args)?, sizes_and_encoding(cx, args));
     let (pattern, length) = (to_pattern(cx, args.get(cx, 0), encoding)?, buffer.bytes(cx)?.len());
+    refuse_empty_pattern(cx, args.get(cx, 0), &pattern)?;
     let start = optional_size(cx, "offset", start, usize::MAX)?.unwrap_or(0);
     let end = optional_size(cx, "end", end, length)?.unwrap_or(length);
     repeat_over(cx, between(buffer.bytes(cx)?, start, end), &pattern).map(|()| buffer.into())
@@ -178,8 +237,32 @@ fn write(cx: &mut Context, args: Args) -> Result<Local> {
     let (encoding, length) = (Encoding::of(cx, encoding)?, buffer.bytes(cx)?.len());
     let start = optional_size(cx, "offset", start, length)?.unwrap_or(0);
     let most = optional_size(cx, "length", most, length)?.unwrap_or(length);
-    let (room, bytes) =
-        (between(buffer.bytes(cx)?, start, start + most), encoding.to_bytes(cx, string)?);
+    write_text(cx, between(buffer.bytes(cx)?, start, start + most), string, encoding)
+}
+
+/// Unlike `write`, this refuses a length that is past the end.
+fn write_within(cx: &mut Context, args: Args, encoding: Encoding) -> Result<Local> {
+    let (buffer, string) = (TypedArray::this(cx, args)?, args.get(cx, 0).to_string(cx)?);
+    let start = args.get(cx, 1).to_integer_or_infinity(cx)?;
+    let most = args.get(cx, 2).defined().map(|it| it.to_integer_or_infinity(cx)).transpose()?;
+    let bytes = buffer.bytes(cx)?;
+    let room = bytes.len() as f64 - start;
+    if start < 0.0 || room < 0.0 {
+        return Err(super::out_of_bounds(cx, Some("offset")));
+    } else if most.is_some_and(|most| most < 0.0 || most > room) {
+        return Err(super::out_of_bounds(cx, Some("length")));
+    }
+    let end = start + most.unwrap_or(room);
+    write_text(cx, bytes.slice(start as usize..end as usize), string, encoding)
+}
+
+fn write_text(
+    cx: &Context,
+    room: Bytes<'_>,
+    string: JsString,
+    encoding: Encoding,
+) -> Result<Local> {
+    let bytes = encoding.to_bytes(cx, string)?;
     let count = encoding.fitting(&bytes, room.len());
     room.slice(0..count).copy_from_slice(&bytes[..count]);
     Ok(count.into())
@@ -212,16 +295,48 @@ fn swap(cx: &mut Context, args: Args, size: usize) -> Result<Local> {
     cx.work(bytes.len() / 64).map(|()| args.this(cx))
 }
 
+/// `buffer.INSPECT_MAX_BYTES`, if a script has set it.
+#[derive(Default)]
+struct MostShown(Cell<Option<f64>>);
+
+fn most_shown(cx: &Context) -> f64 {
+    cx.extension::<MostShown>().0.get().unwrap_or(50.0)
+}
+
+pub(super) fn get_most_shown(cx: &mut Context, _: Args) -> Result<Local> {
+    Ok(most_shown(cx).into())
+}
+
+pub(super) fn set_most_shown(cx: &mut Context, args: Args) -> Result<Local> {
+    let (name, given) = ("INSPECT_MAX_BYTES", args.get(cx, 0));
+    match given.as_number() {
+        Some(count @ 0.0..) => cx.extension::<MostShown>().0.set(Some(count)),
+        Some(_) => return Err(errors::out_of_range(cx, name, ">= 0", given)),
+        None => return Err(errors::invalid_type(cx, name, "of type number", given)),
+    }
+    Ok(Local::UNDEFINED)
+}
+
 fn show(cx: &mut Context, args: Args) -> Result<Local> {
-    const MOST_SHOWN: usize = 50;
     let class = class_name(cx, args.this(cx))?;
     let bytes = bytes_of(cx, args.this(cx));
-    let shown = bytes.map(|bytes| between(bytes, 0, MOST_SHOWN).to_vec()).unwrap_or_default();
+    let shown =
+        bytes.map(|bytes| between(bytes, 0, most_shown(cx) as usize).to_vec()).unwrap_or_default();
     let digits: Vec<_> = shown.iter().map(|byte| format!("{byte:02x}")).collect();
     let rest = match bytes.map_or(0, Bytes::len) - shown.len() {
         0 => String::new(),
         1 => " ... 1 more byte".into(),
         count => format!(" ... {count} more bytes"),
     };
-    new_text(cx, format!("<{class} {}{rest}>", digits.join(" ")))
+    let mut parts = vec![digits.join(" ") + &rest];
+    if let Some(buffer) = args.this(cx).as_object() {
+        let options = inspector_options(cx, args)?;
+        for key in stored_keys(cx, buffer) {
+            let value = buffer.get(cx, key)?;
+            let options = InspectOptions { depth: options.depth - 1.0, ..options };
+            parts.push(format!("{}: {}", key.describe(cx), inspect(cx, value, &options)?));
+        }
+    }
+    parts.retain(|part| !part.is_empty());
+    new_text(cx, format!("<{class} {}>", parts.join(", ")))
 }

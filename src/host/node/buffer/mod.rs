@@ -9,6 +9,7 @@ pub use encoding::Encoding;
 use crate::base::text::MAX_LENGTH;
 use crate::builtins::binary::{TypedArray, array_buffer, bytes_of, is_view, typed_array};
 use crate::heap::{Bytes, Class, ElementKind, Extent, MAX_BYTE_LENGTH};
+use crate::host::embedded::lazy_export;
 use crate::host::errors;
 use crate::host::web::base64;
 use crate::host::web::interface::{add_inspector, enumerable, option};
@@ -23,6 +24,10 @@ pub static MODULE: Intrinsic = Intrinsic::object(&enumerable([
     intrinsic("btoa", &base64::BTOA),
     intrinsic("atob", &base64::ATOB),
     intrinsic("constants", &CONSTANTS),
+    accessor("INSPECT_MAX_BYTES", methods::get_most_shown, methods::set_most_shown),
+    lazy_export!("Blob", "web/blob.js"),
+    lazy_export!("File", "web/blob.js"),
+    lazy_export!("resolveObjectURL", "web/blob.js"),
 ]));
 
 static CONSTANTS: Intrinsic = Intrinsic::object(&enumerable([
@@ -46,14 +51,24 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         method("isEncoding", 1, is_encoding),
         method("concat", 2, concat),
         method("byteLength", 2, byte_length),
+        method("copyBytesFrom", 3, copy_bytes_from),
+        constant("poolSize", 8192.0).attributes(Attributes::PLAIN),
     ]),
 )
 .inheriting(typed_array::constructor(ElementKind::Uint8));
 
-static PROTOTYPE: Intrinsic = Intrinsic::object(&[intrinsic("constructor", &CONSTRUCTOR)])
-    .with(&[&numbers::METHODS, &methods::METHODS])
-    .inheriting(typed_array::prototype(ElementKind::Uint8))
-    .once_filled(|heap, realm, object| add_inspector(heap, realm, object, &methods::INSPECTOR));
+static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    intrinsic("constructor", &CONSTRUCTOR),
+    getter("parent", |cx, args| read_if_buffer(cx, args, "buffer")),
+    getter("offset", |cx, args| read_if_buffer(cx, args, "byteOffset")),
+])
+.with(&[&numbers::METHODS, &methods::METHODS, &methods::BY_ENCODING])
+.inheriting(typed_array::prototype(ElementKind::Uint8))
+.once_filled(|heap, realm, object| add_inspector(heap, realm, object, &methods::INSPECTOR));
+
+fn read_if_buffer(cx: &mut Context, args: Args, key: &str) -> Result<Local> {
+    as_byte_array(cx, args.this(cx)).map_or(Ok(Local::UNDEFINED), |_| args.this(cx).get(cx, key))
+}
 
 fn over(cx: &Context, memory: Object, offset: usize, length: usize) -> TypedArray {
     let extent = Extent { offset, length: Some(length) };
@@ -97,21 +112,34 @@ fn require_byte_array(cx: &mut Context, name: &str, value: Local) -> Result<Type
         .ok_or_else(|| errors::invalid_type(cx, name, "an instance of Buffer or Uint8Array", value))
 }
 
-fn order(cx: &Context, left: Bytes<'_>, right: Bytes<'_>) -> Result<i32> {
+pub fn order(cx: &Context, left: Bytes<'_>, right: Bytes<'_>) -> Result<i32> {
     cx.work(left.len().min(right.len()) / 64)?;
-    let right = right.to_vec();
-    Ok(left.read(|left| left.cmp(&right)) as i32)
+    // Only one buffer can be borrowed at a time, so the other is copied, in pieces.
+    const PIECE: usize = 1 << 16;
+    let compare_piece = |start: usize| {
+        let right = methods::between(right, start, start + PIECE).to_vec();
+        methods::between(left, start, start + PIECE).read(|left| left.cmp(&right)) as i32
+    };
+    let starts = (0..=left.len().min(right.len())).step_by(PIECE);
+    Ok(starts.map(compare_piece).find(|&order| order != 0).unwrap_or(0))
 }
 
 /// Inherited methods such as `map` also come here, for their results.
 fn construct(cx: &mut Context, args: Args) -> Result<Local> {
-    if args.get(cx, 0).as_number().is_some() { zeros(cx, args) } else { from(cx, args) }
+    let first = args.get(cx, 0);
+    match (first.as_number(), args.get(cx, 1).as_string()) {
+        (Some(_), Some(_)) => Err(errors::invalid_type(cx, "string", "of type string", first)),
+        (Some(_), None) => zeros(cx, args),
+        (None, _) => from(cx, args),
+    }
 }
 
 fn zeros(cx: &mut Context, args: Args) -> Result<Local> {
     let size = args.get(cx, 0);
     let whole = size.as_number().map_or(size, |size| size.floor().into());
-    let size = require_size(cx, "size", whole, usize::MAX)?;
+    let is_too_large = whole.as_number().is_some_and(|size| size > MAX_BYTE_LENGTH as f64);
+    let size =
+        require_size(cx, "size", whole, if is_too_large { MAX_BYTE_LENGTH } else { usize::MAX })?;
     allocate(cx, size).map(Local::from)
 }
 
@@ -119,13 +147,19 @@ fn alloc(cx: &mut Context, args: Args) -> Result<Local> {
     let buffer = zeros(cx, args)?;
     if let Some((array, filler)) = as_byte_array(cx, buffer).zip(args.get(cx, 1).defined()) {
         let pattern = methods::to_pattern(cx, filler, args.get(cx, 2))?;
+        methods::refuse_empty_pattern(cx, filler, &pattern)?;
         methods::repeat_over(cx, array.bytes(cx)?, &pattern)?;
     }
     Ok(buffer)
 }
 
 fn from(cx: &mut Context, args: Args) -> Result<Local> {
-    let given = args.get(cx, 0);
+    let mut given = args.get(cx, 0);
+    let is_bytes = bytes_of(cx, given).is_some() || !given.is_object();
+    if !is_bytes && let Some(value_of) = given.get(cx, name!("valueOf"))?.as_callable(cx) {
+        let value = cx.call(value_of, given, &[])?;
+        given = if value.is_object() || value.as_string().is_some() { value } else { given };
+    }
     if let Some(string) = given.unwrapped(cx).as_string() {
         return adopt_encoded(cx, string, args.get(cx, 1));
     } else if let Some(object) = given.as_object().filter(|it| !it.inside(cx).is_callable()) {
@@ -137,6 +171,16 @@ fn from(cx: &mut Context, args: Args) -> Result<Local> {
             && let Some(data) = option(cx, given, "data")?.as_object()
         {
             return from_array_like(cx, data);
+        } else if let Some(convert) = object.get(cx, WellKnown::ToPrimitive)?.as_callable(cx) {
+            let hint = cx.static_string(name!("string")).into();
+            if let Some(string) = cx.call(convert, given, &[hint])?.as_string() {
+                return adopt_encoded(cx, string, args.get(cx, 1));
+            }
+        } else if option(cx, given, "buffer")?
+            .as_object()
+            .is_some_and(|it| it.inside(cx).class() == Class::Buffer)
+        {
+            return allocate(cx, 0).map(Local::from);
         }
     }
     let message = format!(
@@ -191,6 +235,19 @@ fn from_array_like(cx: &mut Context, source: Object) -> Result<Local> {
     Ok(copy.into())
 }
 
+fn copy_bytes_from(cx: &mut Context, args: Args) -> Result<Local> {
+    let Some(view) = TypedArray::of(cx, args.get(cx, 0)) else {
+        return Err(errors::invalid_type(cx, "view", "an instance of TypedArray", args.get(cx, 0)));
+    };
+    let offset = methods::optional_size(cx, "offset", args.get(cx, 1), usize::MAX)?.unwrap_or(0);
+    let length = methods::optional_size(cx, "length", args.get(cx, 2), usize::MAX)?;
+    let end = length.map_or(usize::MAX, |length| offset.saturating_add(length));
+    let [start, end] = [offset, end].map(|index| index.saturating_mul(view.kind.size()));
+    let length = view.bytes(cx)?.len();
+    cx.reserve(length.min(end - start))?;
+    adopt(cx, methods::between(view.bytes(cx)?, start, end).to_vec())
+}
+
 fn is_buffer(cx: &mut Context, args: Args) -> Result<Local> {
     let Some(object) = args.get(cx, 0).as_object() else { return Ok(Local::FALSE) };
     object.inherits_from(cx, cx.intrinsic(&PROTOTYPE)).map(Local::from)
@@ -212,6 +269,9 @@ fn concat(cx: &mut Context, args: Args) -> Result<Local> {
     let Some(list) = list.as_object().filter(|it| it.inside(cx).class() == Class::Array) else {
         return Err(errors::invalid_type(cx, "list", "an instance of Array", list));
     };
+    if list.length_of_array_like(cx)? == 0 {
+        return allocate(cx, 0).map(Local::from);
+    }
     let (mut parts, mut total) = (Vec::new(), 0_usize);
     for index in 0..list.length_of_array_like(cx)? {
         let part = list.get(cx, index)?;
@@ -240,7 +300,7 @@ fn byte_length(cx: &mut Context, args: Args) -> Result<Local> {
     if let Some(string) = value.as_string() {
         let name = args.get(cx, 1).as_string().map(|name| name.to_utf8(cx));
         let encoding = name.and_then(|name| Encoding::named(&name)).unwrap_or_default();
-        return Ok(encoding.to_bytes(cx, string)?.len().into());
+        return encoding.byte_length(cx, string).map(Local::from);
     }
     bytes_of(cx, value).map(|bytes| bytes.len().into()).ok_or_else(|| {
         let expected = "of type string or an instance of Buffer or ArrayBuffer";

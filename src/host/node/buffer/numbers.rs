@@ -1,6 +1,6 @@
 //! The methods of a `Buffer` that read and write one number.
 
-use super::{out_of_bounds, require_size};
+use super::out_of_bounds;
 use crate::base::bigint;
 use crate::builtins::binary::TypedArray;
 use crate::heap::Bytes;
@@ -23,25 +23,31 @@ enum Order {
 
 /// The size of a number whose method takes the size as its last argument.
 const GIVEN: usize = 0;
-const LARGEST_GIVEN: i64 = 6;
+const LARGEST_GIVEN: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Format {
     kind: Kind,
     size: usize,
     order: Order,
+    /// Such a method needs its offset too.
+    is_size_given: bool,
 }
 
 macro_rules! methods {
-    ($($($name:literal)|+ => $kind:ident, $size:expr, $order:ident;)*) => {
-        [$($(
+    ($($name:literal $(| $alias:literal)? => $kind:ident, $size:expr, $order:ident;)*) => {
+        [$(
             method(concat!("read", $name), 0, |cx, args| {
-                read(cx, args, Format { kind: Kind::$kind, size: $size, order: Order::$order })
+                read(cx, args, Format::new(Kind::$kind, $size, Order::$order))
             }).enumerable(),
             method(concat!("write", $name), 1, |cx, args| {
-                write(cx, args, Format { kind: Kind::$kind, size: $size, order: Order::$order })
+                write(cx, args, Format::new(Kind::$kind, $size, Order::$order))
             }).enumerable(),
-        )+)*]
+            $(
+                alias(concat!("read", $alias), concat!("read", $name)).enumerable(),
+                alias(concat!("write", $alias), concat!("write", $name)).enumerable(),
+            )?
+        )*]
     };
 }
 
@@ -70,24 +76,43 @@ pub(super) static METHODS: [Member; 62] = methods! {
     "DoubleBE" => Float, 8, Big;
 };
 
+/// An argument that must be a whole number between two others.
+fn require_within(
+    cx: &mut Context,
+    name: &str,
+    given: Local,
+    least: usize,
+    most: usize,
+) -> Result<usize> {
+    let expected = match given.as_number() {
+        None => return Err(errors::invalid_type(cx, name, "of type number", given)),
+        Some(number) if number.floor() != number => "an integer".into(),
+        Some(number) if (least as f64..=most as f64).contains(&number) => {
+            return Ok(number as usize);
+        }
+        Some(_) => format!(">= {least} and <= {most}"),
+    };
+    Err(errors::out_of_range(cx, name, &expected, given))
+}
+
 impl Format {
+    fn new(kind: Kind, size: usize, order: Order) -> Self {
+        Self { kind, size, order, is_size_given: size == GIVEN }
+    }
+
     fn with_size(mut self, cx: &mut Context, given: Local) -> Result<Self> {
-        if self.size == GIVEN {
-            self.size =
-                errors::require_integer(cx, "byteLength", given, 1..=LARGEST_GIVEN)? as usize;
+        if self.is_size_given {
+            self.size = require_within(cx, "byteLength", given, 1, LARGEST_GIVEN)?;
         }
         Ok(self)
     }
 
     /// The offset that an argument gives, which leaves room for the number.
     fn offset(self, cx: &mut Context, buffer: TypedArray, given: Local) -> Result<usize> {
-        let last = buffer.bytes(cx)?.len().checked_sub(self.size);
-        let last = last.ok_or_else(|| out_of_bounds(cx, None))?;
-        match given.as_number() {
-            Some(offset) if offset.fract() == 0.0 && !(0.0..=last as f64).contains(&offset) => {
-                Err(errors::out_of_range(cx, "offset", &format!(">= 0 and <= {last}"), given))
-            }
-            _ => given.defined().map_or(Ok(0), |given| require_size(cx, "offset", given, last)),
+        let given = given.defined().unwrap_or(if self.is_size_given { given } else { 0.into() });
+        match buffer.bytes(cx)?.len().checked_sub(self.size) {
+            None if given.as_number().is_some() => Err(out_of_bounds(cx, None)),
+            last => require_within(cx, "offset", given, 0, last.unwrap_or(0)),
         }
     }
 
@@ -122,6 +147,9 @@ impl Format {
         let bits = match (self.kind, self.size) {
             (Kind::Float, 4) => Some((value.to_number(cx)? as f32).to_bits().into()),
             (Kind::Float, _) => Some(value.to_number(cx)?.to_bits()),
+            (_, 8) if value.as_bigint().is_none() => {
+                return Err(errors::invalid_type(cx, "value", "of type bigint", value));
+            }
             (_, 8) => Some(value.to_bigint(cx)?.number(cx))
                 .filter(|&number| (BigInt::from(least)..=BigInt::from(most)).contains(number))
                 .map(bigint::to_u64_wrapping),
@@ -130,7 +158,13 @@ impl Format {
                 .map(|number| (number as i64).cast_unsigned()),
         };
         bits.ok_or_else(|| {
-            errors::out_of_range(cx, "value", &format!(">= {least} and <= {most}"), value)
+            let n = if self.size == 8 { "n" } else { "" };
+            let expected = match self.kind {
+                _ if self.size <= 4 => format!(">= {least} and <= {most}"),
+                Kind::Signed => format!(">= -(2{n} ** {width}{n}) and < 2{n} ** {width}{n}"),
+                _ => format!(">= 0{n} and < 2{n} ** {width}{n}"),
+            };
+            errors::out_of_range(cx, "value", &expected, value)
         })
     }
 }

@@ -5,7 +5,8 @@ use crate::builtins::collections::collection;
 use crate::builtins::date::DateData;
 use crate::builtins::regexp;
 use crate::heap::Class;
-use crate::host::web::interface::enumerable_keys;
+use crate::host::node::buffer;
+use crate::host::web::interface::{enumerable_keys, stored_keys};
 use crate::host::web::url::UrlData;
 use crate::runtime::*;
 use foldhash::HashSet;
@@ -13,6 +14,10 @@ use foldhash::HashSet;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
     Strict,
+    /// Strict, but for the prototypes.
+    AnyPrototype,
+    /// Strict, but the left value may hold more than the right, and have another prototype.
+    Partial,
     Loose,
 }
 
@@ -67,7 +72,7 @@ impl Comparison {
             return Ok(false);
         }
         let (ours, theirs) = (left.get_prototype(cx)?, right.get_prototype(cx)?);
-        Ok(self.strictness == Strictness::Loose || Local::from(ours).same_value(cx, theirs))
+        Ok(self.strictness != Strictness::Strict || Local::from(ours).same_value(cx, theirs))
     }
 
     /// What two objects of one kind hold besides their enumerable properties.
@@ -82,13 +87,28 @@ impl Comparison {
                 && same_property(cx, left, right, name!("lastIndex"))?)
         } else if inside.state::<ErrorData>().is_some() {
             let keys = ["message", "name", "cause", "errors"];
-            all(cx, keys, |cx, key| self.property(cx, left, right, key))
+            all(cx, keys, |cx, key| {
+                let wanted = right.get(cx, key)?;
+                let is_blank = wanted.is_undefined() || key == "message" && !wanted.to_boolean(cx);
+                if is_blank && self.is_partial() {
+                    return Ok(true);
+                }
+                Ok((key != "cause"
+                    || left.has_property(cx, key)? == right.has_property(cx, key)?)
+                    && self.property(cx, left, right, key)?)
+            })
         } else if inside.state::<UrlData>().is_some() {
             same_property(cx, left, right, name!("href"))
         } else if let Some((ours, theirs)) = bytes_of(cx, left).zip(bytes_of(cx, right)) {
-            let theirs = theirs.to_vec();
-            cx.work(theirs.len() / 64)?;
-            Ok(ours.read(|ours| ours == theirs))
+            if !self.is_partial() {
+                return Ok(ours.len() == theirs.len() && buffer::order(cx, ours, theirs)? == 0);
+            }
+            let wanted = theirs.to_vec();
+            cx.work(ours.len() / 16)?;
+            Ok(ours.read(|ours| {
+                let mut rest = ours.iter();
+                wanted.iter().all(|wanted| rest.any(|byte| byte == wanted))
+            }))
         } else {
             match inside.class() {
                 Class::Collection => self.entries(cx, left, right),
@@ -97,9 +117,30 @@ impl Comparison {
                 }
                 Class::WeakTable => Ok(false),
                 _ if inside.is_callable() || left.local().as_promise(cx).is_some() => Ok(false),
+                _ if self.is_partial() && left.is_array(cx)? => {
+                    self.holds_in_order(cx, left, right)
+                }
                 _ => Ok(!left.is_array(cx)? || same_property(cx, left, right, name!("length"))?),
             }
         }
+    }
+
+    fn is_partial(&self) -> bool {
+        self.strictness == Strictness::Partial
+    }
+
+    /// Whether an array has a match for each element of another, perhaps with more between.
+    fn holds_in_order(&mut self, cx: &mut Context, left: Object, right: Object) -> Result<bool> {
+        let mut candidates = 0..left.length_of_array_like(cx)?;
+        let wanted_count = right.length_of_array_like(cx)?;
+        all(cx, 0..wanted_count, |cx, index| {
+            let wanted = right.get(cx, index)?;
+            let found = cx.find_map(&mut candidates, |cx, index| {
+                let candidate = left.get(cx, index)?;
+                Ok(self.values(cx, candidate, wanted)?.then_some(()))
+            })?;
+            Ok(found.is_some())
+        })
     }
 
     fn property(
@@ -113,28 +154,31 @@ impl Comparison {
         self.values(cx, ours, theirs)
     }
 
+    /// Without the indexes that `contents` has seen to.
     fn keys(&self, cx: &mut Context, object: Object) -> Result<Vec<Key>> {
-        let mut keys = enumerable_keys(cx, object)?;
-        let has_bytes = TypedArray::of(cx, object).is_some();
+        let mut keys = match TypedArray::of(cx, object) {
+            Some(_) => stored_keys(cx, object),
+            None => enumerable_keys(cx, object)?,
+        };
+        let has_indexes = !(self.is_partial() && object.is_array(cx)?);
         keys.retain(|key| match key.as_symbol() {
-            Some(_) => self.strictness == Strictness::Strict,
-            None => !has_bytes || key.as_index().is_none(),
+            Some(_) => self.strictness != Strictness::Loose,
+            None => has_indexes || key.as_index().is_none(),
         });
         Ok(keys)
     }
 
     fn properties(&mut self, cx: &mut Context, left: Object, right: Object) -> Result<bool> {
-        let keys = self.keys(cx, left)?;
-        Ok(keys.len() == self.keys(cx, right)?.len()
+        let keys = self.keys(cx, right)?;
+        Ok((self.is_partial() || keys.len() == self.keys(cx, left)?.len())
             && all(cx, keys, |cx, key| {
-                Ok(right.has_enumerable_property(cx, key)?
-                    && self.property(cx, left, right, key)?)
+                Ok(left.has_enumerable_property(cx, key)? && self.property(cx, left, right, key)?)
             })?)
     }
 
     /// Entries whose keys both have are paired first, so that only the rest need a search.
     fn entries(&mut self, cx: &mut Context, left: Object, right: Object) -> Result<bool> {
-        if collection(cx, left).len() != collection(cx, right).len() {
+        if !self.is_partial() && collection(cx, left).len() != collection(cx, right).len() {
             return Ok(false);
         }
         let unshared = aligned(cx, right, left).into_iter().filter(|(_, other)| other.is_none());
@@ -147,13 +191,13 @@ impl Comparison {
             }
             ours.push([key, value]);
         }
-        all(cx, ours, |cx, [key, value]| {
-            let found = cx.find_map(theirs.iter().enumerate(), |cx, (index, other)| {
+        all(cx, theirs, |cx, [key, value]| {
+            let found = cx.find_map(ours.iter().enumerate(), |cx, (index, other)| {
                 let matches =
-                    self.values(cx, key, other[0])? && self.values(cx, value, other[1])?;
+                    self.values(cx, other[0], key)? && self.values(cx, other[1], value)?;
                 Ok(matches.then_some(index))
             })?;
-            Ok(found.map(|index| theirs.remove(index)).is_some())
+            Ok(found.map(|index| ours.remove(index)).is_some())
         })
     }
 }

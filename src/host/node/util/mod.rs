@@ -3,113 +3,81 @@
 pub mod equality;
 pub mod types;
 
-use crate::heap::{Heap, SymbolRef};
+use crate::host::embedded::lazy_export;
+use crate::host::errors;
 use crate::host::inspect::{self, InspectOptions};
-use crate::host::web::interface::{enumerable, new_text};
+use crate::host::web::interface::{enumerable, new_record, new_text, option};
 use crate::host::web::text;
-use crate::host::{errors, event_loop};
 use crate::runtime::*;
 use equality::Strictness;
 
+const BUILTIN_FRAMES: usize = 32;
+const MOST_CALL_SITES: i64 = 200;
+
 pub static MODULE: Intrinsic = Intrinsic::object(&enumerable([
-    method("callbackify", 1, |cx, args| wrap(cx, args, call_with_callback).map(Local::from)),
-    method("deprecate", 3, |cx, args| {
-        errors::require_function(cx, "fn", args.get(cx, 0)).map(Local::from)
+    method("format", 0, |cx, args| {
+        let options = InspectOptions::current(cx)?;
+        let text = inspect::format(cx, &args.rest(cx, 0), &options)?;
+        new_text(cx, text)
     }),
-    method("format", 0, |cx, args| format(cx, Local::UNDEFINED, &args.rest(cx, 0))),
-    method("formatWithOptions", 1, |cx, args| format(cx, args.get(cx, 0), &args.rest(cx, 1))),
-    method("inherits", 2, inherits),
+    method("formatWithOptions", 1, inspect::format_with_options),
+    method("getCallSites", 0, get_call_sites),
     intrinsic("inspect", &inspect::INSPECT),
     method("isDeepStrictEqual", 2, |cx, args| {
-        equality::are_equal(cx, args.get(cx, 0), args.get(cx, 1), Strictness::Strict)
-            .map(Local::from)
+        let skips_prototypes = args.get(cx, 2).to_boolean(cx);
+        let how = if skips_prototypes { Strictness::AnyPrototype } else { Strictness::Strict };
+        equality::are_equal(cx, args.get(cx, 0), args.get(cx, 1), how).map(Local::from)
     }),
-    intrinsic("promisify", &PROMISIFY),
     intrinsic("TextDecoder", &text::DECODER),
     intrinsic("TextEncoder", &text::ENCODER),
     intrinsic("types", &types::MODULE),
+    lazy_export!("_extend", "util/functions.js"),
+    lazy_export!("aborted", "util/functions.js"),
+    lazy_export!("callbackify", "util/functions.js"),
+    lazy_export!("convertProcessSignalToExitCode", "util/functions.js"),
+    lazy_export!("debug", "util/functions.js"),
+    lazy_export!("debuglog", "util/functions.js"),
+    lazy_export!("deprecate", "util/functions.js"),
+    lazy_export!("getSystemErrorName", "util/functions.js"),
+    lazy_export!("inherits", "util/functions.js"),
+    lazy_export!("isArray", "util/functions.js"),
+    lazy_export!("promisify", "util/functions.js"),
+    lazy_export!("toUSVString", "util/functions.js"),
+    lazy_export!("MIMEParams", "util/mime.js"),
+    lazy_export!("MIMEType", "util/mime.js"),
+    lazy_export!("parseArgs", "util/parse_args.js"),
+    lazy_export!("parseEnv", "util/parse_env.js"),
+    lazy_export!("stripVTControlCharacters", "util/styles.js"),
+    lazy_export!("styleText", "util/styles.js"),
 ]));
 
-static PROMISIFY: Intrinsic =
-    Intrinsic::function("promisify", 1, promisify)
-        .with(&[&[computed("custom", |heap, _| custom_symbol(heap).into()).enumerable()]]);
-
-fn custom_symbol<'gc>(heap: &Heap<'gc>) -> SymbolRef<'gc> {
-    heap.registered_symbol(heap.static_string(name!("nodejs.util.promisify.custom")))
-}
-
-fn format(cx: &mut Context, given: Local, values: &[Local]) -> Result<Local> {
-    let mut options = InspectOptions::current(cx)?;
-    if let Some(given) = given.as_object() {
-        options.read(cx, given)?;
-    }
-    let text = inspect::format(cx, values, &options)?;
-    new_text(cx, text)
-}
-
-fn inherits(cx: &mut Context, args: Args) -> Result<Local> {
-    let child = errors::require_function(cx, "ctor", args.get(cx, 0))?;
-    let parent = errors::require_function(cx, "superCtor", args.get(cx, 1))?;
-    let inherited = parent.get(cx, name!("prototype"))?;
-    if !inherited.is_object() {
-        return Err(errors::invalid_type(cx, "superCtor.prototype", "of type object", inherited));
-    }
-    child.define(cx, name!("super_"), Descriptor::data(parent, Attributes::HIDDEN))?;
-    let prototype = child.get(cx, name!("prototype"))?.require_object(cx, "ctor.prototype")?;
-    match prototype.try_set_prototype(cx, inherited.as_object())? {
-        true => Ok(Local::UNDEFINED),
-        false => Err(cx.type_error("Cannot change what ctor.prototype inherits from")),
-    }
-}
-
-/// A function with the name of the first argument, which it captures.
-fn wrap(cx: &mut Context, args: Args, body: NativeFn) -> Result<Object> {
-    let original = errors::require_function(cx, "original", args.get(cx, 0))?;
-    let name = cx.new_string(cx.name_of(original.inside(cx)).unwrap_or_default())?;
-    Ok(cx.new_named_function(name, 0, body, &[original.into()], false))
-}
-
-fn promisify(cx: &mut Context, args: Args) -> Result<Local> {
-    let (wrapper, key) = (wrap(cx, args, call_with_promise)?, cx.root(custom_symbol(cx.heap())));
-    wrapper.put(cx, key, wrapper, Attributes::CONFIGURABLE);
-    Ok(args.get(cx, 0).get_method(cx, key)?.unwrap_or(wrapper).into())
-}
-
-fn call_with_promise(cx: &mut Context, args: Args) -> Result<Local> {
-    fn execute(cx: &mut Context, args: Args) -> Result<Local> {
-        let [original, this, arguments] = [0, 1, 2].map(|index| args.captured(cx, index));
-        let mut arguments = List::from_stored(arguments).to_vec(cx);
-        arguments.push(cx.new_function(name!(""), 2, settle, &args.rest(cx, 0)).into());
-        cx.call(original, this, &arguments)
-    }
-    fn settle(cx: &mut Context, args: Args) -> Result<Local> {
-        let [resolve, reject] = [0, 1].map(|index| args.captured(cx, index));
-        match args.get(cx, 0) {
-            error if error.to_boolean(cx) => cx.call(reject, Local::UNDEFINED, &[error]),
-            _ => cx.call(resolve, Local::UNDEFINED, &[args.get(cx, 1)]),
-        }
-    }
-    let call = [args.captured(cx, 0), args.this(cx), cx.new_array(&args.rest(cx, 0)).into()];
-    let executor = cx.new_function(name!(""), 2, execute, &call);
-    cx.construct(cx.core(Core::Promise), &[executor.into()]).map(Local::from)
-}
-
-fn call_with_callback(cx: &mut Context, args: Args) -> Result<Local> {
-    fn report(cx: &mut Context, outcome: Outcome, [callback, ..]: [Local; 3]) -> Result<()> {
-        let arguments = match outcome {
-            Ok(value) => vec![Local::NULL, value],
-            Err(reason) if reason.to_boolean(cx) => vec![reason],
-            Err(_) => {
-                let (code, message) =
-                    ("ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value");
-                vec![errors::new_coded(cx, ErrorKind::Error, code, message)?.into()]
-            }
+fn get_call_sites(cx: &mut Context, args: Args) -> Result<Local> {
+    let (count, options) = match args.get(cx, 0) {
+        options if options.is_object() => (Local::UNDEFINED, options),
+        count => (count, args.get(cx, 1)),
+    };
+    let count = match count.defined() {
+        Some(count) => errors::require_integer(cx, "frameCount", count, 1..=MOST_CALL_SITES)?,
+        None => 10,
+    };
+    let follows_maps = option(cx, options, "sourceMap")?.as_boolean() != Some(false);
+    let sites = List::new(cx);
+    // The limit counts the frames of builtins too, which are then left out.
+    for frame in cx.stack_frames(count as usize + BUILTIN_FRAMES).into_iter().take(count as usize) {
+        let source = &frame.function.source;
+        let original = cx.original_place(source, frame.location().point).filter(|_| follows_maps);
+        let (file, position) = match original {
+            Some(place) => (place.file, place.position),
+            None => (source.name.clone(), frame.position()),
         };
-        event_loop::next_tick(cx, callback.require_callable(cx)?, &arguments)
+        let fields = [
+            ("functionName", new_text(cx, frame.function.name.to_string())?),
+            ("scriptName", new_text(cx, file)?),
+            ("lineNumber", position.line.into()),
+            ("column", position.column.into()),
+            ("columnNumber", position.column.into()),
+        ];
+        sites.push(cx, new_record(cx, &fields))?;
     }
-    let mut arguments = args.rest(cx, 0);
-    let last = arguments.pop().unwrap_or(Local::UNDEFINED);
-    let callback = errors::require_function(cx, "last argument", last)?;
-    let promise = cx.call(args.captured(cx, 0), args.this(cx), &arguments)?;
-    cx.after(promise, report, [callback.into(); 3]).map(|()| Local::UNDEFINED)
+    Ok(sites.into())
 }
