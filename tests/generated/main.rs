@@ -44,7 +44,9 @@ fn collecting_changes_nothing() {
 #[test]
 fn compiling_hot_functions_changes_nothing() {
     // These take a hundred times as long as the others.
-    let modes = |seed: u64| Vec::from_iter(seed.is_multiple_of(4).then_some(Mode::Native(TierMode::Normal)));
+    let modes = |seed: u64| {
+        Vec::from_iter(seed.is_multiple_of(4).then_some(Mode::Native(TierMode::Normal)))
+    };
     compare(generator::HOT_ROUNDS, modes);
 }
 
@@ -95,7 +97,11 @@ fn run(program: &str, mode: Mode) -> Vec<String> {
         recipes: joke::builtins::recipe,
         fast_paths: !matches!(mode, Mode::NoFastPaths),
         collect_at_every_safepoint: matches!(mode, Mode::AlwaysCollecting),
-        jit: if let Mode::Native(mode) | Mode::NativeCollecting(mode) = mode { Some(mode) } else { None },
+        jit: if let Mode::Native(mode) | Mode::NativeCollecting(mode) = mode {
+            Some(mode)
+        } else {
+            None
+        },
     });
     if let Mode::SmallestSlices | Mode::NativeCollecting(_) = mode {
         cx.heap().memory.collect_at_every_safepoint(Stress::Slices);

@@ -12,10 +12,10 @@ pub use crate::inspect::debugger::{Catching, Resume};
 pub use crate::inspect::{
     dumps::Dumps, explain::Recording, profile::Profile, statistics::Statistics,
 };
+pub use crate::runtime::MemoryPressure;
 pub use debugger::{Debugger, Frame, Pause, PauseHandle, PauseReason, Variable};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
-pub use crate::runtime::MemoryPressure;
 
 /// The ways to see inside a context, from [`Context::tools`]. None of them costs anything
 /// until it is used. The guide is `docs/inspecting.md`.

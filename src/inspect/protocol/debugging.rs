@@ -7,7 +7,7 @@ use crate::base::text::TextBuffer;
 use crate::bytecode::{LineColumn, Source};
 use crate::compiler::ScopeRole;
 use crate::inspect::debugger::*;
-use crate::regexp::{Flags, Matcher, Native, Regex};
+use crate::regexp::{Flags, Matcher, Native, Query, Regex};
 use crate::runtime::{Context, Local};
 use sha2::{Digest, Sha256};
 use std::rc::Rc;
@@ -55,8 +55,10 @@ fn matching(patterns: &[&str]) -> Answer<ScriptTest> {
         let (url, mut matcher) =
             (TextBuffer::from(script_url(script).as_str()), Matcher::new(Native::Never));
         // The matcher asks whether to give up only once a search has taken long.
+        let query = Query { start: 0, is_sticky: false, limit: 1 };
         regexes.iter().any(|it| {
-            matches!(matcher.find(it, url.as_text(), 0, false, &mut || true), Ok(Some(_)))
+            let found = matcher.find(it, url.as_text(), query, &mut Vec::new(), &mut || true);
+            matches!(found, Ok(Some(_)))
         })
     }))
 }

@@ -24,7 +24,9 @@ impl Emitter<'_, '_> {
     pub(super) fn remainder(&mut self, node: NodeId, size: Size) {
         let inputs = &self.graph[node].inputs;
         let left = self.register(inputs[0]);
-        let Some(divisor) = self.graph.constant_bits(inputs[1]).filter(|_| size == Bits32) else {
+        // Any other constant is behind a guard that always fails.
+        let is_positive_int = |bits: &u64| size == Bits32 && (1..1 << 31).contains(bits);
+        let Some(divisor) = self.graph.constant_bits(inputs[1]).filter(is_positive_int) else {
             let right = self.register(inputs[1]);
             self.release_inputs(node);
             let result = self.result(node);
