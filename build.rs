@@ -18,15 +18,19 @@ fn main() {
     }
     println!("cargo::rustc-env=JOKE_BUILD={:016x}", digest.finish());
 
-    let is_x86_64_linux =
-        setting("CARGO_CFG_TARGET_ARCH") == "x86_64" && setting("CARGO_CFG_TARGET_OS") == "linux";
+    let (processor, system) = (setting("CARGO_CFG_TARGET_ARCH"), setting("CARGO_CFG_TARGET_OS"));
+    let is_plain = setting("CARGO_CFG_TARGET_POINTER_WIDTH") == "64"
+        && setting("CARGO_CFG_TARGET_ENDIAN") == "little";
+    let target = is_plain.then_some((&*processor, &*system));
+    let is_tested = matches!(target, Some(("x86_64" | "aarch64", "linux")));
     // Tail calls are an optimisation, not a promise: use them only where the tests have seen them.
     let is_optimised =
         matches!(&*setting("OPT_LEVEL"), "2" | "3") && !is_set("CARGO_CFG_DEBUG_ASSERTIONS");
-    if is_x86_64_linux && is_optimised && !is_set("JOKE_PORTABLE_DISPATCH") {
+    if is_tested && is_optimised && !is_set("JOKE_PORTABLE_DISPATCH") {
         println!("cargo::rustc-cfg=tail_calls");
     }
-    if is_x86_64_linux && is_set("CARGO_FEATURE_JIT") {
+    let has_back_end = is_tested || target == Some(("aarch64", "macos"));
+    if has_back_end && is_set("CARGO_FEATURE_JIT") {
         println!("cargo::rustc-cfg=native_tier");
     }
     list_host_files(&setting("CARGO_MANIFEST_DIR"), &setting("OUT_DIR"));

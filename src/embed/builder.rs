@@ -48,7 +48,8 @@ impl Default for Builder {
                 recipes: crate::builtins::recipe,
                 fast_paths: true,
                 collect_at_every_safepoint: false,
-                jit: Some(crate::runtime::TierMode::Normal),
+                // Nobody has run the native tier on macOS.
+                jit: cfg!(not(target_os = "macos")).then(Default::default),
             },
             limits: Limits::default(),
             memory_limit: usize::MAX,
@@ -118,7 +119,7 @@ impl Builder {
     }
 
     /// Whether hot functions and regexps may be compiled to machine code, where joke was built to.
-    /// On by default.
+    /// On by default, except on macOS.
     pub fn jit(mut self, is_on: bool) -> Self {
         self.settings.jit = is_on.then(Default::default);
         self

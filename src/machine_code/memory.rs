@@ -4,10 +4,15 @@ use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-const PAGE: usize = 4096;
 /// Functions share mappings of this size, each of which goes when its last function does.
+/// It is a whole number of pages, which are of 4, 16 or 64 KiB.
 const CHUNK: usize = 128 << 10;
 const ALIGNMENT: usize = 32;
+
+fn page_size() -> usize {
+    // SAFETY: this only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
 
 struct Chunk {
     start: NonNull<u8>,
@@ -28,7 +33,7 @@ impl Chunk {
     fn append(&self, code: &[u8]) -> Option<*const u8> {
         let offset = self.used.get();
         assert!(offset + code.len() <= self.size);
-        let first_page = offset / PAGE * PAGE;
+        let first_page = offset - offset % page_size();
         let protect = |access| {
             // SAFETY: the pages are this chunk's, and no code in them runs until both calls are done.
             unsafe {
@@ -51,6 +56,11 @@ impl Chunk {
                 "a page of code in use could not be made executable again"
             );
             return None;
+        }
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: the code has just been made readable.
+        unsafe {
+            super::aarch64::cache::flush(place.cast_const()..place.add(code.len()));
         }
         self.used.set((offset + code.len()).next_multiple_of(ALIGNMENT));
         Some(place)

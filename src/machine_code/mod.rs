@@ -3,20 +3,33 @@
 //! Instructions take three operands, and a comparison is one step with its branch, so that the same
 //! calls suit any processor. A back end supplies [`Assembler`] and the registers' roles. It keeps
 //! registers of its own for what takes more than one instruction.
+//!
+//! The roles overlap in ways that differ. [`RESULT`] may be the temporary or the first argument,
+//! and [`SECOND_RESULT`] may be any other argument. [`STACK`] can be read, but not written.
 
+// Its encodings are tested on every processor.
+#[cfg(any(target_arch = "aarch64", test))]
+#[cfg_attr(not(target_arch = "aarch64"), expect(dead_code, unused_imports))]
+mod aarch64;
 mod labels;
 mod memory;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
 mod x64;
 
-pub use labels::Label;
-pub use memory::{CodeSpace, Placed};
-pub use x64::{
+#[cfg(target_arch = "aarch64")]
+use aarch64 as back_end;
+#[cfg(target_arch = "x86_64")]
+use x64 as back_end;
+
+pub use back_end::{
     ARGUMENTS, Assembler, CALLEE_SAVED, CALLER_SAVED, FLOAT_ARGUMENTS, FLOAT_REGISTERS,
     FLOAT_TEMPORARY, FrameSize, REGISTER_COUNT, RESULT, SECOND_RESULT, STACK, TEMPORARY,
     is_supported,
 };
+pub use labels::Label;
+pub use memory::{CodeSpace, Placed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Register(u8);

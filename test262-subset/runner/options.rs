@@ -37,6 +37,9 @@ pub struct Options {
     /// How many tests run at once [default: one for each core]
     #[arg(long, short)]
     pub jobs: Option<NonZero<usize>>,
+    /// The program that starts each worker, if the system cannot run this one directly
+    #[arg(long, value_name = "PROGRAM")]
+    pub emulator: Option<PathBuf>,
     /// How many levels of folders the table shows
     #[arg(long, default_value_t = 2)]
     pub depth: usize,

@@ -20,7 +20,7 @@ const HUNG: i32 = 3;
 pub fn run_all(options: &Options, paths: &[String]) -> io::Result<Results> {
     let (taken, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let take_and_run = || -> io::Result<Results> {
-        let (mut worker, mut results) = (Worker::start()?, Results::new());
+        let (mut worker, mut results) = (Worker::start(options)?, Results::new());
         while let Some(path) = paths.get(taken.fetch_add(1, Ordering::Relaxed)) {
             results.extend(worker.run(path)?.map(|result| (path.clone(), result)));
             report::print_progress(done.fetch_add(1, Ordering::Relaxed) + 1, paths.len());
@@ -38,23 +38,30 @@ pub fn run_all(options: &Options, paths: &[String]) -> io::Result<Results> {
     })
 }
 
-struct Worker {
+struct Worker<'a> {
+    options: &'a Options,
     process: Child,
     requests: ChildStdin,
     answers: BufReader<ChildStdout>,
 }
 
-impl Worker {
-    fn start() -> io::Result<Self> {
-        // On Linux this name holds even if a build replaces the file meanwhile.
-        let program =
-            if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
-        let mut command = Command::new(program);
+impl<'a> Worker<'a> {
+    fn start(options: &'a Options) -> io::Result<Self> {
+        let mut command = match &options.emulator {
+            Some(emulator) => {
+                let mut command = Command::new(emulator);
+                command.arg(env::current_exe()?);
+                command
+            }
+            // This name holds even if a build replaces the file meanwhile.
+            None if cfg!(target_os = "linux") => Command::new("/proc/self/exe"),
+            None => Command::new(env::current_exe()?),
+        };
         command.arg("--worker").args(env::args_os().skip(1));
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let requests = process.stdin.take().expect("it is piped");
         let answers = BufReader::new(process.stdout.take().expect("it is piped"));
-        Ok(Self { process, requests, answers })
+        Ok(Self { options, process, requests, answers })
     }
 
     fn run(&mut self, path: &str) -> io::Result<Verdict> {
@@ -64,7 +71,7 @@ impl Worker {
             return Ok(decode(answer.trim_end_matches('\n')));
         }
         let status = self.process.wait()?;
-        *self = Self::start()?;
+        *self = Self::start(self.options)?;
         let message = match status.code() {
             Some(HUNG) => "hung, ignoring the time limit".to_owned(),
             _ => format!("crashed with {status}"),

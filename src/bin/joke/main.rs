@@ -84,7 +84,6 @@ fn new_context(options: &Options) -> Context {
     let mut builder = Context::builder()
         .memory_limit(options.memory_limit())
         .after_heap_shrinks(allocator::release_free_memory)
-        .jit(!options.no_jit)
         .console(true)
         .timers(true)
         .web(true)
@@ -93,6 +92,9 @@ fn new_context(options: &Options) -> Context {
         .owns_process(true)
         .flags(options.flags())
         .arguments(options.script_arguments());
+    if let Some(is_on) = options.jit() {
+        builder = builder.jit(is_on);
+    }
     if let Some(limit) = options.timeout {
         builder = builder.time_limit(limit);
     }

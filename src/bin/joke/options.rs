@@ -55,7 +55,12 @@ pub struct Options {
 
     /// Never compile to machine code
     #[arg(long)]
-    pub no_jit: bool,
+    no_jit: bool,
+
+    /// Compile hot code to machine code, which is the default except on macOS
+    #[cfg(native_tier)]
+    #[arg(long, overrides_with = "no_jit")]
+    jit: bool,
 
     /// Neither read nor write the cache of compiled code
     #[arg(long)]
@@ -142,6 +147,15 @@ impl Options {
     pub fn flags(&self) -> impl Iterator<Item = String> {
         let flags = self.flags.iter().map(|flag| flag.to_string_lossy().into_owned());
         flags.filter(|flag| flag != "--break" && !flag.starts_with("--inspect"))
+    }
+
+    /// Whether to compile to machine code, if a flag says.
+    pub fn jit(&self) -> Option<bool> {
+        #[cfg(native_tier)]
+        if self.jit {
+            return Some(true);
+        }
+        self.no_jit.then_some(false)
     }
 
     pub fn memory_limit(&self) -> usize {

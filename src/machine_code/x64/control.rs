@@ -157,6 +157,7 @@ impl Assembler {
         }
     }
 
+    /// The label must be within 1 MiB.
     pub fn address_of_label(&mut self, target: Register, label: Label) {
         self.bytes(&[0x48 | (target.0 >> 3) << 2, 0x8D, (target.0 & 7) << 3 | 5]);
         self.distance_to(label);

@@ -71,7 +71,7 @@ impl Assembler {
         self.float(DOUBLE, size, 0x2C, target.0, source);
     }
 
-    /// Rounds toward zero, to 64 bits, or jumps if the number may not fit.
+    /// Rounds toward zero, to 64 bits, or jumps if the number may not fit. A NaN may give zero.
     pub fn truncate_checked(&mut self, target: Register, source: FloatRegister, unfit: Label) {
         self.truncate(Bits64, target, source);
         // Failure gives the least integer, the only one that overflows when one is taken from it.

@@ -77,7 +77,7 @@ impl Assembler {
         self.labels.alias(label, other);
     }
 
-    /// Writes bytes for the code to read.
+    /// Writes bytes for the code to read, at its end. With the code, they must be under 768 KiB.
     pub fn data(&mut self, bytes: &[u8]) {
         self.code.extend_from_slice(bytes);
     }

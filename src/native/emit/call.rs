@@ -172,11 +172,15 @@ impl<'gc> Emitter<'_, 'gc> {
         self.out.call(routine);
         let (done, has_jumped) = (self.out.label(), may_jump_to.map(|_| self.result(node)));
         let (elsewhere, next) = self.detour(move |this| {
-            this.out.copy(Bits64, ARGUMENTS[4], SECOND_RESULT);
             if let Some((destination, has_jumped)) = may_jump_to.zip(has_jumped) {
+                // Its register may be the second result's, so it is set only on this path.
+                let other = this.out.label();
+                this.out.branch(Bits64, RESULT, NotEqual, address_of(destination), other);
                 this.out.constant(has_jumped, 1);
-                this.out.branch(Bits64, RESULT, Equal, address_of(destination), done);
+                this.out.jump(done);
+                this.out.bind(other);
             }
+            this.out.copy(Bits64, ARGUMENTS[4], SECOND_RESULT);
             this.out.copy(Bits64, ARGUMENTS[3], RESULT);
             this.pass_position(at);
             this.out.call(routines::transfer as _);

@@ -57,7 +57,7 @@ struct Emitter<'a, 'gc> {
     loop_range: Option<Range<u32>>,
     places: Places,
     /// The registers that the present node is using, by their bits.
-    locked: u32,
+    locked: u64,
     /// A register that an input of the present node has given up.
     released: Option<usize>,
     /// Where things are at the start of each block that has been jumped to.

@@ -44,11 +44,17 @@ impl Location {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Places {
     pub held: [Option<NodeId>; CANDIDATE_COUNT],
     /// The nodes whose slots have their values, whether or not a register has too.
     pub spilled: SmallVec<[NodeId; 8]>,
+}
+
+impl Default for Places {
+    fn default() -> Self {
+        Self { held: [None; _], spilled: SmallVec::new() }
+    }
 }
 
 impl Places {

@@ -31,6 +31,8 @@ pub const PAST: Register = CALLEE_SAVED[4];
 pub const UNIT: Register = TEMPORARY;
 pub const SCRATCH: Register = CALLER_SAVED[6];
 pub const SECOND_SCRATCH: Register = CALLEE_SAVED[5];
+/// Those of the above that the caller must find unchanged.
+pub const SAVED: [Register; 6] = [REGISTERS, TABLES, FLOOR, COUNT, PAST, SECOND_SCRATCH];
 
 pub const ENTRY_BYTES: i64 = size_of::<Entry>() as i64;
 pub const HANDLER_OFFSET: i32 = offset_of!(Entry, handler) as i32;

@@ -5,7 +5,7 @@ use super::emitter::*;
 use super::{MAX_CODE_BYTES, Request};
 use crate::machine_code::Condition::*;
 use crate::machine_code::Size::*;
-use crate::machine_code::{ARGUMENTS, Address, CALLEE_SAVED, Label, Operator, Register};
+use crate::machine_code::{ARGUMENTS, Address, Label, Operator, Register};
 use crate::regexp::guard::{END, Guard};
 use crate::regexp::program::{Instruction, UNSET};
 use crate::regexp::tree::UNBOUNDED;
@@ -60,7 +60,7 @@ impl Emitter<'_> {
     }
 
     fn enter(&mut self, tables: Label) {
-        self.out.enter_frame(&CALLEE_SAVED);
+        self.out.enter_frame(&SAVED);
         self.out.copy(Bits64, FRAME, ARGUMENTS[0]);
         for (target, source) in [
             (TEXT, field!(text)),
@@ -87,7 +87,7 @@ impl Emitter<'_> {
         self.out.store(Bits32, field!(request), UNIT);
         self.out.store(Bits64, field!(position), POSITION);
         self.out.store(Bits64, field!(work_left), WORK_LEFT);
-        self.out.leave_frame(&CALLEE_SAVED);
+        self.out.leave_frame(&SAVED);
     }
 
     /// Unsets the registers of groups, except those that every match sets.
