@@ -3,7 +3,7 @@
 use crate::bytecode::disassembler::disassemble;
 use crate::bytecode::dump::DumpFormat;
 use crate::compiler::tree_dump::dump_tree;
-use crate::heap::BoundData;
+use crate::heap::{self, BoundData};
 use crate::host::{self, Code, Compiled, Stream};
 use crate::runtime::{Context, Local, Result};
 use std::cell::Cell;
@@ -51,12 +51,21 @@ pub fn render(cx: &Context, compiled: &Compiled, dumps: Dumps) -> Result<String>
 
 /// The assembly of a function value, or why it has none. Other values give nothing.
 pub fn assembly_of(cx: &Context, value: Local) -> Option<String> {
+    listing_of(cx, value, |code| disassemble(&code.function, DumpFormat::Text))
+}
+
+/// What `list` makes of the code of a function value, or why it has none.
+pub(super) fn listing_of<'a>(
+    cx: &'a Context,
+    value: Local,
+    list: impl FnOnce(heap::Code<'a>) -> String,
+) -> Option<String> {
     let function = value.inside(cx).as_object().filter(|object| object.is_callable())?;
     let targets =
         std::iter::successors(Some(function), |it| Some(it.payload::<BoundData<'_>>()?.target));
     let target = targets.last()?;
     Some(match target.closure() {
-        Some(closure) => disassemble(&closure.code.function, DumpFormat::Text),
+        Some(closure) => list(closure.code),
         None => {
             let name = super::preview::preview(cx.heap(), target.into());
             format!("{name} is built in, and has no bytecode\n")

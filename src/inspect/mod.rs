@@ -10,6 +10,7 @@ pub mod dumps;
 pub mod explain;
 pub mod layout;
 mod listing;
+pub mod lowered;
 mod naming;
 pub mod native;
 mod numbering;

@@ -35,7 +35,15 @@ pub struct Flags {
     #[arg(long, value_name = "NAME")]
     trace_fn: Vec<String>,
 
-    /// Print trees, assembly and traces as text or as JSON lines
+    /// At the end, print the operations that each function ran as, with their caches
+    #[arg(short = 'L', long)]
+    lowered: bool,
+
+    /// The same for only the functions with this name; may be repeated
+    #[arg(long, value_name = "NAME")]
+    lowered_fn: Vec<String>,
+
+    /// Print trees, assembly, operations and traces as text or as JSON lines
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     dump_format: Format,
 
@@ -70,17 +78,28 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn start(&self, cx: &mut Context, has_repl: bool) -> joke::Result<()> {
-        let format = match self.dump_format {
+    fn format(&self) -> DumpFormat {
+        match self.dump_format {
             Format::Text => DumpFormat::Text,
             Format::Json => DumpFormat::Json,
-        };
+        }
+    }
+
+    fn shows_lowered(&self) -> bool {
+        self.lowered || !self.lowered_fn.is_empty()
+    }
+
+    pub fn start(&self, cx: &mut Context, has_repl: bool) -> joke::Result<()> {
+        let format = self.format();
         let (tree, assembly) = (self.ast || self.debug, self.asm || self.debug);
         if tree || assembly {
             cx.tools().set_dumps(Dumps { tree, assembly, format });
         }
         if self.trace || self.debug || !self.trace_fn.is_empty() {
             cx.tools().start_trace(format, &self.trace_fn);
+        }
+        if self.shows_lowered() {
+            cx.tools().keep_functions();
         }
         if self.explain.is_some() {
             cx.tools().start_recording(self.explain_steps.get())?;
@@ -106,6 +125,9 @@ impl Flags {
     pub fn finish(&self, cx: &mut Context, title: &str, error: Option<&joke::Error>) -> bool {
         let statistics = self.stats.then(|| cx.tools().statistics());
         let mut is_saved = true;
+        if self.shows_lowered() {
+            crate::repl::say(&cx.tools().lowered_functions(self.format(), &self.lowered_fn));
+        }
         if (self.profile || self.profile_out.is_some())
             && let Some(profile) = cx.tools().finish_profile()
         {

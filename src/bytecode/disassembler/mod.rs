@@ -1,24 +1,20 @@
 //! Assembly listings: each function's frame, then its code with the source interleaved.
 
+mod excerpts;
 mod operands;
 mod reference;
 #[cfg(test)]
 mod tests;
 
+pub use excerpts::Excerpts;
 pub use operands::{InstructionFormatter, format_instruction, function_name};
 pub use reference::instruction_reference;
 
 use super::dump::{DumpFormat, json_strings, or_null, quote};
-use super::source::is_line_terminator;
 use super::verifier::{Step, VerifyError, stack_depths};
 use super::{Capture, CaptureSource, Function, Handler, LineColumn, LocalIndex, Location};
 use std::fmt::{self, Write};
 use std::ops::Range;
-
-/// The most bytes of a source line that are shown at once.
-const WINDOW: usize = 100;
-/// How far before an instruction's position a window on a longer line starts.
-const WINDOW_LEAD: usize = 30;
 
 /// Lists a function and all those nested in it. Invalid code is listed too, with its fault.
 pub fn disassemble(function: &Function, format: DumpFormat) -> String {
@@ -127,17 +123,10 @@ impl<'a> Listing<'a> {
     }
 
     fn write_code(&self, output: &mut String) -> fmt::Result {
-        let text = &self.function.source.text;
-        let mut shown: Option<(u32, Range<usize>)> = None;
-        for Row { step, labels, location, position } in &self.rows {
-            let point = text.floor_char_boundary(location.point as usize);
-            let is_in_view = shown.as_ref().is_some_and(|(line, range)| {
-                *line == position.line && (range.start..=range.end).contains(&point)
-            });
-            if !is_in_view {
-                let (range, excerpt) = window(text, point);
-                writeln!(output, "{}", format!("  ; {}: {excerpt}", position.line).trim_end())?;
-                shown = Some((position.line, range));
+        let mut excerpts = Excerpts::new(&self.function.source);
+        for Row { step, labels, location, .. } in &self.rows {
+            if let Some(comment) = excerpts.comment_for(location.point) {
+                writeln!(output, "  {comment}")?;
             }
             if !labels.is_empty() {
                 writeln!(output, "  {}:", labels.join(", "))?;
@@ -187,25 +176,4 @@ fn describe_capture(capture: &Capture) -> String {
         CaptureSource::Module(index) => format!("module variable {index}"),
     };
     format!("{} ({origin})", operands::bare(&capture.name))
-}
-
-/// The line around `point`, or a part of it if it is long: its range and how to show it.
-fn window(text: &str, point: usize) -> (Range<usize>, String) {
-    // The bytes of the same line within `reach` on each side.
-    let before = |reach: usize| {
-        let nearby = &text[text.ceil_char_boundary(point.saturating_sub(reach))..point];
-        nearby.rsplit(is_line_terminator).next().map_or(0, str::len)
-    };
-    let after = |reach: usize| {
-        let nearby = &text[point..text.floor_char_boundary(point + reach)];
-        nearby.split(is_line_terminator).next().map_or(0, str::len)
-    };
-    let line = point - before(2 * WINDOW)..point + after(2 * WINDOW);
-    if line.len() <= WINDOW {
-        return (line.clone(), text[line].trim().into());
-    }
-    let part = point - before(WINDOW_LEAD)..point + after(WINDOW - WINDOW_LEAD);
-    let mark = |is_cut| if is_cut { "…" } else { "" };
-    let (opening, closing) = (mark(line.start < part.start), mark(part.end < line.end));
-    (part.clone(), format!("{opening}{}{closing}", text[part].trim()))
 }

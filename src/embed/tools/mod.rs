@@ -5,7 +5,7 @@ mod debugger;
 mod inspector;
 
 use super::{Context, Result, Value};
-use crate::inspect::{dumps, explain, layout, profile, statistics, trace};
+use crate::inspect::{dumps, explain, layout, lowered, profile, statistics, trace};
 
 pub use crate::bytecode::dump::DumpFormat;
 pub use crate::inspect::debugger::{Catching, Resume};
@@ -38,6 +38,24 @@ impl Tools<'_> {
     /// The assembly of a function, or nothing for any other value.
     pub fn assembly(&mut self, value: &Value) -> Result<Option<String>> {
         self.0.enter(|engine| Ok(dumps::assembly_of(engine, value.local(engine)?)))
+    }
+
+    /// The operations that a function was lowered to, with what their caches hold now. Any other
+    /// value gives nothing.
+    pub fn lowered(&mut self, value: &Value) -> Result<Option<String>> {
+        self.0.enter(|engine| Ok(lowered::of_value(engine, value.local(engine)?)))
+    }
+
+    /// Keeps the functions made from now on, even those that die, for
+    /// [`lowered_functions`](Self::lowered_functions).
+    pub fn keep_functions(&mut self) {
+        self.0.peek(lowered::keep_functions);
+    }
+
+    /// [`lowered`](Self::lowered) for each kept function that has run: those with these names, or all
+    /// if there are none.
+    pub fn lowered_functions(&mut self, format: DumpFormat, names: &[String]) -> String {
+        self.0.peek(|engine| lowered::of_kept_functions(engine, format, names))
     }
 
     /// An object's header, fields, shape chain, prototype chain and dispatch table.

@@ -16,8 +16,6 @@ use std::time::{Duration, Instant};
 pub const INTERVAL: Duration = Duration::from_micros(250);
 /// A sample of a deep stack is slow, so the next waits at least this many times as long as it took.
 const PATIENCE: u32 = 40;
-/// Dead functions have sites to report too, so this many are kept. `eval` can make any number.
-const KEPT_FUNCTIONS: usize = 100_000;
 /// Past this many calls, a sample leaves out the middle of the stack.
 const DEEPEST_SAMPLE: usize = 256;
 const ROOT: usize = 0;
@@ -75,7 +73,7 @@ pub fn start(cx: &Context) {
 }
 
 pub fn start_every(cx: &Context, interval: Duration) {
-    cx.heap().linked_code.start_listing(KEPT_FUNCTIONS);
+    super::lowered::keep_functions(cx);
     let nodes = vec![Node { activity: Activity::Other("(root)"), parent: ROOT }];
     let (running, now) = (cx.extension::<Running>(), Instant::now());
     running.replace(Some(Profiler {

@@ -6,13 +6,14 @@ use joke::tools::{DumpFormat, Dumps};
 use joke::{Error, Repl, Result, Type};
 
 /// Each command, what follows it, and what it does.
-pub const COMMANDS: [(&str, &str, &str); 8] = [
+pub const COMMANDS: [(&str, &str, &str); 9] = [
     (".asm", "EXPR", "Show the assembly of a function value, or of code"),
     (".ast", "CODE", "Show the syntax tree of code"),
     (".exit", "", "Leave"),
     (".help", "", "Show this"),
     (".layout", "EXPR", "Show an object's header, fields, shapes, prototypes and dispatch table"),
     (".load", "FILE", "Run a file in this session"),
+    (".lowered", "EXPR", "Show the operations that a function runs as, with their caches"),
     (".save", "FILE", "Write this session's inputs to a file"),
     (".trace", "on|off", "Show each instruction as it runs"),
 ];
@@ -27,6 +28,7 @@ pub enum Command<'a> {
     Assembly(&'a str),
     Tree(&'a str),
     Layout(&'a str),
+    Lowered(&'a str),
     Trace(bool),
     Load(&'a str),
     Save(&'a str),
@@ -51,6 +53,7 @@ impl<'a> Command<'a> {
             (".asm", code) => Self::Assembly(code),
             (".ast", code) => Self::Tree(code),
             (".layout", code) => Self::Layout(code),
+            (".lowered", code) => Self::Lowered(code),
             (".trace", state @ ("on" | "off")) => Self::Trace(state == "on"),
             (".load", file) => Self::Load(file),
             (".save", file) => Self::Save(file),
@@ -61,7 +64,7 @@ impl<'a> Command<'a> {
     /// Whether another line should be read before this is obeyed.
     pub fn is_incomplete(self) -> bool {
         match self {
-            Self::Evaluate(code) | Self::Assembly(code) | Self::Tree(code) | Self::Layout(code) => {
+            Self::Evaluate(code) | Self::Assembly(code) | Self::Tree(code) | Self::Layout(code) | Self::Lowered(code) => {
                 Repl::is_incomplete(code)
             }
             _ => false,
@@ -81,6 +84,11 @@ impl Session<'_> {
             Command::Layout(code) => {
                 let value = self.repl.evaluate(self.cx, code)?;
                 say(&self.cx.tools().layout(&value)?);
+            }
+            Command::Lowered(code) => {
+                let value = self.repl.evaluate(self.cx, code)?;
+                let listing = self.cx.tools().lowered(&value)?;
+                say(&listing.ok_or_else(|| Error::new(format!("{code} is not a function")))?);
             }
             Command::Trace(true) => self.cx.tools().start_trace(DumpFormat::Text, &[]),
             Command::Trace(false) => self.cx.tools().stop_trace(),

@@ -115,7 +115,7 @@ impl Session<'_> {
 }
 
 /// A closed output needs no report here: printing the next value ends the session.
-fn say(text: &str) {
+pub fn say(text: &str) {
     let _ = std::io::stdout().write_all(text.as_bytes());
 }
 
