@@ -32,6 +32,7 @@ mod web;
 
 pub use entry::{Entry, EntryKind, Input, define_repl_variables, run_main};
 pub use event_loop::{discard_scheduled, run_due, run_event_loop};
+pub use loader::source_map;
 pub use loader::{Code, CompileHook, Compiled, confine, decode, forget_files, set_hook};
 pub use loader::{absolute_path, file_url};
 pub use log::{LogLevel, set_log_listener, set_log_sink};

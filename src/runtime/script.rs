@@ -158,7 +158,7 @@ impl Context {
         self.extension::<ScriptState>().allows_redeclaration.set(is_allowed);
     }
 
-    pub(super) fn allows_redeclaration(&self) -> bool {
+    pub fn allows_redeclaration(&self) -> bool {
         self.extension::<ScriptState>().allows_redeclaration.get()
     }
 }

@@ -26,8 +26,9 @@ fn debug(files: &[(&str, &str)], commands: &[&str]) -> Run {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().canonicalize().unwrap();
     files.iter().for_each(|(name, text)| fs::write(root.join(name), text).unwrap());
-    let run =
-        run(&["--break", root.join(files[0].0).to_str().unwrap()], &(commands.join("\n") + "\n"));
+    let entry = root.join(files[0].0);
+    let arguments = ["--enable-source-maps", "--break", entry.to_str().unwrap()];
+    let run = run(&arguments, &(commands.join("\n") + "\n"));
     let shorten =
         |text: String| text.replace("file://", "").replace(&format!("{}/", root.display()), "");
     Run { stdout: shorten(run.stdout), stderr: shorten(run.stderr), ..run }
@@ -128,4 +129,18 @@ fn without_the_flag_a_debugger_statement_has_no_code() {
     let assembly =
         |program| crate::printed(&["-A"], program).lines().filter(|it| it.contains('[')).count();
     assert_eq!(assembly("debugger;"), assembly(";"));
+}
+
+#[test]
+fn a_source_map_leads_both_ways() {
+    let generated = "debugger;let a=1;a++;console.log(a)\n//# sourceMappingURL=out.js.map";
+    let map = r#"{"version":3,"sources":["count.src"],"mappings":"AAAA,SACA,QAEA,IACA"}"#;
+    let original = "stop\nstart at one\n\ncount on\nprint it\n";
+    let files = [("out.js", generated), ("out.js.map", map), ("count.src", original)];
+    let run = debug(&files, &[".b 3", ".c", "a = 10", ".n"]);
+    assert_eq!((lines(&run), run.stdout.lines().last()), (vec![1, 4, 5], Some("11")));
+    assert!(
+        run.stdout.contains("(count.src:4:1)") && run.stdout.contains(">    4  count on"),
+        "{run:?}"
+    );
 }

@@ -63,7 +63,8 @@ fn lowered() {
 
 #[test]
 fn lowered_functions_are_chosen_by_name_and_can_be_json() {
-    let lines = json_lines(&printed(&["--lowered-fn", "describe", "--dump-format", "json"], SHAPES));
+    let lines =
+        json_lines(&printed(&["--lowered-fn", "describe", "--dump-format", "json"], SHAPES));
     assert_eq!(lines.iter().filter(|line| line["type"] == "lowered").count(), 1);
     let read = lines.iter().find(|line| line["opcode"] == "GetPolymorphic").unwrap();
     assert_eq!(read["cache"].as_array().unwrap().len(), 2, "{read}");

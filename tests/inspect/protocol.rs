@@ -167,3 +167,53 @@ fn chromiums_devtools_attach() {
     drop(browser);
     assert_eq!(debuggee.process.output(), "total 42\n");
 }
+
+#[test]
+fn the_console_replays_awaits_and_declares_again() {
+    let mut debuggee = start(
+        "--inspect",
+        "\nconsole.warn('early');\nconsole.log('idle'); setTimeout(() => {}, 1e9);",
+    );
+    debuggee.process.0.stdout.as_mut().unwrap().read_exact(&mut [0; 5]).unwrap();
+    let mut client = attach(&debuggee);
+    let message = client.event("Runtime.consoleAPICalled");
+    assert_eq!(
+        (&message["type"], &message["args"][0]["value"]),
+        (&json!("warning"), &json!("early"))
+    );
+    assert_eq!(message["stackTrace"]["callFrames"][0]["lineNumber"], 1);
+
+    let mut enter = |code: &str| {
+        client.call("Runtime.evaluate", json!({ "expression": code, "replMode": true }))
+    };
+    enter("const sleep = value => new Promise(wake => setTimeout(wake, 5, value)); let total = 1");
+    assert_eq!(enter("let total = await sleep(20); total + 1")["result"]["value"], 21);
+    assert_eq!(enter("sleep(total)")["result"]["subtype"], "promise");
+    assert_eq!(
+        enter("throw await sleep('late')")["exceptionDetails"]["exception"]["value"],
+        "late"
+    );
+    let awaited =
+        json!({ "expression": "sleep([total])", "awaitPromise": true, "returnByValue": true });
+    assert_eq!(client.call("Runtime.evaluate", awaited)["result"]["value"], json!([20]));
+    client.call("Runtime.evaluate", json!({ "expression": "setTimeout(() => null.x)" }));
+    assert_eq!(
+        client.event("Runtime.exceptionThrown")["exceptionDetails"]["exception"]["className"],
+        "TypeError"
+    );
+}
+
+#[test]
+fn a_client_can_set_breakpoints_before_a_mapped_script_runs() {
+    let debuggee = start("--inspect-brk", &format!("{CART}//# sourceMappingURL=cart.js.map\n"));
+    let mut client = Client::connect(&debuggee.url);
+    client.call("Debugger.enable", json!({}));
+    let before = json!({ "instrumentation": "beforeScriptWithSourceMapExecution" });
+    client.call("Debugger.setInstrumentationBreakpoint", before);
+    let pause = carry_on(&mut client, "Runtime.runIfWaitingForDebugger");
+    assert_eq!(
+        (&pause["reason"], &pause["data"]["sourceMapURL"]),
+        (&json!("instrumentation"), &json!("cart.js.map"))
+    );
+    assert_eq!(carry_on(&mut client, "Debugger.resume")["reason"], "Break on start");
+}

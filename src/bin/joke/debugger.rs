@@ -17,7 +17,7 @@ pub struct Flags {
     #[arg(long = "break", conflicts_with = "interactive")]
     pub in_terminal: bool,
 
-    /// Let Chrome, VS Code or `node inspect` attach, at 127.0.0.1:9229 or another loopback address
+    /// Let Chrome, VS Code or `node inspect` attach, at 127.0.0.1:9229 unless told otherwise
     #[arg(long, value_name = "[HOST:]PORT", value_parser = parse_address)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_ADDRESS)]
     inspect: Option<SocketAddr>,
@@ -34,17 +34,9 @@ pub enum Running {
 }
 
 fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let address = match text.strip_prefix("localhost:").unwrap_or(text).parse() {
-        Ok(port) => SocketAddr::from((Ipv4Addr::LOCALHOST, port)),
-        Err(_) => {
-            text.parse().map_err(|_| "expected a port, or an address such as 127.0.0.1:9229")?
-        }
-    };
-    match address.ip().is_loopback() {
-        true => Ok(address),
-        false => Err(
-            "the debugger listens on loopback only: forward its port to reach it from elsewhere",
-        ),
+    match text.strip_prefix("localhost:").unwrap_or(text).parse() {
+        Ok(port) => Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port))),
+        Err(_) => text.parse().map_err(|_| "expected a port, or an address such as 127.0.0.1:9229"),
     }
 }
 
@@ -57,6 +49,9 @@ impl Flags {
         let inspector = cx.tools().start_inspector(address, title)?;
         // Editors look for these words.
         report(&format!("Debugger listening on {}\n", inspector.url()));
+        if !address.ip().is_loopback() {
+            report(&"Warning: whoever can reach that address can run any code as you\n");
+        }
         if self.inspect_brk.is_some() {
             inspector.wait_for_client(cx)?;
         }
@@ -83,5 +78,20 @@ impl Running {
             // The program's own status stands, whatever the client runs now.
             let _ = inspector.finish(cx);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_address_that_is_spelt_out_leaves_loopback() {
+        let is_loopback = |text| parse_address(text).map(|address| address.ip().is_loopback()).ok();
+        for text in [DEFAULT_ADDRESS, "0", "9230", "localhost:9230", "[::1]:9230"] {
+            assert_eq!(is_loopback(text), Some(true), "{text}");
+        }
+        assert_eq!(is_loopback("192.0.2.7:9230"), Some(false));
+        assert_eq!(is_loopback(":9230").or(is_loopback("example.invalid:9230")), None);
     }
 }

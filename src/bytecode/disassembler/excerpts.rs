@@ -37,7 +37,7 @@ impl<'a> Excerpts<'a> {
 }
 
 /// The line around `point`, or a part of it if it is long: its range and how to show it.
-fn window(text: &str, point: usize) -> (Range<usize>, String) {
+pub(super) fn window(text: &str, point: usize) -> (Range<usize>, String) {
     // The bytes of the same line within `reach` on each side.
     let before = |reach: usize| {
         let nearby = &text[text.ceil_char_boundary(point.saturating_sub(reach))..point];

@@ -77,7 +77,10 @@ fn json_has_a_line_for_each_function_and_instruction() {
 #[test]
 fn a_long_line_is_shown_through_a_window() {
     let text = format!("{}here{}", "é".repeat(500), "b".repeat(500));
-    assert_eq!(window(&text, 1000).1, format!("…{}here{}…", "é".repeat(15), "b".repeat(66)));
+    assert_eq!(
+        excerpts::window(&text, 1000).1,
+        format!("…{}here{}…", "é".repeat(15), "b".repeat(66))
+    );
 }
 
 #[test]

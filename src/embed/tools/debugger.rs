@@ -1,16 +1,15 @@
 //! The debugger, for a front end written in Rust.
 
 use super::{Catching, Resume, Tools};
-use crate::bytecode::{LineColumn, Location};
+use crate::bytecode::{LineColumn, Location, Source};
 use crate::compiler::ScopeRole;
 use crate::embed::convert::Reader;
 use crate::embed::exception::guard;
 use crate::embed::loan::lend;
 use crate::embed::{Context, Engine, Error, FromJs, Position, Result, Value};
-use crate::inspect::debugger::{self, Breakpoint, Frontend, Reason, Signals};
+use crate::inspect::debugger::{self, Breakpoint, Frontend, Reason, Script, Signals};
 use crate::{host, runtime};
 use std::fmt;
-use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -68,6 +67,9 @@ pub enum PauseReason {
 pub struct Frame {
     stack: Rc<[debugger::Frame]>,
     index: usize,
+    /// The source as it was written, which a source map may have led to, and the position in it.
+    source: Arc<Source>,
+    point: u32,
     /// Any handle of the frame's context, which tells that from the others.
     witness: Value,
 }
@@ -131,6 +133,7 @@ impl Tools<'_> {
 impl Debugger {
     /// Pauses at the first statement from a line on, in each file whose path ends with `file`, whenever
     /// the condition is true there. Gives the breakpoint's number, and its places in what has loaded.
+    /// Where stack traces follow source maps, `file` may be one that code was generated from.
     pub fn set_breakpoint(
         &self,
         file: &str,
@@ -139,13 +142,18 @@ impl Debugger {
     ) -> (usize, Vec<Position>) {
         let path = |name: &str| host::absolute_path(name).unwrap_or_else(|| name.into());
         let wanted = path(file.strip_prefix("./").unwrap_or(file));
-        let (id, places) = self.0.set_breakpoint(Breakpoint {
-            applies_to: Box::new(move |it| {
-                !it.is_evaluated && Path::ends_with(&path(&it.source.name), &wanted)
-            }),
-            start: LineColumn { line, column: 1 },
-            condition: condition.map(String::from),
-        });
+        let is_wanted = move |name: &str| path(name).ends_with(&wanted);
+        let locate = move |script: &Script| {
+            if !script.is_evaluated && is_wanted(&script.source.name) {
+                return Some(LineColumn { line, column: 1 });
+            }
+            let (line, column) =
+                script.map.as_ref()?.first_generated(&is_wanted, line.checked_sub(1)?)?;
+            Some(LineColumn { line: line.saturating_add(1), column: column.saturating_add(1) })
+        };
+        let breakpoint =
+            Breakpoint { locate: Box::new(locate), condition: condition.map(String::from) };
+        let (id, places) = self.0.set_breakpoint(breakpoint);
         (id, places.iter().map(|place| position(&place.script.source, place.position)).collect())
     }
 
@@ -174,7 +182,7 @@ impl Debugger {
     }
 }
 
-fn position(source: &crate::bytecode::Source, point: u32) -> Position {
+fn position(source: &Source, point: u32) -> Position {
     Position::of(source, Location { start: point, end: point, point })
 }
 
@@ -187,7 +195,7 @@ impl Pause {
             Reason::Statement => PauseReason::Statement,
             Reason::Breakpoints(numbers) => PauseReason::Breakpoints(numbers),
             Reason::Step => PauseReason::Step,
-            Reason::Request => PauseReason::Request,
+            Reason::Request | Reason::NewScript => PauseReason::Request,
             Reason::Exception { value, is_uncaught } => {
                 let value = Value::new(engine, engine.persisted(&value));
                 if is_uncaught {
@@ -198,7 +206,14 @@ impl Pause {
             }
         };
         let witness = Value::new(engine, engine.global().into());
-        let frame = |index| Frame { stack: frames.clone(), index, witness: witness.clone() };
+        let frame = |index: usize| {
+            let (source, point) = (&frames[index].function.source, frames[index].position());
+            let (source, point) = match host::source_map::original(engine, source, point) {
+                Some((original, point)) => (Arc::new(original), point),
+                None => (source.clone(), point),
+            };
+            Frame { stack: frames.clone(), index, source, point, witness: witness.clone() }
+        };
         let (instruction, operands) = instruction.unzip();
         let frames = (0..frames.len()).map(frame).collect();
         Self { reason, frames, instruction, operands: operands.unwrap_or_default() }
@@ -217,12 +232,12 @@ impl Frame {
 
     /// The statement that is about to run, or the call that is under way.
     pub fn position(&self) -> Position {
-        position(&self.paused().function.source, self.paused().position())
+        position(&self.source, self.point)
     }
 
     /// A line of the function's source, counted from 1, unless that is past the end.
     pub fn source_line(&self, line: u32) -> Option<&str> {
-        let source = &self.paused().function.source;
+        let source = &self.source;
         let last = source.line_column(source.text.trim_end().len() as u32).line;
         (1..=last).contains(&line).then(|| source.line(line))
     }

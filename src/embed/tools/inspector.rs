@@ -15,12 +15,10 @@ pub struct Inspector {
 
 impl Tools<'_> {
     /// Listens for one client at a time, and debugs as [`start_debugger`](Self::start_debugger) does.
-    /// A client can do whatever a script can, so the address must be a loopback one. Port 0 takes any
-    /// that is free. `title` is what clients call the program.
+    /// Port 0 takes any that is free. `title` is what clients call the program.
+    ///
+    /// **Whoever can reach `address` can do whatever a script can**, so it should be a loopback one.
     pub fn start_inspector(&mut self, address: SocketAddr, title: &str) -> Result<Inspector> {
-        if !address.ip().is_loopback() {
-            return Err(Error::new(format!("{} is not a loopback address", address.ip())));
-        }
         self.0.enter(|engine| {
             let (session, debugger) = Session::start(engine, address, title)
                 .map_err(|error| Error::new(format!("cannot listen on {address}: {error}")))?;

@@ -139,6 +139,16 @@ impl SourceMap {
         self.mappings[..self.mappings.partition_point(|it| it.generated <= point)].last()
     }
 
+    /// Where the code starts for the first line, from `line` on, of a source whose URL is wanted.
+    pub fn first_generated(&self, is_wanted: impl Fn(&str) -> bool, line: u32) -> Option<Point> {
+        let wanted: Vec<_> = self.sources.iter().map(|(url, _)| is_wanted(url)).collect();
+        let candidates = self.mappings.iter().filter_map(|mapping| {
+            let (source, (own_line, _)) = mapping.original?;
+            (*wanted.get(source)? && own_line >= line).then_some((own_line, mapping.generated))
+        });
+        candidates.min().map(|(_, generated)| generated)
+    }
+
     pub fn footprint(&self) -> usize {
         let texts =
             self.sources.iter().map(|(url, text)| url.len() + text.as_ref().map_or(0, String::len));
@@ -166,7 +176,7 @@ pub fn read_quietly(cx: &Context, url: &str) -> Option<String> {
     text.map_err(|_| cx.throw(pending)).ok()
 }
 
-fn map_for(cx: &Context, source: &Source) -> Option<Rc<SourceMap>> {
+pub fn map_for(cx: &Context, source: &Source) -> Option<Rc<SourceMap>> {
     let (maps, support) = (cx.extension::<Maps>(), Support::of(cx));
     let load =
         || payload_of(cx, source).map(|(it, base)| Rc::new(SourceMap::new(&it, Some(&base))));

@@ -106,6 +106,19 @@ pub fn evaluate_globally(cx: &mut Context, text: &str) -> Result<Local> {
     cx.run_script(script.map_err(|error| cx.throw_syntax_error(&source, error))?)
 }
 
+/// The same for a console's input, which may declare a name again and may `await`. Says whether it
+/// does await, in which case the value is a promise of the input's own.
+pub fn evaluate_as_input(cx: &mut Context, text: &str) -> Result<(Local, bool)> {
+    let source = Arc::new(Source::new(EVALUATED, text));
+    let script = undebugged(|| compiler::compile_repl(source.clone()));
+    let script = script.map_err(|error| cx.throw_syntax_error(&source, error))?;
+    let (awaits, was_allowed) = (script.can_suspend(), cx.allows_redeclaration());
+    cx.allow_redeclaration(true);
+    let result = cx.run_script(script);
+    cx.allow_redeclaration(was_allowed);
+    Ok((result?, awaits))
+}
+
 const EVALUATED: &str = "[debugger]";
 
 fn compile(cx: &Context, text: &str, scope: &DebugScope) -> Result<Arc<Function>> {

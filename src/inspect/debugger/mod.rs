@@ -7,7 +7,7 @@ mod frame;
 mod scripts;
 mod stepping;
 
-pub use frame::{Frame, evaluate_globally};
+pub use frame::{Frame, evaluate_as_input, evaluate_globally};
 pub use scripts::{Breakpoint, Place, Script};
 pub use stepping::Resume;
 
@@ -49,7 +49,12 @@ pub enum Reason {
     Breakpoints(Vec<usize>),
     Step,
     Request,
-    Exception { value: Persistent, is_uncaught: bool },
+    /// The innermost frame's script has yet to run.
+    NewScript,
+    Exception {
+        value: Persistent,
+        is_uncaught: bool,
+    },
 }
 
 pub struct Pause {
@@ -60,12 +65,26 @@ pub struct Pause {
     pub instruction: Option<(String, Vec<String>)>,
 }
 
+impl Pause {
+    /// `depth` is that of the operand stack.
+    fn before_instruction(cx: &Context, reason: Reason, depth: u32) -> Self {
+        let frames = Frame::stack(cx, MOST_FRAMES).into();
+        Self { reason, frames, instruction: Some(describe(cx, depth)) }
+    }
+}
+
 pub trait Frontend {
     /// Returns once the program is to carry on. Nothing that runs meanwhile pauses.
     fn pause(&self, cx: &mut Context, debugger: &Rc<Debugger>, pause: Pause) -> Result<Resume>;
 
-    /// A source is about to run for the first time, with these breakpoints in it.
-    fn add_script(&self, _script: &Script, _breakpoints: &[(usize, Place)]) {}
+    /// A source is about to run for the first time, with these breakpoints in it. Says whether to pause
+    /// before it does, so that more can be set.
+    fn add_script(&self, _script: &Script, _breakpoints: &[(usize, Place)]) -> bool {
+        false
+    }
+
+    /// An exception has ended the program.
+    fn note_uncaught(&self, _cx: &Context, _exception: Local) {}
 
     /// Called at the next stop after [`Signals::wants_attention`] is set.
     fn attend(&self, _cx: &mut Context, _debugger: &Rc<Debugger>) -> Result<()> {
@@ -169,6 +188,7 @@ impl Debugger {
 
     /// Pauses in the frames that threw an exception which has ended the program, if they are known.
     pub fn examine(self: &Rc<Self>, cx: &mut Context, exception: Local) -> Result<()> {
+        self.frontend.note_uncaught(cx, exception);
         let frames = self.frames_that_threw(cx, exception);
         let Some(frames) = frames.filter(|_| self.catching.get() == Catching::Uncaught) else {
             return Ok(());
@@ -188,18 +208,29 @@ impl Debugger {
         let frame = cx.machine().current_frame();
         let (function, offset) = (&frame.code.function, frame.offset());
         if let Some(debug) = &function.debug {
-            if offset == 0 && self.script_of(function).is_none() {
-                let (script, breakpoints) = self.scripts.borrow_mut().add(function, debug);
-                self.frontend.add_script(&script, &breakpoints);
-            }
             let stop = debug.stop_at(offset);
+            if offset == 0 && self.script_of(function).is_none() {
+                let (script, breakpoints) = self.scripts.borrow_mut().add(cx, function, debug);
+                if self.frontend.add_script(&script, &breakpoints) {
+                    self.pause_for_new_script(cx, depth)?;
+                }
+            }
             if let Some(reason) = self.reason_to_pause(cx, stop)? {
-                let (frames, instruction) =
-                    (Frame::stack(cx, MOST_FRAMES).into(), Some(describe(cx, depth)));
-                self.pause(cx, Pause { reason, frames, instruction })?;
+                self.pause(cx, Pause::before_instruction(cx, reason, depth))?;
             }
         }
         self.goal.borrow_mut().follow(cx);
+        Ok(())
+    }
+
+    /// The user never sees this pause, so a step or a request that is under way outlasts it.
+    fn pause_for_new_script(self: &Rc<Self>, cx: &mut Context, depth: u32) -> Result<()> {
+        let (goal, wanted_pause) = (self.goal.take(), take(&self.signals.wants_pause));
+        self.pause(cx, Pause::before_instruction(cx, Reason::NewScript, depth))?;
+        if matches!(*self.goal.borrow(), Goal::None) {
+            self.goal.replace(goal);
+        }
+        self.signals.wants_pause.fetch_or(wanted_pause, Ordering::Relaxed);
         Ok(())
     }
 

@@ -1,6 +1,8 @@
 //! The sources that have run, and the breakpoints in them.
 
 use crate::bytecode::{DebugInfo, Function, FunctionKind, LineColumn, Source};
+use crate::host::source_map::{self, SourceMap};
+use crate::runtime::Context;
 use indexmap::IndexMap;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -12,6 +14,8 @@ pub struct Script {
     /// Code from `eval` borrows its caller's name, but is not that file.
     pub is_evaluated: bool,
     pub is_module: bool,
+    /// Only where stack traces are mapped too. A client of the protocol reads maps for itself.
+    pub map: Option<Rc<SourceMap>>,
     stops: Arc<OnceLock<Box<[u32]>>>,
 }
 
@@ -34,11 +38,12 @@ pub struct Place {
     pub position: u32,
 }
 
+/// Says where in a script a breakpoint is wanted, if anywhere. It pauses at the first stop from there.
+pub type Locator = Box<dyn Fn(&Script) -> Option<LineColumn>>;
+
 pub struct Breakpoint {
-    /// Which scripts it is for. They may not have loaded yet.
-    pub applies_to: Box<dyn Fn(&Script) -> bool>,
-    /// It pauses at the first stop from here on.
-    pub start: LineColumn,
+    /// Also asked of the scripts that load later.
+    pub locate: Locator,
     pub condition: Option<String>,
 }
 
@@ -52,8 +57,7 @@ pub(super) struct Scripts {
 
 impl Breakpoint {
     fn place_in(&self, script: &Rc<Script>) -> Option<Place> {
-        let position =
-            *script.stops_from(self.start).first().filter(|_| (self.applies_to)(script))?;
+        let position = *script.stops_from((self.locate)(script)?).first()?;
         Some(Place { script: script.clone(), position })
     }
 }
@@ -74,6 +78,7 @@ impl Scripts {
     /// Adds the source of the first of its functions to run, and gives the breakpoints that it takes.
     pub fn add(
         &mut self,
+        cx: &Context,
         function: &Function,
         debug: &DebugInfo,
     ) -> (Rc<Script>, Vec<(usize, Place)>) {
@@ -82,6 +87,7 @@ impl Scripts {
             source: function.source.clone(),
             is_evaluated: function.kind == FunctionKind::Eval,
             is_module: debug.is_in_module,
+            map: source_map::map_for(cx, &function.source),
             stops: debug.source_stops.clone(),
         });
         self.all.insert(Arc::as_ptr(&script.source), script.clone());

@@ -6,7 +6,7 @@ use crate::heap::{Code, Heap};
 use crate::inspect::listing::display_name;
 use crate::inspect::preview::label;
 use crate::vm::dispatch::Opcode;
-use crate::vm::fields::{Data, Role};
+use crate::vm::fields::Role;
 use crate::vm::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, THIS_SLOT};
 use crate::vm::lowered::Lowered;
 
@@ -66,7 +66,9 @@ impl<'a, 'gc> Namer<'a, 'gc> {
             MakeFunction => {
                 operation.code().iter().map(|nested| display_name(&nested.function)).collect()
             }
-            LoadGlobal | StoreGlobal | HasBinding | GetBinding => self.name(offset, instruction, ""),
+            LoadGlobal | StoreGlobal | HasBinding | GetBinding => {
+                self.name(offset, instruction, "")
+            }
             GetProperty | GetInherited | GetPolymorphic | GetMegamorphic | GetFromString
             | SetProperty | AddProperty | SetPolymorphic | SetMegamorphic => {
                 self.name(offset, instruction, ".")

@@ -1,94 +1,18 @@
-//! The protocol's `Debugger` domain: scripts, breakpoints, pauses and scopes.
+//! The protocol's `Debugger` domain: its requests, and pauses with their frames and scopes.
 
 use super::objects::Shown;
-use super::{Answer, CONTEXT_ID, Json, Refusal, Request, Session, json, url_of};
-use crate::base::stack::StackLimit;
-use crate::base::text::TextBuffer;
-use crate::bytecode::{LineColumn, Source};
+use super::scripts::{location, matching, script_url, source_map_url};
+use super::{Answer, CONTEXT_ID, Json, Refusal, Request, Session, json};
 use crate::compiler::ScopeRole;
-use crate::inspect::debugger::*;
-use crate::regexp::{Flags, Matcher, Native, Query, Regex};
+use crate::inspect::debugger::{Catching, Debugger, Frame, Pause, Reason, Resume};
 use crate::runtime::{Context, Local};
-use sha2::{Digest, Sha256};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 /// The objects of a pause, which are released when it ends.
 pub const PAUSE_GROUP: &str = "backtrace";
 
-fn script_url(script: &Script) -> String {
-    if script.is_evaluated { String::new() } else { url_of(&script.source.name) }
-}
-
-/// The protocol counts lines and columns from 0.
-fn location(id: usize, source: &Source, position: u32) -> Json {
-    let LineColumn { line, column } = source.line_column(position);
-    json!({ "scriptId": id.to_string(), "lineNumber": line - 1, "columnNumber": column - 1 })
-}
-
-fn place_location(place: &Place) -> Json {
-    location(place.script.id, &place.script.source, place.position)
-}
-
-fn line_column(location: &Json) -> Answer<LineColumn> {
-    let count = |name: &str| u32::try_from(location[name].as_u64()?).ok()?.checked_add(1);
-    let line = count("lineNumber").ok_or("lineNumber must be a whole number")?;
-    Ok(LineColumn { line, column: count("columnNumber").unwrap_or(1) })
-}
-
-/// <https://tc39.es/ecma426/#sec-linking-inline>
-fn source_map_url(text: &str) -> Option<&str> {
-    let lines = text.lines().rev().map(str::trim);
-    let mut comments = lines.take_while(|line| line.is_empty() || line.starts_with("//"));
-    comments.find_map(|line| line.strip_prefix("//# sourceMappingURL="))
-}
-
-/// A test of whether a script's URL matches any of these regexps.
-fn matching(patterns: &[&str]) -> Answer<ScriptTest> {
-    let compile = |&pattern: &&str| {
-        let regex =
-            Regex::new(TextBuffer::from(pattern).as_text(), Flags::empty(), StackLimit::current());
-        regex.map_err(|_| Refusal::Invalid(format!("/{pattern}/ is not a valid regexp")))
-    };
-    let regexes = patterns.iter().map(compile).collect::<Answer<Vec<_>>>()?;
-    Ok(Box::new(move |script| {
-        let (url, mut matcher) =
-            (TextBuffer::from(script_url(script).as_str()), Matcher::new(Native::Never));
-        // The matcher asks whether to give up only once a search has taken long.
-        let query = Query { start: 0, is_sticky: false, limit: 1 };
-        regexes.iter().any(|it| {
-            let found = matcher.find(it, url.as_text(), query, &mut Vec::new(), &mut || true);
-            matches!(found, Ok(Some(_)))
-        })
-    }))
-}
-
 impl Session {
-    pub(super) fn announce_script(&self, script: &Script, breakpoints: &[(usize, Place)]) {
-        let text = &script.source.text;
-        let end = script.source.line_column(text.len() as u32);
-        let description = json!({
-            "scriptId": script.id.to_string(),
-            "url": script_url(script),
-            "startLine": 0,
-            "startColumn": 0,
-            "endLine": end.line - 1,
-            "endColumn": end.column - 1,
-            "executionContextId": CONTEXT_ID,
-            "hash": format!("{:x}", Sha256::digest(text)),
-            "sourceMapURL": source_map_url(text).unwrap_or_default(),
-            "isModule": script.is_module,
-            "length": text.encode_utf16().count(),
-            "scriptLanguage": "JavaScript",
-        });
-        self.notify("Debugger.scriptParsed", description);
-        for (id, place) in breakpoints {
-            let resolved =
-                json!({ "breakpointId": id.to_string(), "location": place_location(place) });
-            self.notify("Debugger.breakpointResolved", resolved);
-        }
-    }
-
     pub(super) fn describe_pause(
         &self,
         cx: &Context,
@@ -108,6 +32,16 @@ impl Session {
                 event["reason"] = "exception".into();
                 event["data"] = self.remote(cx, cx.persisted(value), PAUSE_GROUP, Shown::Briefly);
                 event["data"]["uncaught"] = (*is_uncaught).into();
+            }
+            Reason::NewScript => {
+                let script =
+                    debugger.script_of(&pause.frames[0].function).expect("it was just added");
+                event["reason"] = "instrumentation".into();
+                event["data"] = json!({
+                    "scriptId": script.id.to_string(),
+                    "url": script_url(&script),
+                    "sourceMapURL": source_map_url(&script),
+                });
             }
             Reason::Request if is_starting => event["reason"] = "Break on start".into(),
             Reason::Request | Reason::Statement => {}
@@ -157,34 +91,16 @@ impl Request<'_> {
     pub(super) fn debugger_method(&self, cx: &mut Context, name: &str) -> Answer {
         let (session, debugger) = (self.session, self.debugger);
         match name {
-            "enable" => {
-                if !std::mem::replace(&mut session.wishes.borrow_mut().is_debugging, true) {
-                    debugger
-                        .scripts()
-                        .iter()
-                        .for_each(|script| session.announce_script(script, &[]));
-                }
-                return Ok(json!({ "debuggerId": CONTEXT_ID.to_string() }));
-            }
+            "enable" => return Ok(self.start_debugging()),
             "disable" => session.stop_debugging(debugger),
             "getScriptSource" => {
                 return Ok(json!({ "scriptSource": self.script(self.parameters)?.source.text }));
             }
             "getPossibleBreakpoints" => return self.possible_breakpoints(),
-            "setBreakpointByUrl" => {
-                let (id, places) = self.set_breakpoint(self.parameters, self.scripts_by_url()?)?;
-                let locations: Vec<_> = places.iter().map(place_location).collect();
-                return Ok(json!({ "breakpointId": id.to_string(), "locations": locations }));
-            }
-            "setBreakpoint" => {
-                let (id, place) = self.set_breakpoint_at(&self.parameters["location"])?;
-                return Ok(
-                    json!({ "breakpointId": id.to_string(), "actualLocation": place_location(&place) }),
-                );
-            }
-            "removeBreakpoint" => {
-                _ = self.text("breakpointId")?.parse().map(|id| debugger.remove_breakpoint(id))
-            }
+            "setBreakpointByUrl" => return self.set_breakpoint_by_url(),
+            "setBreakpoint" => return self.set_breakpoint_by_location(),
+            "setInstrumentationBreakpoint" => return self.set_breakpoint_before_scripts(),
+            "removeBreakpoint" => self.remove_breakpoint()?,
             "setBreakpointsActive" => debugger.are_breakpoints_active.set(self.flag("active")),
             "setSkipAllPauses" => session.wishes.borrow_mut().skips_pauses = self.flag("skip"),
             "setPauseOnExceptions" => debugger.catching.set(match self.text("state")? {
@@ -193,18 +109,13 @@ impl Request<'_> {
                 "all" => Catching::All,
                 _ => return Err("state must be none, uncaught or all".into()),
             }),
-            "setBlackboxPatterns" => {
-                let patterns = self.parameters["patterns"].as_array().into_iter().flatten();
-                debugger.skipped.replace(Some(matching(
-                    &patterns.filter_map(Json::as_str).collect::<Vec<_>>(),
-                )?));
-            }
+            "setBlackboxPatterns" => self.skip_scripts()?,
             "setAsyncCallStackDepth" if self.parameters["maxDepth"] == 0 => {}
             "setAsyncCallStackDepth" => return Err("Async call stacks are not supported".into()),
-            "pause" => debugger
-                .signals
-                .wants_pause
-                .store(session.pause.borrow().is_none(), Ordering::Relaxed),
+            "pause" => {
+                let is_running = session.pause.borrow().is_none();
+                debugger.signals.wants_pause.store(is_running, Ordering::Relaxed);
+            }
             "resume" => self.carry_on(Resume::Continue)?,
             "stepInto" => self.carry_on(Resume::StepInto)?,
             "stepOver" => self.carry_on(Resume::StepOver)?,
@@ -217,12 +128,30 @@ impl Request<'_> {
             }
             "evaluateOnCallFrame" => {
                 let (pause, index) = self.frame()?;
-                return self.evaluate(cx, |cx, text| pause.frames[index].evaluate(cx, text));
+                return self.evaluate_in(cx, &pause.frames[index]);
             }
             "setVariableValue" => self.set_variable(cx)?,
             _ => return Err(Refusal::Unknown),
         }
         Ok(json!({}))
+    }
+
+    fn start_debugging(&self) -> Json {
+        let was_debugging =
+            std::mem::replace(&mut self.session.wishes.borrow_mut().is_debugging, true);
+        if !was_debugging {
+            for script in self.debugger.scripts() {
+                self.session.announce_script(&script, &[]);
+            }
+        }
+        json!({ "debuggerId": CONTEXT_ID.to_string() })
+    }
+
+    fn skip_scripts(&self) -> Answer<()> {
+        let patterns = self.parameters["patterns"].as_array().into_iter().flatten();
+        let patterns: Vec<_> = patterns.filter_map(Json::as_str).collect();
+        self.debugger.skipped.replace(Some(matching(&patterns)?));
+        Ok(())
     }
 
     fn pause(&self) -> Answer<Rc<Pause>> {
@@ -238,54 +167,6 @@ impl Request<'_> {
         let index =
             index.filter(|&index| index < pause.frames.len()).ok_or("There is no such frame")?;
         Ok((pause, index))
-    }
-
-    fn script(&self, location: &Json) -> Answer<Rc<Script>> {
-        let id = location["scriptId"].as_str().and_then(|id| id.parse().ok());
-        Ok(id.and_then(|id| self.debugger.script(id)).ok_or("There is no such script")?)
-    }
-
-    fn scripts_by_url(&self) -> Answer<ScriptTest> {
-        if let Some(pattern) = self.parameters["urlRegex"].as_str() {
-            return matching(&[pattern]);
-        }
-        let url = url_of(self.text("url")?);
-        Ok(Box::new(move |script| script_url(script) == url))
-    }
-
-    fn set_breakpoint(
-        &self,
-        location: &Json,
-        applies_to: ScriptTest,
-    ) -> Answer<(usize, Vec<Place>)> {
-        let condition =
-            self.parameters["condition"].as_str().filter(|it| !it.is_empty()).map(String::from);
-        Ok(self.debugger.set_breakpoint(Breakpoint {
-            applies_to,
-            start: line_column(location)?,
-            condition,
-        }))
-    }
-
-    fn set_breakpoint_at(&self, location: &Json) -> Answer<(usize, Place)> {
-        let wanted = self.script(location)?.id;
-        let (id, mut places) =
-            self.set_breakpoint(location, Box::new(move |script| script.id == wanted))?;
-        places.pop().map(|place| (id, place)).ok_or_else(|| {
-            self.debugger.remove_breakpoint(id);
-            "No statement follows that place".into()
-        })
-    }
-
-    fn possible_breakpoints(&self) -> Answer {
-        let (start, end) = (&self.parameters["start"], &self.parameters["end"]);
-        let script = self.script(start)?;
-        let stops = script.stops_from(line_column(start)?);
-        let later = if end.is_null() { 0 } else { script.stops_from(line_column(end)?).len() };
-        let stops = stops[..stops.len().saturating_sub(later)].iter();
-        Ok(
-            json!({ "locations": stops.map(|&it| location(script.id, &script.source, it)).collect::<Vec<_>>() }),
-        )
     }
 
     fn set_variable(&self, cx: &mut Context) -> Answer<()> {

@@ -2,19 +2,26 @@
 //!
 //! <https://chromedevtools.github.io/devtools-protocol/v8/>
 
+mod breakpoints;
+mod console;
 mod debugging;
+mod evaluating;
 mod objects;
 mod properties;
 mod running;
+mod scripts;
 mod server;
 
-use super::debugger::{Debugger, Frontend, Pause, Place, Resume, Script, Signals};
+use super::debugger::{Debugger, Frontend, Pause, Place, Reason, Resume, Script, Signals};
 use crate::host;
-use crate::runtime::{Context, Result, Throw};
+use crate::runtime::{Context, Local, Result, Throw};
+use breakpoints::BeforeScripts;
+use foldhash::HashMap;
 use objects::Objects;
 use serde_json::{Value as Json, json};
 use server::{Client, Incoming};
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::net::SocketAddr;
 use std::path::Path;
 use std::rc::{Rc, Weak};
@@ -28,6 +35,8 @@ const CONTEXT_ID: u32 = 1;
 enum Refusal {
     Unknown,
     Invalid(String),
+    /// It is answered once a promise settles.
+    NotYet,
     /// Only a stop gets any further.
     Thrown(Throw),
 }
@@ -55,6 +64,9 @@ struct Wishes {
     skips_pauses: bool,
     /// The breakpoint of a "run to here", which the next pause removes.
     passing_breakpoint: Option<usize>,
+    pauses_before: Option<BeforeScripts>,
+    /// The requests that wait for promises, by their tickets.
+    postponed: HashMap<u32, Json>,
     sampling_interval: Option<std::time::Duration>,
 }
 
@@ -65,6 +77,8 @@ pub struct Session {
     client: RefCell<Option<Box<Client>>>,
     wishes: RefCell<Wishes>,
     objects: RefCell<Objects>,
+    messages: RefCell<VecDeque<console::Message>>,
+    latest_ticket: Cell<u32>,
     pause: RefCell<Option<Rc<Pause>>>,
     /// Set when the client lets the program carry on.
     resume: Cell<Option<Resume>>,
@@ -73,7 +87,7 @@ pub struct Session {
     is_starting: Cell<bool>,
 }
 
-/// The session of a context, for the callback that its event loop has.
+/// The session of a context, for the callbacks that its event loop and its promises have.
 #[derive(Default)]
 struct Current(RefCell<(Weak<Session>, Weak<Debugger>)>);
 
@@ -81,6 +95,7 @@ struct Current(RefCell<(Weak<Session>, Weak<Debugger>)>);
 struct Request<'a> {
     session: &'a Session,
     debugger: &'a Rc<Debugger>,
+    message: &'a Json,
     parameters: &'a Json,
 }
 
@@ -110,6 +125,8 @@ impl Session {
             client: RefCell::default(),
             wishes: RefCell::default(),
             objects: RefCell::default(),
+            messages: RefCell::default(),
+            latest_ticket: Cell::new(0),
             pause: RefCell::default(),
             resume: Cell::default(),
             is_held: Cell::new(false),
@@ -200,7 +217,7 @@ impl Session {
     fn answer(&self, cx: &mut Context, debugger: &Rc<Debugger>, text: &str) -> Result<()> {
         let message: Json = serde_json::from_str(text).unwrap_or_default();
         let method = message["method"].as_str().unwrap_or_default();
-        let request = Request { session: self, debugger, parameters: &message["params"] };
+        let request = Request::new(self, debugger, &message);
         let answer = match method.split_once('.') {
             Some(("Debugger", name)) => request.debugger_method(cx, name),
             Some(("Runtime", name)) => request.runtime_method(cx, name),
@@ -208,6 +225,17 @@ impl Session {
             Some(("NodeRuntime", name)) => request.node_method(name),
             _ => Err(Refusal::Unknown),
         };
+        self.reply(cx, &message, answer)
+    }
+
+    /// Keeps a request to be answered later, and gives its ticket.
+    fn postpone(&self, message: &Json) -> u32 {
+        self.latest_ticket.update(|ticket| ticket.wrapping_add(1));
+        self.wishes.borrow_mut().postponed.insert(self.latest_ticket.get(), message.clone());
+        self.latest_ticket.get()
+    }
+
+    fn reply(&self, cx: &mut Context, message: &Json, answer: Answer) -> Result<()> {
         host::flush(cx);
         // The codes are JSON-RPC's.
         let (code, complaint) = match answer {
@@ -215,7 +243,8 @@ impl Session {
                 self.send(&json!({ "id": message["id"], "result": result }));
                 return Ok(());
             }
-            Err(Refusal::Unknown) => (-32601, format!("'{method}' is not supported")),
+            Err(Refusal::NotYet) => return Ok(()),
+            Err(Refusal::Unknown) => (-32601, format!("{} is not supported", message["method"])),
             Err(Refusal::Invalid(complaint)) => (-32000, complaint),
             Err(Refusal::Thrown(thrown)) => (-32000, objects::description(cx, cx.catch(thrown)?)),
         };
@@ -224,11 +253,13 @@ impl Session {
     }
 }
 
-fn attend_in_event_loop(cx: &mut Context) -> Result<()> {
+fn attached(cx: &Context) -> Option<(Rc<Session>, Rc<Debugger>)> {
     let (session, debugger) = cx.extension::<Current>().0.borrow().clone();
-    let Some((session, debugger)) = session.upgrade().zip(debugger.upgrade()) else {
-        return Ok(());
-    };
+    session.upgrade().zip(debugger.upgrade())
+}
+
+fn attend_in_event_loop(cx: &mut Context) -> Result<()> {
+    let Some((session, debugger)) = attached(cx) else { return Ok(()) };
     debugger.unwatched(|| session.attend(cx, &debugger))
 }
 
@@ -237,7 +268,7 @@ impl Frontend for Session {
         if let Some(id) = self.wishes.borrow_mut().passing_breakpoint.take() {
             debugger.remove_breakpoint(id);
         }
-        let is_starting = self.is_starting.take();
+        let is_starting = !matches!(pause.reason, Reason::NewScript) && self.is_starting.take();
         if !self.wishes.borrow().is_debugging || self.wishes.borrow().skips_pauses {
             return Ok(Resume::Continue);
         }
@@ -251,10 +282,16 @@ impl Frontend for Session {
         served.map(|()| self.resume.take().unwrap_or(Resume::Continue))
     }
 
-    fn add_script(&self, script: &Script, breakpoints: &[(usize, Place)]) {
-        if self.wishes.borrow().is_debugging {
+    fn add_script(&self, script: &Script, breakpoints: &[(usize, Place)]) -> bool {
+        let wishes = self.wishes.borrow();
+        if wishes.is_debugging {
             self.announce_script(script, breakpoints);
         }
+        wishes.pauses_before.is_some_and(|scripts| scripts.covers(script))
+    }
+
+    fn note_uncaught(&self, cx: &Context, exception: Local) {
+        self.log_uncaught(cx, exception);
     }
 
     fn attend(&self, cx: &mut Context, debugger: &Rc<Debugger>) -> Result<()> {
@@ -262,7 +299,11 @@ impl Frontend for Session {
     }
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    fn new(session: &'a Session, debugger: &'a Rc<Debugger>, message: &'a Json) -> Self {
+        Self { session, debugger, message, parameters: &message["params"] }
+    }
+
     fn text(&self, name: &str) -> Answer<&str> {
         self.parameters[name]
             .as_str()

@@ -99,14 +99,16 @@ fn new_secret() -> io::Result<String> {
     Ok([0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]).join("-"))
 }
 
-/// A web page can make a browser connect here under a name that the page controls.
-fn is_own_host(host: &str) -> bool {
+/// A web page can make a browser connect here under a name that the page controls, but not under a
+/// bare address. A server that listens beyond loopback is reached by addresses that it cannot know.
+fn is_own_host(host: &str, listening: IpAddr) -> bool {
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
         _ => host,
     };
     let address = name.trim_start_matches('[').trim_end_matches(']').parse::<IpAddr>();
-    name.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
+    let is_own = |address: IpAddr| address.is_loopback() || !listening.is_loopback();
+    name.eq_ignore_ascii_case("localhost") || address.is_ok_and(is_own)
 }
 
 /// Editors send no origin, and the browser's own tools have a scheme that no page can have.
@@ -148,28 +150,27 @@ impl Server {
             let named = request.headers.iter().filter(move |it| it.name.eq_ignore_ascii_case(name));
             named.map(|header| std::str::from_utf8(header.value).unwrap_or_default())
         };
-        let has_own_host = values("host").next().is_some() && values("host").all(is_own_host);
-        if !has_own_host || !values("origin").all(is_own_origin) {
+        let has_own_host = values("host").all(|host| is_own_host(host, self.address.ip()));
+        let is_welcome = has_own_host && values("origin").all(is_own_origin);
+        let Some(host) = values("host").next().filter(|_| is_welcome) else {
             return respond(&stream, "403 Forbidden", "The Host or the Origin is foreign");
-        }
+        };
         let path = request.path.unwrap_or_default().split('?').next().unwrap_or_default();
         match (path.trim_matches('/'), values("sec-websocket-key").next()) {
-            ("json" | "json/list", _) => respond(&stream, "200 OK", &self.listing()),
+            ("json" | "json/list", _) => respond(&stream, "200 OK", &self.listing(host)),
             ("json/version", _) => {
                 let product = concat!("joke/v", env!("CARGO_PKG_VERSION"));
-                respond(
-                    &stream,
-                    "200 OK",
-                    &json!({ "Browser": product, "Protocol-Version": "1.1" }).to_string(),
-                )
+                let version = json!({ "Browser": product, "Protocol-Version": "1.1" });
+                respond(&stream, "200 OK", &version.to_string())
             }
             (secret, Some(key)) if secret == self.secret => self.attach(stream, key),
             _ => respond(&stream, "404 Not Found", "There is nothing here"),
         }
     }
 
-    fn listing(&self) -> String {
-        let Self { address, secret, title, .. } = self;
+    /// `address` is the one that the client has used, which may be a forwarded port.
+    fn listing(&self, address: &str) -> String {
+        let Self { secret, title, .. } = self;
         let tools = "devtools://devtools/bundled/js_app.html?experiments=true&v8only=true";
         let target = json!({
             "description": "joke instance",
@@ -217,5 +218,21 @@ impl Server {
             }
         }
         stream.shutdown(std::net::Shutdown::Both)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::net::Ipv4Addr;
+
+    #[test]
+    fn a_name_is_foreign_wherever_the_server_listens() {
+        let (loopback, everywhere) = (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::UNSPECIFIED.into());
+        let verdicts = |host| [loopback, everywhere].map(|listening| is_own_host(host, listening));
+        assert_eq!(verdicts("localhost:9229"), [true, true]);
+        assert_eq!(verdicts("[::1]:9229"), [true, true]);
+        assert_eq!(verdicts("192.0.2.7:9229"), [false, true]);
+        assert_eq!(verdicts("example.invalid:9229"), [false, false]);
     }
 }

@@ -64,9 +64,11 @@ impl<'a> Command<'a> {
     /// Whether another line should be read before this is obeyed.
     pub fn is_incomplete(self) -> bool {
         match self {
-            Self::Evaluate(code) | Self::Assembly(code) | Self::Tree(code) | Self::Layout(code) | Self::Lowered(code) => {
-                Repl::is_incomplete(code)
-            }
+            Self::Evaluate(code)
+            | Self::Assembly(code)
+            | Self::Tree(code)
+            | Self::Layout(code)
+            | Self::Lowered(code) => Repl::is_incomplete(code),
             _ => false,
         }
     }
