@@ -10,9 +10,10 @@ fn what_dies_young_never_reaches_the_old_generation() -> Result<()> {
     let mut cx = Context::new();
     cx.tools().statistics();
     cx.eval::<()>(
-        "for (let i = 0; i < 30_000; i++) {
+        "function* steps(value) { yield () => value }
+        for (let i = 0; i < 30_000; i++) {
             const grown = { i, text: `${i}`.padEnd(200), big: BigInt(i), map: new Map([[i, {}]]) };
-            grown.steps = (function* () { yield () => grown })().next();
+            grown.steps = steps(grown).next();
         }",
     )?;
     let statistics = cx.tools().statistics();

@@ -1,22 +1,20 @@
 // Runs in Chromium's DevTools, and works the models behind its Sources panel.
 (async () => {
-  const SDK = await import("./core/sdk/sdk.js");
+  const PATIENCE = 120_000;
 
   async function until(find) {
-    for (;;) {
+    for (const start = Date.now(); Date.now() - start < PATIENCE; ) {
       const found = find();
       if (found) return found;
       await new Promise((wake) => setTimeout(wake, 20));
     }
+    throw new Error(`gave up waiting for ${find}`);
   }
 
-  const manager = await until(() => {
-    try {
-      return SDK.TargetManager.TargetManager.instance();
-    } catch {
-      return undefined;
-    }
-  });
+  // Asking for the manager before the application has started would make another in its place.
+  await until(() => document.querySelector(".root-view"));
+  const SDK = await import("./core/sdk/sdk.js");
+  const manager = SDK.TargetManager.TargetManager.instance();
   const model = await until(() => manager.models(SDK.DebuggerModel.DebuggerModel)[0]);
   let pause;
 

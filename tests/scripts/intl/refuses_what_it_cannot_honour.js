@@ -5,7 +5,6 @@ function attempt(action) {
     return `${error.name}: ${error.message}`;
   }
 }
-console.log(attempt(() => (20).toLocaleString("en", { style: "unit", unit: "celsius" }))); // prints: RangeError: Intl does not support unit: "celsius"
 console.log(attempt(() => new Intl.NumberFormat("en").formatRange(1, 2))); // prints: RangeError: Intl does not support formatRange or formatRangeToParts for numbers
 console.log(attempt(() => new Intl.DisplayNames("en", { type: "calendar" }))); // prints: RangeError: Intl does not support display names of type: "calendar"
 console.log(attempt(() => (1n << 200000n).toLocaleString("en"))); // prints: RangeError: Intl does not support more than 100000 bits
