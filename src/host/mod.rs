@@ -24,7 +24,7 @@ mod reactor;
 mod realms;
 mod report;
 mod serial;
-#[cfg(unix)]
+#[cfg(any(unix, windows))]
 mod system;
 mod threads;
 mod timers;
@@ -118,7 +118,7 @@ pub fn install(cx: &mut Context, options: &Options) {
         loader::source_map::Support::ALL.apply(cx);
     }
     cx.track_rejections();
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     if options.owns_process {
         system::signals::take_charge();
     }

@@ -132,7 +132,10 @@ pub fn give_up(message: &str) -> ! {
         nix::libc::_exit(crate::FAILURE_STATUS)
     }
     #[cfg(not(unix))]
-    panic!("{message}")
+    {
+        let _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
+        std::process::exit(crate::FAILURE_STATUS)
+    }
 }
 
 /// Gives the system the pages that hold nothing.
@@ -145,12 +148,10 @@ pub fn release_free_memory() {
     }
 }
 
+#[cfg(unix)]
 pub fn page_size() -> usize {
-    #[cfg(unix)]
     // SAFETY: this only reads a setting.
-    return unsafe { nix::libc::sysconf(nix::libc::_SC_PAGESIZE) } as usize;
-    #[cfg(not(unix))]
-    4096
+    unsafe { nix::libc::sysconf(nix::libc::_SC_PAGESIZE) as usize }
 }
 
 /// Ends the process at once. Otherwise mimalloc would first visit every page to give it back.

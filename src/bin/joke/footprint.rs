@@ -57,11 +57,19 @@ fn make_room() -> bool {
     held().is_none_or(|held| held < CEILING.load(Ordering::Relaxed) / 16 * 15)
 }
 
-/// The resident bytes that are not those of files. Only Linux tells.
+/// The resident bytes that are not those of files. Of these systems only Linux tells.
+#[cfg(unix)]
 fn held() -> Option<usize> {
     let mut text = [0; 128];
     let length = std::fs::File::open("/proc/self/statm").ok()?.read(&mut text).ok()?;
     let mut pages =
         str::from_utf8(&text[..length]).ok()?.split(' ').skip(1).flat_map(str::parse::<usize>);
     Some(pages.next()?.saturating_sub(pages.next()?) * allocator::page_size())
+}
+
+#[cfg(windows)]
+fn held() -> Option<usize> {
+    let counts = winsafe::HPROCESS::GetCurrentProcess().GetProcessMemoryInfo().ok()?;
+    // The first includes the pages of files, and the second those that have never been touched.
+    Some(counts.WorkingSetSize.min(counts.PrivateUsage))
 }

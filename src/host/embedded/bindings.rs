@@ -12,13 +12,13 @@ static BINDINGS: &[(&str, Option<Piece>, &Intrinsic)] = &[
     ("compression", None, &crate::host::compression::BINDING),
     ("console", Some(Piece::Console), &crate::host::console::BINDING),
     ("errors", None, &errors::BINDING),
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     ("files", Some(Piece::Files), &crate::host::system::FILES),
     ("hashing", None, &crate::host::hashing::BINDING),
     ("host", None, &HOST),
     ("ports", None, &crate::host::threads::ports::BINDING),
     ("realms", None, &crate::host::realms::BINDING),
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     ("system", Some(Piece::Process), &crate::host::system::PROCESSES),
     ("threads", Some(Piece::Process), &crate::host::threads::BINDING),
     ("types", None, &types::MODULE),
@@ -38,6 +38,7 @@ static HOST: Intrinsic = Intrinsic::object(&[
         let callback = args.callable(cx, 0)?;
         event_loop::next_tick(cx, callback, &args.rest(cx, 1)).map(|()| Local::UNDEFINED)
     }),
+    method("isWindows", 0, |_, _| Ok(cfg!(windows).into())),
     intrinsic("inspect", &inspect::INSPECT),
     method("stringWidth", 1, |cx, args| Ok(inspect::width(&to_text(cx, args.get(cx, 0))?).into())),
     method("getAsyncContext", 0, |cx, _| Ok(cx.async_context())),

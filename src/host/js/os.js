@@ -1,6 +1,7 @@
 // node:os: https://nodejs.org/api/os.html
 
 import { codedError } from "joke:errors";
+import { isWindows } from "joke:host";
 import * as system from "joke:system";
 import { defineLazily } from "./support/classes.js";
 import { notSupported } from "./support/errors.js";
@@ -31,6 +32,7 @@ function asSystemCall(call) {
     return call();
   } catch (cause) {
     const { code, errno, syscall } = cause;
+    if (syscall === undefined) throw cause;
     const message = cause.message.slice(code.length + 2, -syscall.length - 2);
     const error = codedError(
       "ERR_SYSTEM_ERROR",
@@ -51,6 +53,17 @@ function prefixLength(mask) {
     ? mask.split(":").map((part) => Number(`0x0${part}`))
     : mask.split(".").map(Number);
   return parts.reduce((count, part) => count + part.toString(2).replaceAll("0", "").length, 0);
+}
+
+/** The system gives only the sum of their times, so each has an equal share. */
+function processorsOfWindows() {
+  const [processors, totals] = system.processors();
+  const [user, sys, idle] = totals.map((total) => Math.round(total / processors.length));
+  return processors.map(([model, speed = 0]) => ({
+    model,
+    speed: Number(speed),
+    times: { user, nice: 0, sys, idle, irq: 0 },
+  }));
 }
 
 /** @type {Record<string, any>} */
@@ -75,13 +88,28 @@ const os = {
   },
 };
 
+if (isWindows()) {
+  Object.assign(os, {
+    freemem: () => system.memory()[0],
+    totalmem: () => system.memory()[1],
+    uptime: () => system.uptime(),
+    homedir: () => process.env.USERPROFILE ?? os.userInfo().homedir,
+
+    tmpdir() {
+      const { TEMP, TMP, SystemRoot, windir } = process.env;
+      return (TEMP || TMP || `${SystemRoot || windir}\\temp`).replace(/(?<=[^:])\\$/, "");
+    },
+  });
+}
+
 for (const getter of Object.values(os)) getter[Symbol.toPrimitive] = () => getter();
 
 Object.assign(os, {
-  devNull: "/dev/null",
-  loadavg: () => report("loadavg", "loadavg").split(" ", 3).map(Number),
+  devNull: isWindows() ? "\\\\.\\nul" : "/dev/null",
+  loadavg: () => (isWindows() ? [0, 0, 0] : report("loadavg", "loadavg").split(" ", 3).map(Number)),
 
   cpus() {
+    if (isWindows()) return processorsOfWindows();
     const details = (system.kernelReport("/proc/cpuinfo") ?? "").split("\n\n");
     return ((system.kernelReport("/proc/stat") ?? "").match(/^cpu\d.*/gm) ?? []).map(
       (line, index) => {
@@ -121,7 +149,7 @@ Object.assign(os, {
     const [username, homedir, shell] = texts.map((/** @type {Buffer} */ text) =>
       encoding === "buffer" ? text : text.toString(encoding),
     );
-    return { __proto__: null, uid, gid, username, homedir, shell };
+    return { __proto__: null, uid, gid, username, homedir, shell: shell ?? null };
   },
 
   getPriority(pid = 0) {
@@ -137,7 +165,11 @@ Object.assign(os, {
   },
 });
 
-Reflect.defineProperty(os, "EOL", { value: "\n", enumerable: true, configurable: true });
+Reflect.defineProperty(os, "EOL", {
+  value: isWindows() ? "\r\n" : "\n",
+  enumerable: true,
+  configurable: true,
+});
 defineLazily(os, "constants", () => ({
   __proto__: null,
   UV_UDP_REUSEADDR: 4,

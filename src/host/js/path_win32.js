@@ -5,7 +5,7 @@
 import { builtin, load } from "joke:host";
 import { requireObject, requireString } from "./support/validate.js";
 
-const posix = builtin("path");
+const posix = builtin("path/posix");
 const { normalize: normalizePosix, basename: basenamePosix, extname: extnamePosix } = posix;
 
 /** A device namespace, a server and its share, or a drive. */

@@ -1,6 +1,6 @@
 //! Loading as Node does from one folder, for a context that has no other files.
 
-use super::packages::Packages;
+use super::packages::{Packages, real_path};
 use super::{absolute_path, commonjs};
 use crate::runtime::{Context, Result};
 use std::cell::OnceCell;
@@ -11,7 +11,7 @@ struct Folder(OnceCell<PathBuf>);
 
 /// Lets scripts load the files under a folder. Code that is no file imports as if it lay there.
 pub fn confine(cx: &Context, folder: &Path) {
-    let real = folder.canonicalize().or_else(|_| std::path::absolute(folder));
+    let real = real_path(folder).or_else(|_| std::path::absolute(folder));
     cx.extension::<Folder>().0.get_or_init(|| real.unwrap_or_else(|_| folder.into()));
 }
 

@@ -91,12 +91,12 @@ impl Packages {
     pub fn real_file(&self, path: &Path) -> Option<PathBuf> {
         let kind = path.symlink_metadata().ok()?.file_type();
         if kind.is_symlink() {
-            return path.canonicalize().ok().filter(|real| !real.is_dir());
+            return real_path(path).ok().filter(|real| !real.is_dir());
         }
         let (folder, name) = path.parent().zip(path.file_name()).filter(|_| !kind.is_dir())?;
         let mut real_folders = self.real_folders.borrow_mut();
         if !real_folders.contains_key(folder) {
-            real_folders.insert(folder.into(), folder.canonicalize().ok()?);
+            real_folders.insert(folder.into(), real_path(folder).ok()?);
         }
         Some(real_folders[folder].join(name))
     }
@@ -123,4 +123,15 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     result
+}
+
+/// An absolute path with its links followed, spelt as users write it: Windows gives `\\?\C:\…`.
+pub fn real_path(path: &Path) -> std::io::Result<PathBuf> {
+    let real = path.canonicalize()?;
+    let verbatim = real.to_str().filter(|_| cfg!(windows)).and_then(|it| it.strip_prefix(r"\\?\"));
+    Ok(match verbatim.map(|rest| (rest, rest.strip_prefix(r"UNC\"))) {
+        Some((_, Some(share))) => format!(r"\\{share}").into(),
+        Some((rest, None)) if rest.get(1..2) == Some(":") => rest.into(),
+        _ => real,
+    })
 }

@@ -1,12 +1,15 @@
 //! Finding files for a context, which may be allowed all of them, one folder, or none.
 
-use super::packages::{Failure, Found, Packages, normalize};
+use super::packages::{Failure, Found, Packages, normalize, real_path};
 use super::search::EXTENSIONS;
 use super::{Format, commonjs, folder};
 use crate::host::{Piece, errors};
 use crate::runtime::*;
 use std::path::{Path, PathBuf};
 use url::Url;
+
+/// Stands for the current folder where a script may not know which that is.
+const ROOT: &str = if cfg!(windows) { r"C:\" } else { "/" };
 
 pub struct File {
     /// Absolute, with links followed.
@@ -85,7 +88,7 @@ pub fn search<T>(
 
 /// Guards the reading of a file whose name a script may have chosen.
 pub fn check_access(cx: &Context, path: &Path) -> Result<()> {
-    let is_inside = || path.canonicalize().is_ok_and(|real| folder::holds(cx, &real));
+    let is_inside = || real_path(path).is_ok_and(|real| folder::holds(cx, &real));
     match has_all_files(cx) || folder::path(cx).is_some() && is_inside() {
         true => Ok(()),
         false => Err(denied(cx, &path.to_string_lossy())),
@@ -163,7 +166,7 @@ pub fn imported_from(cx: &Context, specifier: &str, referrer: &Path) -> Result<U
 pub fn location(cx: &Context, name: &str) -> PathBuf {
     absolute_path(name).unwrap_or_else(|| {
         let current = || std::env::current_dir().ok().filter(|_| has_all_files(cx));
-        let base = folder::path(cx).or_else(current).unwrap_or_else(|| "/".into());
+        let base = folder::path(cx).or_else(current).unwrap_or_else(|| ROOT.into());
         normalize(&base.join(if name.is_empty() { "[eval]" } else { name }))
     })
 }

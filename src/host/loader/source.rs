@@ -80,7 +80,7 @@ fn first_fault_in_code(text: &str, bytes: &[u8]) -> Option<usize> {
 }
 
 pub fn read(cx: &Context, path: &Path) -> Result<String> {
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     crate::host::system::report_source(path);
     let name = path.to_string_lossy();
     let unreadable = |error| cx.error(ErrorKind::Error, format!("Cannot read '{name}': {error}"));

@@ -49,7 +49,10 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("module", Piece::Web, module::exports),
     ("net", Piece::Web, |cx| embedded::default_export(cx, "absent/net.js")),
     ("os", Piece::Process, |cx| embedded::default_export(cx, "os.js")),
-    ("path", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
+    ("path", Piece::Web, |cx| match cfg!(windows) {
+        true => exports(cx, "path/win32"),
+        false => Ok(cx.intrinsic(&path::MODULE)),
+    }),
     ("path/posix", Piece::Web, |cx| Ok(cx.intrinsic(&path::MODULE))),
     ("path/win32", Piece::Web, |cx| embedded::default_export(cx, "path_win32.js")),
     ("perf_hooks", Piece::Timers, |cx| Ok(cx.intrinsic(&performance::MODULE))),

@@ -62,7 +62,11 @@ fn normalize(path: &str) -> String {
 pub fn resolve(cx: &Context, path: &str) -> String {
     let is_needed = !path.starts_with('/') && Piece::Files.is_installed(cx);
     let directory = is_needed.then(std::env::current_dir).and_then(std::io::Result::ok);
-    let joined = format!("/{}/{path}", directory.unwrap_or_default().display());
+    let mut directory = directory.unwrap_or_default().to_string_lossy().into_owned();
+    if cfg!(windows) {
+        directory = directory.trim_start_matches(|it| it != '\\').replace('\\', "/");
+    }
+    let joined = format!("/{directory}/{path}");
     format!("/{}", segments(&joined).join("/"))
 }
 

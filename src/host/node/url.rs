@@ -2,7 +2,7 @@
 
 use super::{buffer, path};
 use crate::host::embedded::{self, lazy_export};
-use crate::host::web::interface::{enumerable, flag, new_text, require_arguments, to_text};
+use crate::host::web::interface::{enumerable, new_text, option, require_arguments, to_text};
 use crate::host::web::url::UrlData;
 use crate::host::{errors, web};
 use crate::runtime::*;
@@ -46,9 +46,15 @@ fn convert_domain(cx: &mut Context, args: Args, convert: fn(&str) -> String) -> 
     new_text(cx, convert(&domain))
 }
 
+/// The option `windows`, which is whether this is Windows unless it is given.
+fn wants_windows(cx: &mut Context, args: Args) -> Result<bool> {
+    let given = option(cx, args.get(cx, 1), "windows")?;
+    Ok(if given.is_nullish() { cfg!(windows) } else { given.to_boolean(cx) })
+}
+
 fn path_to_file_url(cx: &mut Context, args: Args) -> Result<Local> {
     let given = errors::require_string(cx, "path", args.get(cx, 0))?;
-    let is_windows = flag(cx, args.get(cx, 1), "windows")?;
+    let is_windows = wants_windows(cx, args)?;
     let mut absolute = match is_windows {
         true => {
             let rules = embedded::default_export(cx, "path_win32.js")?.local();
@@ -69,7 +75,7 @@ fn path_to_file_url(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn path_bytes(cx: &mut Context, args: Args) -> Result<Vec<u8>> {
-    let (given, is_windows) = (args.get(cx, 0), flag(cx, args.get(cx, 1), "windows")?);
+    let (given, is_windows) = (args.get(cx, 0), wants_windows(cx, args)?);
     let url = if let Some(url) = given.as_stateful::<UrlData>(cx) {
         web::url::current(cx, url)?.borrow().clone()
     } else if let Some(text) = given.as_string() {

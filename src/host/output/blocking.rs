@@ -80,8 +80,45 @@ mod unix {
     }
 }
 
+/// Windows waits for as long as it takes. Its console speaks UTF-16, which only the standard
+/// library's own streams convert.
+#[cfg(windows)]
+mod windows {
+    use super::*;
+    use std::io::{IsTerminal, Read, Write};
+    use std::os::windows::io::AsHandle;
+    use winapi_util::console;
+
+    /// `is_terminal` also says so of the pipes that Git's shell uses.
+    fn is_console(handle: &impl AsHandle) -> bool {
+        let handle = handle.as_handle();
+        let copy = || handle.try_clone_to_owned().map(std::fs::File::from);
+        handle.is_terminal() && copy().and_then(console::mode).is_ok()
+    }
+
+    impl Deadline {
+        pub fn read(self, mut source: impl Read + AsHandle, room: &mut [u8]) -> io::Result<usize> {
+            if is_console(&source) { io::stdin().read(room) } else { source.read(room) }
+        }
+
+        pub fn write(self, mut sink: impl Write + AsHandle, bytes: &[u8]) -> io::Result<usize> {
+            match is_console(&sink) {
+                true => sink.write_all(String::from_utf8_lossy(bytes).as_bytes())?,
+                false => sink.write_all(bytes)?,
+            }
+            sink.flush().map(|()| bytes.len())
+        }
+    }
+
+    impl<T: Read + AsHandle> Read for Until<T> {
+        fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
+            self.0.read(&mut self.1, room)
+        }
+    }
+}
+
 /// Other systems wait for as long as it takes.
-#[cfg(not(unix))]
+#[cfg(not(any(unix, windows)))]
 impl Deadline {
     pub fn read(self, mut source: impl io::Read, room: &mut [u8]) -> io::Result<usize> {
         source.read(room)
@@ -102,7 +139,7 @@ impl<T: std::os::fd::AsFd> io::Read for Until<T> {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(not(any(unix, windows)))]
 impl<T: io::Read> io::Read for Until<T> {
     fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
         self.0.read(&mut self.1, room)

@@ -13,7 +13,28 @@ static TRAPS: Intrinsic = Intrinsic::object(&[
     method("defineProperty", 3, define_variable),
     method("deleteProperty", 2, delete_variable),
 ])
-.without_prototype();
+.without_prototype()
+.with(if cfg!(windows) { &[CASELESS_TRAPS] } else { &[] });
+
+/// On Windows, `PATH` and `Path` are one variable.
+const CASELESS_TRAPS: &[Member] = &[
+    method("get", 3, |cx, args| {
+        find(cx, args).and_then(|(variables, name)| variables.get(cx, name))
+    }),
+    method("has", 2, |cx, args| {
+        let (variables, name) = find(cx, args)?;
+        variables.has_property(cx, name).map(Local::from)
+    }),
+];
+
+/// A trap's object, and its key as that spells it.
+fn find(cx: &mut Context, args: Args) -> Result<(Object, Key)> {
+    let (variables, key) = (args.get(cx, 0).to_object(cx)?, args.get(cx, 1).to_property_key(cx)?);
+    let Some(name) = key.as_name().filter(|_| cfg!(windows)) else { return Ok((variables, key)) };
+    let (name, known) = (name.to_utf8(cx), variables.own_keys(cx)?);
+    let is_alike = |other: &Key| other.describe(cx).eq_ignore_ascii_case(&name);
+    Ok((variables, known.into_iter().find(is_alike).unwrap_or(key)))
+}
 
 /// Marks the proxy's handler.
 struct Handler;
@@ -24,7 +45,9 @@ impl State for Handler {
 
 pub(super) fn create(cx: &Context) -> Result<Object> {
     let variables = cx.new_object();
-    for (name, value) in std::env::vars_os() {
+    // Windows keeps each drive's directory under a name such as `=C:`.
+    for (name, value) in std::env::vars_os().filter(|it| !it.0.as_encoded_bytes().starts_with(b"="))
+    {
         put_text(cx, variables, &name.to_string_lossy(), &value.to_string_lossy())?;
     }
     Ok(cx.new_proxy(variables, cx.new_stateful(cx.intrinsic(&TRAPS), Handler, [])))
@@ -40,8 +63,8 @@ pub fn undisguised(object: ObjectRef<'_>) -> ObjectRef<'_> {
 
 /// Assignments end here too.
 fn define_variable(cx: &mut Context, args: Args) -> Result<Local> {
-    let variables = args.get(cx, 0).to_object(cx)?;
-    let name = args.get(cx, 1).to_string(cx)?;
+    let (variables, key) = find(cx, args)?;
+    let name = key.to_value(cx).to_string(cx)?;
     let descriptor = Descriptor::from_value(cx, args.get(cx, 2))?;
     let flags = [descriptor.writable, descriptor.enumerable, descriptor.configurable];
     let Some(value) = descriptor.value.filter(|_| !flags.contains(&Some(false))) else {
@@ -60,7 +83,7 @@ fn define_variable(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 fn delete_variable(cx: &mut Context, args: Args) -> Result<Local> {
-    let (variables, name) = (args.get(cx, 0).to_object(cx)?, args.get(cx, 1).to_property_key(cx)?);
+    let (variables, name) = find(cx, args)?;
     if name.is(cx, TIME_ZONE) {
         set_time_zone(cx, None);
     }

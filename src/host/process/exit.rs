@@ -41,7 +41,7 @@ pub fn finish(cx: &mut Context) -> Result<i32> {
 /// Tidies up a process that is about to exit, and gives the status that it must use.
 pub fn end_process(cx: &Context, status: i32) -> i32 {
     output::flush(cx);
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     crate::host::system::terminal::restore();
     let Some(error) = output::lost() else { return status };
     // Standard error may be what failed.

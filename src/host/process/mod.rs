@@ -184,10 +184,11 @@ fn hrtime(cx: &mut Context, args: Args) -> Result<Local> {
 
 /// Where the system does not tell, the size of the heap.
 fn resident_size(cx: &Context) -> usize {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-    let kibibytes = line.and_then(|line| line.split_whitespace().next()?.parse::<usize>().ok());
-    kibibytes.map_or(cx.heap().memory.in_use(), |kibibytes| kibibytes << 10)
+    #[cfg(any(unix, windows))]
+    if let Some(bytes) = super::system::resident_size() {
+        return bytes;
+    }
+    cx.heap().memory.in_use()
 }
 
 /// The heap counts buffers with everything else, so one figure answers for it.

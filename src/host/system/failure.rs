@@ -1,28 +1,11 @@
 //! The system's errors, with Node's codes and words.
 
+use super::os::errors::{self, Errno};
 use crate::host::errors::put_text;
 use crate::host::reactor::Reply;
 use crate::runtime::*;
-use nix::errno::Errno;
 use std::io;
 use std::path::Path;
-
-/// Where Node's words are not the system's own in lower case.
-const WORDS: &[(Errno, &str)] = &[
-    (Errno::EAGAIN, "resource temporarily unavailable"),
-    (Errno::EBADF, "bad file descriptor"),
-    (Errno::EBUSY, "resource busy or locked"),
-    (Errno::EEXIST, "file already exists"),
-    (Errno::EFAULT, "bad address in system call argument"),
-    (Errno::EISDIR, "illegal operation on a directory"),
-    (Errno::ENAMETOOLONG, "name too long"),
-    (Errno::ENOMEM, "not enough memory"),
-    (Errno::ENOTTY, "inappropriate ioctl for device"),
-    (Errno::EOPNOTSUPP, "operation not supported on socket"),
-    (Errno::ESPIPE, "invalid seek"),
-    (Errno::ETXTBSY, "text file is busy"),
-    (Errno::EXDEV, "cross-device link not permitted"),
-];
 
 pub type Attempt<T> = std::result::Result<T, Failure>;
 
@@ -36,8 +19,8 @@ pub struct Failure {
 impl Failure {
     pub fn new(cause: impl Into<io::Error>, call: &'static str, paths: &[&Path]) -> Self {
         let cause = cause.into();
-        let errno = match (cause.raw_os_error(), cause.kind()) {
-            (Some(number), _) => Errno::from_raw(number),
+        let errno = match (errors::errno_of(&cause), cause.kind()) {
+            (Some(errno), _) => errno,
             (None, io::ErrorKind::InvalidInput) => Errno::EINVAL,
             (None, io::ErrorKind::OutOfMemory) => Errno::ENOMEM,
             (None, _) => Errno::EIO,
@@ -46,17 +29,11 @@ impl Failure {
     }
 }
 
-pub fn code(errno: Errno) -> String {
-    if errno == Errno::EOPNOTSUPP { "ENOTSUP".into() } else { format!("{errno:?}") }
-}
-
 impl Reply for Failure {
     fn into_value(self, cx: &mut Context) -> Result<Local> {
         let Self { errno, call, paths } = self;
-        let known = WORDS.iter().find(|(known, _)| *known == errno);
-        let words = known.map_or(errno.desc(), |(_, words)| words).to_lowercase();
         let quoted: Vec<_> = paths.iter().map(|path| format!(" '{path}'")).collect();
-        let code = code(errno);
+        let (code, words) = (errors::code(errno), errors::words(errno));
         let message = format!("{code}: {words}, {call}{}", quoted.join(" ->"));
         let error = cx.new_error(ErrorKind::Error, message);
         error.put(cx, name!("errno"), -(errno as i32), Attributes::PLAIN);

@@ -2,18 +2,15 @@
 
 use super::descriptors::{self, Descriptors};
 use super::failure::{Attempt, Blame, Failure};
+use super::os::files as os;
 use super::{Encoded, Wanted, flag, integer, path, to_bytes};
 use crate::builtins::binary::bytes_of;
 use crate::host::output::blocking::{Deadline, Until};
 use crate::host::reactor::{Reply, perform, perform_holding};
 use crate::host::{Stream, errors, output};
 use crate::runtime::*;
-use nix::fcntl::{FcntlArg, OFlag, fcntl};
-use nix::sys::stat::Mode;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::RawFd;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -49,9 +46,7 @@ pub fn on_file<R: Reply>(
 }
 
 pub fn open_file(path: &Path, flags: i32, mode: u32) -> Attempt<File> {
-    let flags = OFlag::from_bits_retain(flags) | OFlag::O_CLOEXEC;
-    let opened = nix::fcntl::open(path, flags, Mode::from_bits_truncate(mode as _));
-    opened.map(File::from).blame("open", &[path])
+    os::open(path, flags, mode).blame("open", &[path])
 }
 
 /// `(callback, path, flags, mode)`
@@ -63,7 +58,7 @@ fn open(cx: &mut Context, args: Args) -> Result<Local> {
 
 fn close(cx: &mut Context, args: Args) -> Result<Local> {
     output::try_flush(cx)?;
-    let file = Descriptors::of(cx).take(integer(cx, args, 1) as RawFd);
+    let file = Descriptors::of(cx).take(integer(cx, args, 1) as i32);
     perform(cx, args, move || file.and_then(descriptors::close).blame("close", &[]))
 }
 
@@ -76,31 +71,27 @@ struct Channel {
 
 impl Channel {
     fn new(file: Arc<File>, is_standard: bool, deadline: Deadline) -> Self {
-        let may_block = || {
-            let flags = OFlag::from_bits_retain(fcntl(&file, FcntlArg::F_GETFL).unwrap_or(0));
-            !flags.contains(OFlag::O_NONBLOCK) && file.metadata().is_ok_and(|it| !it.is_file())
-        };
-        let is_patient = is_standard || (deadline.0.is_some() && may_block());
+        let is_patient = is_standard || (deadline.0.is_some() && os::may_block(&file));
         Self { patience: is_patient.then_some(deadline), file }
     }
 
     fn of(cx: &Context, args: Args, index: usize) -> io::Result<Self> {
-        let (table, number) = (Descriptors::of(cx), integer(cx, args, index) as RawFd);
+        let (table, number) = (Descriptors::of(cx), integer(cx, args, index) as i32);
         Ok(Self::new(table.get(number)?, table.is_standard(number), Deadline::of(cx)))
     }
 
     fn read(&self, room: &mut [u8], position: Option<u64>) -> io::Result<usize> {
         match (position, self.patience) {
-            (Some(position), _) => self.file.read_at(room, position),
-            (None, Some(deadline)) => deadline.read(&self.file, room),
+            (Some(position), _) => os::read_at(&self.file, room, position),
+            (None, Some(deadline)) => deadline.read(&*self.file, room),
             (None, None) => (&*self.file).read(room),
         }
     }
 
     fn write(&self, bytes: &[u8], position: Option<u64>) -> io::Result<usize> {
         match (position, self.patience) {
-            (Some(position), _) => self.file.write_at(bytes, position),
-            (None, Some(deadline)) => deadline.write(&self.file, bytes),
+            (Some(position), _) => os::write_at(&self.file, bytes, position),
+            (None, Some(deadline)) => deadline.write(&*self.file, bytes),
             (None, None) => (&*self.file).write(bytes),
         }
     }
@@ -226,14 +217,14 @@ fn read_file(cx: &mut Context, args: Args) -> Result<Local> {
     let most = MAX_FILE_SIZE.min(cx.heap().memory.limit.get() as u64);
     perform(cx, args, move || -> Attempt<_> {
         let Channel { file, patience } = open()?;
-        let size = file.metadata().blame("fstat", &[])?.len();
+        let size = os::size(&file).blame("fstat", &[])?;
         if size > most {
             return Ok(Contents::TooLarge(size));
         }
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(size as usize).blame("read", &[])?;
         let read = match patience {
-            Some(deadline) => Until(deadline, &file).take(most + 1).read_to_end(&mut bytes),
+            Some(deadline) => Until(deadline, &*file).take(most + 1).read_to_end(&mut bytes),
             None => (&*file).take(most + 1).read_to_end(&mut bytes),
         };
         Ok(match read.blame("read", &[])? as u64 {

@@ -2,29 +2,36 @@
 //!
 //! Only the host's own JavaScript calls these, once it has checked the arguments. A function that
 //! may block takes a callback first: see [`perform`](super::reactor::perform).
+//!
+//! `unix` and `windows` have the same files, and the rest of this folder knows either as `os`.
 
-mod child;
 mod constants;
 pub mod descriptors;
 mod entries;
 mod failure;
 mod files;
-mod identity;
-mod machine;
-mod pipes;
-pub mod signals;
+mod process;
+mod request;
 mod stats;
-pub mod terminal;
 mod trees;
-#[cfg(target_os = "linux")]
-mod watch;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+use unix as os;
+#[cfg(windows)]
+use windows as os;
+
+pub use os::identity::resident_size;
+pub use os::{signals, terminal};
 
 use super::node::buffer::Encoding;
 use super::reactor::{self, Reply};
 use crate::builtins::binary::bytes_of;
 use crate::runtime::*;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
 pub static FILES: Intrinsic = Intrinsic::object(&[]).without_prototype().with(&[
@@ -32,20 +39,21 @@ pub static FILES: Intrinsic = Intrinsic::object(&[]).without_prototype().with(&[
     constants::FILES,
     entries::MEMBERS,
     files::MEMBERS,
-    pipes::MEMBERS,
+    os::pipes::MEMBERS,
     stats::MEMBERS,
     trees::MEMBERS,
-    #[cfg(target_os = "linux")]
-    watch::MEMBERS,
+    #[cfg(any(target_os = "linux", windows))]
+    os::watch::MEMBERS,
 ]);
 
 pub static PROCESSES: Intrinsic = Intrinsic::object(&[]).without_prototype().with(&[
     reactor::MEMBERS,
-    child::MEMBERS,
-    constants::SYSTEM,
-    identity::MEMBERS,
-    machine::MEMBERS,
-    pipes::MEMBERS,
+    os::child::MEMBERS,
+    os::constants::SYSTEM,
+    os::identity::MEMBERS,
+    os::machine::MEMBERS,
+    os::pipes::MEMBERS,
+    process::MEMBERS,
     signals::MEMBERS,
     super::process::streams::MEMBERS,
     terminal::MEMBERS,
@@ -80,7 +88,7 @@ fn to_bytes(cx: &Context, value: Local) -> Vec<u8> {
 }
 
 fn to_os_string(cx: &Context, value: Local) -> OsString {
-    OsString::from_vec(to_bytes(cx, value))
+    os::name_from_bytes(to_bytes(cx, value))
 }
 
 fn path(cx: &Context, args: Args, index: usize) -> PathBuf {
@@ -97,7 +105,7 @@ impl Wanted {
     }
 
     fn name(self, name: impl Into<OsString>) -> Encoded {
-        Encoded(name.into().into_vec(), self)
+        Encoded(os::name_to_bytes(name.into()), self)
     }
 }
 

@@ -2,13 +2,12 @@
 
 use super::entries::on_path;
 use super::failure::{Attempt, Blame, Failure};
+use super::os::{self, errors::Errno};
 use super::{Encoded, Wanted, flag, integer, path};
 use crate::host::reactor::{Reply, lock, perform};
 use crate::runtime::*;
-use nix::errno::Errno;
-use std::fs::{self, DirBuilder, DirEntry, ReadDir};
+use std::fs::{self, DirEntry, ReadDir};
 use std::io::{self, ErrorKind::*};
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -30,15 +29,8 @@ pub const MEMBERS: &[Member] = &[
 /// One of the `UV_DIRENT` constants.
 fn kind(entry: &DirEntry) -> u32 {
     let Ok(kind) = entry.file_type() else { return 0 };
-    let tests = [
-        kind.is_file(),
-        kind.is_dir(),
-        kind.is_symlink(),
-        kind.is_fifo(),
-        kind.is_socket(),
-        kind.is_char_device(),
-        kind.is_block_device(),
-    ];
+    let tests = [kind.is_file(), kind.is_dir(), kind.is_symlink()];
+    let tests = tests.into_iter().chain(os::stats::special_kinds(kind));
     (1..).zip(tests).find_map(|(number, is_it)| is_it.then_some(number)).unwrap_or(0)
 }
 
@@ -95,7 +87,7 @@ fn read_entries(cx: &mut Context, args: Args) -> Result<Local> {
 fn make_directory(cx: &mut Context, args: Args) -> Result<Local> {
     let (mode, is_recursive) = (integer(cx, args, 2) as u32, flag(cx, args, 3));
     on_path(cx, args, "mkdir", move |path| {
-        let make = |path: &Path| DirBuilder::new().mode(mode).create(path);
+        let make = |path: &Path| os::entries::make_directory(path, mode);
         let first = if is_recursive { make_all(path, make)? } else { make(path).map(|()| None)? };
         Ok(first.map(|path| path.to_string_lossy().into_owned()))
     })
@@ -150,7 +142,7 @@ fn remove(cx: &mut Context, args: Args) -> Result<Local> {
 
 fn remove_once(path: &Path, is_recursive: bool) -> Attempt<bool> {
     if !path.symlink_metadata().blame("lstat", &[path])?.is_dir() {
-        return fs::remove_file(path).map(|()| true).blame("unlink", &[path]);
+        return os::entries::unlink(path).map(|()| true).blame("unlink", &[path]);
     } else if !is_recursive {
         return Ok(false);
     }

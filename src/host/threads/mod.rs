@@ -99,7 +99,7 @@ struct Birth {
     memory: Share,
     family: Arc<Family>,
     id: u32,
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     descriptors: super::system::descriptors::Descriptors,
     leash: Arc<Leash>,
     /// Its line to its parent, whose first message says what to run.
@@ -135,7 +135,7 @@ fn spawn(cx: &mut Context, args: Args) -> Result<Local> {
         memory: Share::new(cx.shared_limit(), memory),
         family,
         id,
-        #[cfg(unix)]
+        #[cfg(any(unix, windows))]
         descriptors: super::system::descriptors::Descriptors::of(cx).for_worker(is_tidy),
         leash: leash.clone(),
         end: ports::take_end(cx, args.get(cx, 1)).ok_or_else(|| cx.type_error("Not a port"))?,
@@ -165,7 +165,7 @@ fn live(birth: Birth) -> (i32, bool) {
     let role = cx.extension::<Role>();
     role.family.replace(birth.family);
     role.id.get_or_init(|| birth.id);
-    #[cfg(unix)]
+    #[cfg(any(unix, windows))]
     birth.descriptors.install(cx);
     super::install(cx, &birth.options);
     birth.leash.fasten(cx);

@@ -33,13 +33,26 @@ const env = {
   NODE_RUN_SCRIPT_NAME: name,
   NODE_RUN_PACKAGE_JSON_PATH: manifest,
 };
-// The arguments reach the shell as its parameters, so it never reads them as code.
 const values = rest[0] === "--" ? rest.slice(1) : rest;
-const command = values.length > 0 ? `${scripts[name]} "$@"` : scripts[name];
-const child = spawn("/bin/sh", ["-c", command, name, ...values], {
-  cwd: dirname(manifest),
-  env,
-  stdio: "inherit",
-});
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+const options = { cwd: dirname(manifest), env, stdio: "inherit" };
+
+/** The arguments reach the shell as its parameters, so it never reads them as code. */
+function startOnUnix() {
+  const command = values.length > 0 ? `${scripts[name]} "$@"` : scripts[name];
+  return spawn("/bin/sh", ["-c", command, name, ...values], options);
+}
+
+/** Quotes keep cmd.exe from reading an argument as code, but for a few characters. */
+function startOnWindows() {
+  const risky = values.find((value) => /["%\r\n]/.test(value));
+  if (risky !== undefined) fail(`cmd.exe cannot be given the argument ${risky} safely`);
+  const quoted = values.map((value) => `"${value.replace(/\\+$/, "$&$&")}"`);
+  return spawn([scripts[name], ...quoted].join(" "), { ...options, shell: true });
+}
+
+const child = process.platform === "win32" ? startOnWindows() : startOnUnix();
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  // Windows tells the child of Ctrl-C itself, and `kill` would leave it no time to tidy up.
+  process.on(signal, () => process.platform === "win32" || child.kill(signal));
+}
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));

@@ -51,10 +51,9 @@ pub fn on_ctrl_c(action: impl Fn() + Send + 'static) -> io::Result<()> {
     std::thread::Builder::new().spawn(wait).map(drop)
 }
 
-/// Elsewhere, Ctrl-C ends the process unless a prompt is showing.
-#[cfg(not(unix))]
-pub fn on_ctrl_c(_: impl Fn() + Send + 'static) -> io::Result<()> {
-    Ok(())
+#[cfg(windows)]
+pub fn on_ctrl_c(action: impl Fn() + Send + 'static) -> io::Result<()> {
+    ctrlc::set_handler(action).map_err(io::Error::other)
 }
 
 /// The terminal's modes, which are restored when this is dropped.

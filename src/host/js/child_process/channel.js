@@ -4,7 +4,7 @@
 // a length and joke's own structured clone, so both ends must then be joke.
 
 import { codedError, codedTypeError, invalidType } from "joke:errors";
-import { load, nextTick } from "joke:host";
+import { isWindows, load, nextTick } from "joke:host";
 import * as system from "joke:system";
 import { EventEmitter } from "../events/emitter.js";
 import { defineHidden } from "../support/classes.js";
@@ -149,13 +149,21 @@ export function connect(target, fd, serialization, onClose) {
   return { socket, setWanted };
 }
 
+/** A child is told the number of a descriptor, or on Windows the name of a pipe. @param {string} name */
+function openInherited(name) {
+  if (isWindows()) return system.openChannel(name);
+  const number = Number(name);
+  if (system.kindOf(number) !== "pipe") return undefined;
+  return number > 2 ? system.adopt(number) : number;
+}
+
 /** The channel keeps a child running only while the child listens to it. @param {any} process */
 export function connectToParent(process) {
-  const { NODE_CHANNEL_FD: number, NODE_CHANNEL_SERIALIZATION_MODE: mode } = process.env;
+  const { NODE_CHANNEL_FD: name, NODE_CHANNEL_SERIALIZATION_MODE: mode } = process.env;
   delete process.env.NODE_CHANNEL_FD;
   delete process.env.NODE_CHANNEL_SERIALIZATION_MODE;
-  if (system.kindOf(Number(number)) !== "pipe") return;
-  const fd = Number(number) > 2 ? system.adopt(Number(number)) : Number(number);
+  const fd = openInherited(name);
+  if (fd === undefined) return;
   const { setWanted } = connect(process, fd, mode === "advanced" ? mode : "json", () => {});
   /** @param {unknown} event */
   const isOurs = (event) => event === "message" || event === "disconnect";

@@ -1,7 +1,7 @@
 // Reading the arguments that every way of starting a child takes.
 
 import { codedError, codedTypeError, invalidType, invalidValue, outOfRange } from "joke:errors";
-import { builtin, inspect } from "joke:host";
+import { builtin, inspect, isWindows } from "joke:host";
 import { isArrayBufferView } from "joke:types";
 import {
   optionalSignal,
@@ -71,6 +71,8 @@ function requireKinds(options) {
   requireLimits(options);
 }
 
+const defaultShell = () => (isWindows() ? process.env.ComSpec || "cmd.exe" : "/bin/sh");
+
 /** Inherited variables count too. @param {Record<string, unknown>} env */
 function toPairs(env) {
   const pairs = [];
@@ -103,8 +105,14 @@ export function toSpawnOptions(file, args, options) {
   if (isGiven(options.cwd)) options.cwd = toPathText(options.cwd, "options.cwd");
   requireKinds(options);
   if (options.shell) {
-    args = ["-c", [file, ...args].join(" ")];
-    file = options.shell === true ? "/bin/sh" : options.shell;
+    const command = [file, ...args].join(" ");
+    file = options.shell === true ? defaultShell() : options.shell;
+    args = ["-c", command];
+    if (isWindows() && /^(?:.*\\)?cmd(?:\.exe)?$/i.test(file)) {
+      // That shell takes off the outer quotes, and reads the rest by rules of its own.
+      args = ["/d", "/s", "/c", `"${command}"`];
+      options.windowsVerbatimArguments = true;
+    }
   }
   const envPairs = toPairs(options.env ?? process.env);
   return { __proto__: null, ...options, file, args: [options.argv0 ?? file, ...args], envPairs };
@@ -147,7 +155,8 @@ export function toConnections(stdio, isBlocking) {
 }
 
 /** What the system's `spawn` takes. @param {Record<string, any>} options @param {(string | number)[]} connections */
-export function toRequest({ file, args, envPairs, cwd, uid, gid, detached }, connections) {
+export function toRequest(options, connections) {
+  const { file, args, envPairs, cwd, uid, gid, detached } = options;
   const environment = envPairs.flatMap((/** @type {string} */ pair) => {
     const split = pair.indexOf("=", 1);
     return split < 0 ? [] : [pair.slice(0, split), pair.slice(split + 1)];
@@ -163,5 +172,8 @@ export function toRequest({ file, args, envPairs, cwd, uid, gid, detached }, con
     gid,
     detached,
     stdio,
+    channel: connections.indexOf("ipc"),
+    windowsHide: options.windowsHide,
+    windowsVerbatimArguments: options.windowsVerbatimArguments,
   };
 }

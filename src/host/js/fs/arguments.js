@@ -2,7 +2,7 @@
 
 import { codedError, invalidType, invalidValue, outOfRange } from "joke:errors";
 import { constants } from "joke:files";
-import { builtin } from "joke:host";
+import { builtin, isWindows } from "joke:host";
 import { isArrayBufferView, isDate, isUint8Array } from "joke:types";
 import { optionalSignal, requireBoolean, requireInteger } from "../support/validate.js";
 
@@ -10,6 +10,7 @@ import { optionalSignal, requireBoolean, requireInteger } from "../support/valid
 
 export const MAX_INT32 = 2 ** 31 - 1;
 export const MAX_UINT32 = 2 ** 32 - 1;
+export const SEPARATOR = isWindows() ? "\\" : "/";
 export const NO_OPTIONS = Object.freeze({ __proto__: null });
 
 /** @param {any} value */
@@ -40,9 +41,9 @@ export function toText(path) {
 /** Keeps every byte of a name that is not UTF-8. @param {Path} folder @param {Path} name @returns {Path} */
 export function childPath(folder, name) {
   if (typeof folder === "string" && typeof name === "string") {
-    return folder.endsWith("/") ? folder + name : `${folder}/${name}`;
+    return folder.endsWith(SEPARATOR) ? folder + name : folder + SEPARATOR + name;
   }
-  return Buffer.concat([Buffer.from(folder), Buffer.from("/"), Buffer.from(name)]);
+  return Buffer.concat([Buffer.from(folder), Buffer.from(SEPARATOR), Buffer.from(name)]);
 }
 
 /** @param {any} fd @returns {number} */

@@ -31,7 +31,7 @@ import { drive, settled, step } from "./forms.js";
 /** @import { Path } from "./arguments.js" */
 /** @import { Done, Steps } from "./forms.js" */
 
-const { dirname, resolve } = builtin("path");
+const { dirname, resolve, sep } = builtin("path");
 const IF_PRESENT = { bigint: true, throwIfNoEntry: false };
 
 /** Each refusal's summary, and the system's error that is most like it. @type {Record<string, [string, string, number]>} */
@@ -58,7 +58,7 @@ function refusal(reason, message, path) {
 
 /** @param {string} inner @param {string} outer */
 function isWithin(inner, outer) {
-  return inner === outer || inner.startsWith(outer.endsWith("/") ? outer : `${outer}/`);
+  return inner === outer || inner.startsWith(outer.endsWith(sep) ? outer : outer + sep);
 }
 
 /** @param {Done} done @param {unknown} from @param {unknown} to @param {any} [options] */

@@ -178,7 +178,7 @@ export function link(done, from, to) {
 /** The type matters only on Windows. @param {Done} done @param {unknown} target @param {unknown} path @param {unknown} [type] */
 export function symlink(done, target, path, type) {
   requireOneOf(type, "type", ["dir", "file", "junction", null, undefined]);
-  return system.symlink(done, toPath(target, "target"), toPath(path));
+  return system.symlink(done, toPath(target, "target"), toPath(path), type);
 }
 
 /** @param {Done} done @param {unknown} from @param {unknown} to @param {unknown} [mode] */

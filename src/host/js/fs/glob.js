@@ -12,7 +12,7 @@ import { direntFromStats } from "./stats.js";
 /** @import { Part } from "../support/glob.js" */
 /** @import { Done, Operation, Steps } from "./forms.js" */
 
-const { basename, dirname, join, resolve } = builtin("path");
+const { basename, dirname, isAbsolute, join, resolve, sep } = builtin("path");
 
 /** @param {unknown} patterns @param {string} name @returns {Part[][]} */
 function parseAll(patterns, name) {
@@ -50,7 +50,8 @@ class Search {
     }
     this.#exclude = typeof exclude === "function" ? exclude : parseAll(exclude, "options.exclude");
     for (const parts of parseAll(patterns, "patterns").reverse()) {
-      this.#pending.push(parts[0] === "" ? ["/", parts, 1] : [".", parts, 0]);
+      const root = typeof parts[0] === "string" ? parts[0] + sep : ".";
+      this.#pending.push(isAbsolute(root) ? [root, parts, 1] : [".", parts, 0]);
     }
   }
 
@@ -60,7 +61,7 @@ class Search {
     if (typeof exclude === "function") return exclude(this.withFileTypes ? entry : path);
     return (
       exclude.length > 0 &&
-      [path, resolve(this.root, path)].some((form) => matchesParsed(form, exclude))
+      [path, resolve(this.root, path)].some((form) => matchesParsed(form, exclude, sep))
     );
   }
 
@@ -75,8 +76,8 @@ class Search {
   *#mayDescend(full, entry) {
     if (!entry.isSymbolicLink() || !this.followSymlinks) return entry.isDirectory();
     const target = yield* attempt(realpathNative, full);
-    const link = `${yield* attempt(realpathNative, dirname(full))}/${entry.name}`;
-    if (target === undefined || link.startsWith(`${target}/`) || this.#followed.has(link))
+    const link = `${yield* attempt(realpathNative, dirname(full))}${sep}${entry.name}`;
+    if (target === undefined || link.startsWith(target + sep) || this.#followed.has(link))
       return false;
     this.#followed.add(link);
     return true;

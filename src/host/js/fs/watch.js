@@ -10,7 +10,7 @@ import { abortError, notSupported, warn } from "../support/errors.js";
 import { matchesParsed, parseGlob } from "../support/glob.js";
 import { Queue } from "../support/queue.js";
 import { requireInteger, requireObject, requireOneOf } from "../support/validate.js";
-import { booleanOption, childPath, toOptions, toPath, toText } from "./arguments.js";
+import { SEPARATOR, booleanOption, childPath, toOptions, toPath, toText } from "./arguments.js";
 import { lstat, readdir, stat } from "./entries.js";
 
 /** @typedef {(kind: string, name: Buffer | undefined) => void} Observer */
@@ -83,7 +83,7 @@ function toIgnoreTest(ignore, name = "options.ignore") {
   if (ignore === "") throw invalidValue(name, "must be a non-empty string", ignore);
   const pattern = parseGlob(ignore);
   return (path) =>
-    matchesParsed(ignore.includes("/") ? path : builtin("path").basename(path), pattern);
+    matchesParsed(ignore.includes("/") ? path : builtin("path").basename(path), pattern, SEPARATOR);
 }
 
 class FSWatcher extends EventEmitter {
@@ -133,7 +133,7 @@ class FSWatcher extends EventEmitter {
     this.#stops.set(folder, stop);
     if (!this.#isRecursive || !stat(undefined, path).isDirectory()) return;
     for (const entry of readdir(undefined, path, { withFileTypes: true })) {
-      const relative = folder === "" ? entry.name : `${folder}/${entry.name}`;
+      const relative = folder === "" ? entry.name : folder + SEPARATOR + entry.name;
       if (isNew) nextTick(() => this.#announce("rename", Buffer.from(relative)));
       if (entry.isDirectory()) this.#addIfPresent(relative, isNew);
     }
@@ -172,7 +172,7 @@ class FSWatcher extends EventEmitter {
   #follow(relative) {
     if (this.#stops.has(relative)) {
       for (const [folder, stop] of this.#stops) {
-        if (folder !== relative && !folder.startsWith(`${relative}/`)) continue;
+        if (folder !== relative && !folder.startsWith(relative + SEPARATOR)) continue;
         this.#stops.delete(folder);
         stop();
       }

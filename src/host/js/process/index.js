@@ -2,16 +2,18 @@
 //
 // Every script that names `process` runs this file, so it only says where the rest is.
 
-import { load } from "joke:host";
+import { isWindows, load } from "joke:host";
 import { EventEmitter } from "../events/emitter.js";
 import { defineLazily } from "../support/classes.js";
+
+const CREDENTIALS = `getuid geteuid getgid getegid getgroups setuid seteuid setgid setegid setgroups
+  initgroups`;
 
 /** The exports that become properties when they are first read, for each file. */
 const LAZY = {
   "process/warnings.js": "emitWarning",
   "process/signals.js": "kill _kill",
-  "process/identity.js": `abort chdir umask ppid execve getuid geteuid getgid getegid getgroups
-    setuid seteuid setgid setegid setgroups initgroups`,
+  "process/identity.js": `abort chdir umask ppid execve ${isWindows() ? "" : CREDENTIALS}`,
   "process/resources.js": "cpuUsage threadCpuUsage resourceUsage availableMemory constrainedMemory",
   "process/exceptions.js":
     "setUncaughtExceptionCaptureCallback hasUncaughtExceptionCaptureCallback",

@@ -8,9 +8,7 @@ import { requireFunction, requireObject } from "../support/validate.js";
 /** The flags that joke takes from `NODE_OPTIONS`. */
 const FLAGS = `-r --require --import --no-warnings --disable-warning --redirect-warnings
   --trace-warnings --no-deprecation --throw-deprecation --trace-deprecation --unhandled-rejections
-  --enable-source-maps`.split(
-  /\s+/,
-);
+  --enable-source-maps`.split(/\s+/);
 
 class Flags extends Set {
   /** Dashes in front are optional, and underscores count as dashes. @param {unknown} flag */

@@ -131,8 +131,8 @@ export function matchesPart(part, name) {
 }
 
 /** @param {string} path @param {Part[][]} alternatives */
-export function matchesParsed(path, alternatives) {
-  const names = path.split(/\/+/);
+export function matchesParsed(path, alternatives, separator = "/") {
+  const names = path.replaceAll(separator, "/").split(/\/+/);
   return alternatives.some((parts) => {
     // The numbers of parts that the names so far can have used up.
     let states = new Set([0]);

@@ -1,7 +1,7 @@
 // Streams over terminals: https://nodejs.org/api/tty.html
 
 import { codedError, codedRangeError } from "joke:errors";
-import { builtin } from "joke:host";
+import { builtin, isWindows } from "joke:host";
 import * as system from "joke:system";
 import { callable, isInstance } from "../support/classes.js";
 import { requireInteger } from "../support/validate.js";
@@ -59,6 +59,7 @@ function colourDepth(environment) {
   if (FORCE_COLOR !== undefined) return FORCED_DEPTHS[FORCE_COLOR] ?? 1;
   if (NO_COLOR || NODE_DISABLE_COLORS || TERM === "dumb") return 1;
   if (
+    isWindows() ||
     TMUX ||
     COLORTERM === "truecolor" ||
     COLORTERM === "24bit" ||

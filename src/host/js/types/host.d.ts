@@ -12,6 +12,7 @@ declare module "joke:host" {
     defaultOptions: Record<string, unknown>;
   };
   /** How many columns of a terminal the text fills. */
+  export function isWindows(): boolean;
   export function stringWidth(text: string): number;
   export function getAsyncContext(): Map<symbol, unknown> | undefined;
   export function setAsyncContext(context: unknown): void;

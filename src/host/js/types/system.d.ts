@@ -17,7 +17,8 @@ declare module "joke:pipes" {
   export function shutDown(fd: number): boolean;
   export function release(fd: number): boolean;
   export function adopt(fd: number): number;
-  export function writeStandard(fd: number, data: string | Uint8Array): void;
+  /** Only on Windows. */
+  export function openChannel(name: string): number | undefined;
 }
 
 declare module "joke:files" {
@@ -65,11 +66,16 @@ declare module "joke:system" {
   export function resourceUsage(ofThread: boolean): number[];
   export function uname(): string[];
   export function kernelReport(path: string): string | undefined;
+  /** These three are only on Windows. */
+  export function memory(): [free: number, total: number];
+  export function uptime(): number;
+  export function processors(): [[model: string, speed?: string][], times: number[]];
   export function getPriority(pid: number): number;
   export function setPriority(pid: number, priority: number): void;
   export function networkInterfaces(): [string[], boolean, number | undefined][];
   export function windowSize(fd: number): [number, number] | undefined;
   export function setRawMode(fd: number, isRaw: unknown): void;
+  export function writeStandard(fd: number, data: string | Uint8Array): void;
   export function announceStream(fd: number, stream: object, write: Function | undefined): void;
 }
 

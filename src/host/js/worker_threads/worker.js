@@ -32,7 +32,8 @@ function toProgram(file, isCode) {
   if (file?.href && file.protocol) return { name: builtin("url").fileURLToPath(file) };
   if (typeof file !== "string")
     throw invalidType("filename", "of type string or an instance of URL", file);
-  if (/^\.{0,2}\//.test(file)) return { name: builtin("path").resolve(file) };
+  const { isAbsolute, resolve } = builtin("path");
+  if (/^\.{1,2}[/\\]/.test(file) || isAbsolute(file)) return { name: resolve(file) };
   const [, scheme] = /^(file:\/\/|data:)/.exec(file) ?? [];
   const hint = scheme ? ` Wrap ${scheme} URLs with \`new URL\`.` : "";
   const message = `The worker script or module filename must be an absolute path or a relative path starting with './' or '../'.`;

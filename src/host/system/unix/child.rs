@@ -1,10 +1,12 @@
 //! Starting child processes, and waiting for them. No shell is ever involved here.
 
-use super::descriptors::Descriptors;
-use super::failure::{Blame, Failure};
-use super::{pipes, to_bytes, to_os_string};
+use super::pipes;
 use crate::host::output::{self, blocking::Deadline};
 use crate::host::reactor::{self, Reply};
+use crate::host::system::descriptors::Descriptors;
+use crate::host::system::failure::{Attempt, Blame, Failure};
+use crate::host::system::request::{Patience, items, strings};
+use crate::host::system::{to_bytes, to_os_string};
 use crate::runtime::*;
 use command_fds::{CommandFdExt, FdMapping};
 use nix::errno::Errno;
@@ -13,7 +15,6 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::socket::{Shutdown, shutdown};
 use nix::unistd::Pid;
 use process_wrap::std::{CommandWrap, CommandWrapper, ProcessSession};
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
@@ -21,23 +22,13 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub const MEMBERS: &[Member] =
     &[method("spawn", 2, spawn), method("spawnSync", 1, spawn_sync), method("execve", 1, replace)];
 
 const CHUNK_SIZE: usize = 64 << 10;
 const WAITER_STACK_SIZE: usize = 64 << 10;
-
-fn items(cx: &mut Context, request: Local, key: &str) -> Result<Vec<Local>> {
-    let list = request.get(cx, key)?;
-    let length = list.get(cx, name!("length"))?.to_uint32(cx)?;
-    (0..length).map(|index| list.get(cx, index)).collect()
-}
-
-fn strings(cx: &mut Context, request: Local, key: &str) -> Result<Vec<OsString>> {
-    Ok(items(cx, request, key)?.into_iter().map(|value| to_os_string(cx, value)).collect())
-}
 
 /// From `{ file, argv, environment, cwd, uid, gid, detached }`. Names and values take turns in
 /// `environment`.
@@ -115,7 +106,7 @@ fn start(
 }
 
 /// `[code, signal]`, one of which is absent.
-fn ending(status: io::Result<ExitStatus>) -> super::failure::Attempt<(Option<i32>, Option<i32>)> {
+fn ending(status: io::Result<ExitStatus>) -> Attempt<(Option<i32>, Option<i32>)> {
     status.map(|status| (status.code(), status.signal())).blame("waitpid", &[])
 }
 
@@ -205,11 +196,7 @@ impl Conversation {
 /// `[pid, ending, outputs, error]`.
 fn spawn_sync(cx: &mut Context, args: Args) -> Result<Local> {
     let request = args.get(cx, 0);
-    let input = request.get(cx, "input")?;
-    let timeout = request.get(cx, "timeout")?.as_number().filter(|&timeout| timeout > 0.0);
-    let timeout = timeout.and_then(|timeout| Duration::try_from_secs_f64(timeout / 1e3).ok());
-    let signal = Signal::try_from(request.get(cx, "killSignal")?.to_int32(cx)?);
-    let allowance = request.get(cx, "maxBuffer")?.to_number(cx)? as usize;
+    let Patience { input, timeout, signal, allowance } = Patience::of(cx, request)?;
 
     let (lifeline, held) = UnixStream::pair().or_throw(cx, "spawn")?;
     let (sender, receiver) = mpsc::channel();
@@ -221,9 +208,9 @@ fn spawn_sync(cx: &mut Context, args: Args) -> Result<Local> {
     });
     let mut conversation = Conversation {
         pipes: exchanges.collect(),
-        input: to_bytes(cx, input),
+        input,
         sent: 0,
-        allowance: allowance.min(cx.heap().memory.limit.get()),
+        allowance,
         lifeline: Some(lifeline),
     };
     let expiry = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
@@ -231,7 +218,7 @@ fn spawn_sync(cx: &mut Context, args: Args) -> Result<Local> {
     if held.is_err() {
         if conversation.lifeline.is_some() {
             // It may have ended just now.
-            let _ = kill(pid, signal.unwrap_or(Signal::SIGTERM));
+            let _ = kill(pid, Signal::try_from(signal).unwrap_or(Signal::SIGTERM));
         }
         conversation.pipes.iter_mut().for_each(|pipe| pipe.end = None);
         // Only the time limit cuts this short, which is checked next.

@@ -3,10 +3,11 @@
 //! A signal that nobody listens for does at once what it always would, unless a chore is
 //! outstanding. Then a thread does the chores first.
 
-use super::failure::Blame;
-use super::{integer, terminal};
+use super::terminal;
 use crate::host::output;
 use crate::host::reactor::{self, Ticket, lock};
+use crate::host::system::failure::Blame;
+use crate::host::system::integer;
 use crate::runtime::*;
 use nix::errno::Errno;
 use nix::sys::signal::{Signal, kill};

@@ -2,14 +2,13 @@
 //!
 //! No descriptor is made non-blocking, since that would change it for every process that shares it.
 
-use super::descriptors::{self, Descriptors};
-use super::failure::Blame;
-use super::{flag, integer, to_bytes};
 use crate::builtins::binary::bytes_of;
 use crate::host::output::blocking::Deadline;
 use crate::host::reactor::readiness::{Interest, when_ready};
 use crate::host::reactor::{self, Reply};
-use crate::host::{Stream, output};
+use crate::host::system::descriptors::{self, Descriptors};
+use crate::host::system::failure::Blame;
+use crate::host::system::{flag, integer};
 use crate::runtime::*;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags};
@@ -40,7 +39,6 @@ pub const MEMBERS: &[Member] = &[
         Ok(Descriptors::of(cx).take(integer(cx, args, 0) as RawFd).is_ok().into())
     }),
     method("adopt", 1, adopt),
-    method("writeStandard", 2, write_standard),
 ];
 
 const CHUNK_SIZE: usize = 64 << 10;
@@ -108,15 +106,4 @@ fn adopt(cx: &mut Context, args: Args) -> Result<Local> {
     let file = table.take(integer(cx, args, 0) as RawFd);
     let file = file.and_then(|file| Arc::try_unwrap(file).or_else(|file| file.try_clone()));
     Ok(table.register(file.or_throw(cx, "open")?).into())
-}
-
-/// `(fd, data)`: blocks, in order with the console.
-fn write_standard(cx: &mut Context, args: Args) -> Result<Local> {
-    let stream = if integer(cx, args, 0) == 1 { Stream::Output } else { Stream::Error };
-    let data = args.get(cx, 1);
-    let written = match data.as_string().and_then(|string| string.text(cx).as_ascii()) {
-        Some(ascii) => output::try_write(cx, stream, &[ascii.as_bytes()])?,
-        None => output::try_write(cx, stream, &[&to_bytes(cx, data)])?,
-    };
-    written.or_throw(cx, "write").map(|()| Local::UNDEFINED)
 }

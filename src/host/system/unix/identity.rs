@@ -1,8 +1,8 @@
-//! Who this process is, where it is, and what it has used.
+//! Who this process is, and what it has used.
 
-use super::failure::Blame;
-use super::{flag, integer, path, to_bytes};
 use crate::host::reactor::{Reply, lock};
+use crate::host::system::failure::Blame;
+use crate::host::system::{flag, integer, to_bytes};
 use crate::runtime::*;
 use nix::errno::Errno;
 use nix::sys::resource::{UsageWho, getrusage};
@@ -10,7 +10,6 @@ use nix::sys::stat::{Mode, umask};
 use nix::sys::time::TimeValLike;
 use nix::unistd::{self, Gid, Group, Uid, User};
 use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
 use std::sync::Mutex;
 
 pub const MEMBERS: &[Member] = &[
@@ -42,17 +41,15 @@ pub const MEMBERS: &[Member] = &[
     method("userInfo", 0, user_info),
     method("parentId", 0, |_, _| Ok(std::os::unix::process::parent_id().into())),
     method("umask", 1, change_umask),
-    method("chdir", 1, |cx, args| {
-        let (from, to) = (std::env::current_dir().unwrap_or_default(), path(cx, args, 0));
-        std::env::set_current_dir(&to).blame("chdir", &[Path::new(&from), &to]).into_value(cx)
-    }),
     method("resourceUsage", 1, resource_usage),
-    method("abort", 0, |cx, _| {
-        crate::host::output::flush(cx);
-        super::terminal::restore();
-        std::process::abort()
-    }),
 ];
+
+/// Only Linux tells.
+pub fn resident_size() -> Option<usize> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+    Some(line.split_whitespace().next()?.parse::<usize>().ok()? << 10)
+}
 
 fn text(cx: &Context, args: Args) -> String {
     String::from_utf8_lossy(&to_bytes(cx, args.get(cx, 0))).into_owned()

@@ -1,9 +1,9 @@
 //! Changes to files, through inotify. A context has one queue, which it reads like a pipe.
 
-use super::descriptors::Descriptors;
-use super::failure::Blame;
-use super::{Wanted, integer, path};
 use crate::host::reactor::Reply;
+use crate::host::system::descriptors::{self, Descriptors};
+use crate::host::system::failure::Blame;
+use crate::host::system::{Wanted, integer, path};
 use crate::runtime::*;
 use nix::errno::Errno;
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, Reader, WatchFlags};
@@ -15,11 +15,11 @@ pub const MEMBERS: &[Member] = &[
     method("openWatchQueue", 0, |cx, _| {
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK);
         let queue = queue.or_throw(cx, "watch")?;
-        Ok(Descriptors::of(cx).register(queue).into())
+        Ok(Descriptors::of(cx).register(queue.into()).into())
     }),
     method("addWatch", 2, add),
     method("removeWatch", 2, |cx, args| {
-        let queue = super::descriptors::file(cx, args, 0).or_throw(cx, "watch")?;
+        let queue = descriptors::file(cx, args, 0).or_throw(cx, "watch")?;
         // The system has already removed the watch of a file that is gone.
         let _ = inotify::remove_watch(queue, integer(cx, args, 1) as i32);
         Ok(Local::UNDEFINED)
@@ -31,7 +31,7 @@ const BUFFER_SIZE: usize = 16 << 10;
 
 /// `(queue, path)`: gives a number, which is the same for every watch of one file.
 fn add(cx: &mut Context, args: Args) -> Result<Local> {
-    let queue = super::descriptors::file(cx, args, 0).or_throw(cx, "watch")?;
+    let queue = descriptors::file(cx, args, 0).or_throw(cx, "watch")?;
     let events = WatchFlags::ATTRIB
         | WatchFlags::MODIFY
         | WatchFlags::CREATE
@@ -46,7 +46,7 @@ fn add(cx: &mut Context, args: Args) -> Result<Local> {
 /// Gives `[watch, "rename" | "change" | "end", name]` for some changes that are waiting. If changes
 /// were lost, there is one for the watch -1.
 fn read_changes(cx: &mut Context, args: Args) -> Result<Local> {
-    let queue = super::descriptors::file(cx, args, 0).or_throw(cx, "watch")?;
+    let queue = descriptors::file(cx, args, 0).or_throw(cx, "watch")?;
     let mut buffer = [MaybeUninit::uninit(); BUFFER_SIZE];
     let (mut reader, mut changes) = (Reader::new(queue, &mut buffer), Vec::new());
     loop {

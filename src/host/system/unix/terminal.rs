@@ -1,9 +1,9 @@
 //! Terminals: their size and raw mode, which is undone however the process ends.
 
-use super::failure::Blame;
 use super::signals::{Chore, set_chore};
-use super::{descriptors, flag};
 use crate::host::reactor::{Reply, lock};
+use crate::host::system::failure::Blame;
+use crate::host::system::{descriptors, flag};
 use crate::runtime::*;
 use rustix::termios::{
     ControlModes, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Termios, tcgetattr,

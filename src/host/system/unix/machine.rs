@@ -1,14 +1,13 @@
 //! What `node:os` tells of the machine.
 
-use super::failure::Blame;
-use super::{integer, to_bytes};
 use crate::host::reactor::Reply;
+use crate::host::system::failure::Blame;
+use crate::host::system::integer;
 use crate::runtime::*;
 use nix::ifaddrs::{InterfaceAddress, getifaddrs};
 use nix::net::if_::InterfaceFlags;
 use nix::sys::socket::SockaddrStorage;
 use rustix::process::{Pid, getpriority_process, setpriority_process};
-use std::path::Path;
 
 pub const MEMBERS: &[Member] = &[
     method("uname", 0, |cx, _| {
@@ -16,14 +15,6 @@ pub const MEMBERS: &[Member] = &[
         let parts =
             [names.sysname(), names.release(), names.version(), names.machine(), names.nodename()];
         Vec::from(parts.map(|part| part.to_string_lossy().into_owned())).into_value(cx)
-    }),
-    method("availableParallelism", 0, |_, _| {
-        Ok(std::thread::available_parallelism().map_or(1, usize::from).into())
-    }),
-    // What Linux publishes as files, if it does.
-    method("kernelReport", 1, |cx, args| {
-        let name = String::from_utf8_lossy(&to_bytes(cx, args.get(cx, 0))).into_owned();
-        std::fs::read_to_string(Path::new(&name)).ok().into_value(cx)
     }),
     method("getPriority", 1, |cx, args| {
         getpriority_process(pid(cx, args)).blame("uv_os_getpriority", &[]).into_value(cx)
