@@ -85,6 +85,8 @@ impl Source {
     /// line is taken to be in a string.
     pub fn annotation(&self, name: &str) -> Option<&str> {
         let (text, opening) = (&*self.text, format!(" {name}="));
+        // Most sources have none, which a search finds out many times faster going forward.
+        memchr::memmem::find(text.as_bytes(), opening.as_bytes())?;
         let mut end = text.len();
         // Only the last on a line can count, and so no line is read twice.
         while let Some(start) = memchr::memmem::rfind(&text.as_bytes()[..end], opening.as_bytes()) {

@@ -17,6 +17,8 @@ pub enum Detail {
 
 thread_local! {
     static DETAIL: Cell<Detail> = const { Cell::new(Detail::Plain) };
+    /// How many demands there are for each level.
+    static DEMANDS: Cell<[usize; 3]> = const { Cell::new([0; 3]) };
 }
 
 impl Detail {
@@ -32,6 +34,29 @@ impl Detail {
     /// Applies to the sources that this thread compiles from now on. Gives the earlier choice.
     pub fn choose(self) -> Self {
         DETAIL.replace(self)
+    }
+
+    /// Chooses at least this much until the demand is dropped.
+    pub fn demand(self) -> Demand {
+        self.count_demand(1);
+        Demand(self)
+    }
+
+    fn count_demand(self, change: isize) {
+        let mut demands = DEMANDS.get();
+        demands[self as usize] = demands[self as usize].wrapping_add_signed(change);
+        DEMANDS.set(demands);
+        let mut levels = [Self::Debugged, Self::Watched].into_iter();
+        levels.find(|&level| demands[level as usize] > 0).unwrap_or_default().choose();
+    }
+}
+
+/// A tool keeps this, so that the thread's other contexts are not slowed once the tool has gone.
+pub struct Demand(Detail);
+
+impl Drop for Demand {
+    fn drop(&mut self) {
+        self.0.count_demand(-1);
     }
 }
 

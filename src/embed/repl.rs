@@ -6,6 +6,7 @@ use super::{Context, Engine, Error, ErrorKind, Promise, Result, Value};
 use crate::bytecode::{Function, Source};
 use crate::compiler::imports::{self, Parted};
 use crate::compiler::parse::Goal;
+use crate::compiler::typescript::to_javascript_if_typed;
 use crate::compiler::{self, SyntaxError};
 use crate::host::{self, Code, Compiled};
 use crate::inspect::dumps::{self, Dumps};
@@ -33,6 +34,8 @@ const RECHECK_INTERVAL: Duration = Duration::from_millis(50);
 #[derive(Debug)]
 pub struct Repl {
     input_count: usize,
+    /// Whether an input has been TypeScript, after which `f<string>(x)` is a call and no comparison.
+    is_typed: bool,
     last_value: Remembered,
     last_error: Remembered,
 }
@@ -51,7 +54,7 @@ impl Repl {
         })?;
         cx.enter(|engine| Ok(host::expose_modules(engine)?))?;
         let (last_value, last_error) = (Remembered::new(cx, "_")?, Remembered::new(cx, "_error")?);
-        Ok(Self { input_count: 0, last_value, last_error })
+        Ok(Self { input_count: 0, is_typed: false, last_value, last_error })
     }
 
     /// Whether more lines could complete this input.
@@ -62,7 +65,9 @@ impl Repl {
     /// Runs an input, waiting for it if it awaits, and gives its value.
     pub fn evaluate(&mut self, cx: &mut Context, input: &str) -> Result<Value> {
         self.input_count += 1;
-        let outcome = run(cx, Source::new(format!("REPL{}", self.input_count), input));
+        let javascript = self.is_typed.then(|| to_javascript_if_typed(input)).flatten();
+        let name = format!("REPL{}", self.input_count);
+        let outcome = self.run(cx, Source::new(name, javascript.as_deref().unwrap_or(input)));
         match &outcome {
             Ok(value) => self.last_value.set(cx, value)?,
             Err(error) => self.note_error(cx, error)?,
@@ -116,6 +121,23 @@ impl Repl {
         cx.enter(|engine| Ok(host::load_exposed(engine, variable)?))
     }
 
+    fn run(&mut self, cx: &mut Context, source: Source) -> Result<Value> {
+        let input = cx.enter(|engine| {
+            let input = compile(source).map_err(|refusal| refuse(engine, refusal))?;
+            dumps::print(engine, &input.compiled())?;
+            Ok(input)
+        })?;
+        self.is_typed |= input.was_typed;
+        if let Some(imports) = &input.imports {
+            import(cx, &input.script.source.name, imports)?;
+        }
+        let value = cx.enter(|engine| {
+            let value = engine.run_script(input.script.clone())?;
+            Ok(Value::new(engine, value))
+        })?;
+        if input.script.can_suspend() { wait(cx, &value) } else { Ok(value) }
+    }
+
     fn note_error(&mut self, cx: &mut Context, error: &Error) -> Result<()> {
         cx.peek(trace::forget_frames);
         if !matches!(error.kind(), ErrorKind::Exception | ErrorKind::Syntax) {
@@ -156,6 +178,7 @@ impl Remembered {
 struct Input {
     imports: Option<Parted>,
     script: Arc<Function>,
+    was_typed: bool,
 }
 
 impl Input {
@@ -188,7 +211,8 @@ fn compile(source: Source) -> Result<Input, Refusal> {
     };
     match compiler::typescript::to_javascript(&source) {
         Ok(text) if text != source.text => {
-            return compile_javascript(Source::new(&source.name, text));
+            let input = compile_javascript(Source::new(&source.name, text))?;
+            return Ok(Input { was_typed: true, ..input });
         }
         Ok(_) => {}
         // The complaint that has read further is about what was meant.
@@ -203,38 +227,22 @@ fn compile_javascript(source: Source) -> Result<Input, Refusal> {
     let text = source.text.trim_end();
     if text.trim_start().starts_with('{') && !text.ends_with(';') {
         match compile_script(Source::new(&source.name, format!("({text}\n)"))) {
-            Ok(script) => return Ok(Input { imports: None, script }),
+            Ok(script) => return Ok(Input { imports: None, script, was_typed: false }),
             Err((_, error)) => {
                 could_be_object = error.incomplete || error.location.start as usize > text.len();
             }
         }
     }
     let (source, mut error) = match compile_script(source) {
-        Ok(script) => return Ok(Input { imports: None, script }),
+        Ok(script) => return Ok(Input { imports: None, script, was_typed: false }),
         Err(refusal) => refusal,
     };
     if let Ok(Some(parted)) = imports::part(&source) {
         let script = compile_script(Source::new(&source.name, &parted.rest))?;
-        return Ok(Input { imports: Some(parted), script });
+        return Ok(Input { imports: Some(parted), script, was_typed: false });
     }
     error.incomplete |= could_be_object;
     Err((source, error))
-}
-
-fn run(cx: &mut Context, source: Source) -> Result<Value> {
-    let input = cx.enter(|engine| {
-        let input = compile(source).map_err(|refusal| refuse(engine, refusal))?;
-        dumps::print(engine, &input.compiled())?;
-        Ok(input)
-    })?;
-    if let Some(imports) = &input.imports {
-        import(cx, &input.script.source.name, imports)?;
-    }
-    let value = cx.enter(|engine| {
-        let value = engine.run_script(input.script.clone())?;
-        Ok(Value::new(engine, value))
-    })?;
-    if input.script.can_suspend() { wait(cx, &value) } else { Ok(value) }
 }
 
 /// Runs the imports as a module, then declares a constant for each.

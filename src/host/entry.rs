@@ -5,6 +5,7 @@ use super::output::blocking::{Deadline, Until};
 use super::{event_loop, preload, process};
 use crate::bytecode::Module;
 use crate::compiler::Deferral;
+use crate::compiler::typescript::to_javascript_if_typed;
 use crate::runtime::*;
 use std::cell::RefCell;
 use std::io::Read;
@@ -99,7 +100,11 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
     };
     // Only assembling a function shows whether it is too complex.
     let deferral = entry.check_only.then(|| Deferral::Never.choose());
-    let code = loader::compile(cx, &name, text, formats(kind, declared, &name));
+    let formats = formats(kind, declared, &name);
+    let code = match kind {
+        EntryKind::PreferablyScript if !is_file => compile_perhaps_typed(cx, &name, &text, formats),
+        _ => loader::compile(cx, &name, text, formats),
+    };
     deferral.map(Deferral::choose);
     let code = code?;
     if entry.check_only {
@@ -113,6 +118,20 @@ fn run(cx: &mut Context, entry: Entry) -> Result<Local> {
         false => commonjs::new_module(cx, &path)?,
     };
     commonjs::run(cx, module, &path, code)
+}
+
+/// Text that has no extension to go by is TypeScript if it is not valid JavaScript.
+fn compile_perhaps_typed(
+    cx: &mut Context,
+    name: &Path,
+    text: &str,
+    formats: &[Format],
+) -> Result<Code> {
+    loader::compile(cx, name, text.into(), formats).or_else(|thrown| {
+        let Some(javascript) = to_javascript_if_typed(text) else { return Err(thrown) };
+        cx.catch(thrown)?;
+        loader::compile(cx, name, javascript, formats)
+    })
 }
 
 /// Loads the entry like any other file, since code that ran before it may have changed how that is done.

@@ -22,3 +22,4 @@ pub mod statistics;
 mod steps;
 mod table;
 pub mod trace;
+mod written;

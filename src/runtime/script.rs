@@ -14,6 +14,8 @@ const COMPILING_BYTES_PER_SIGN: usize = 256;
 
 #[derive(Default)]
 struct ScriptState {
+    /// By the JavaScript that each was turned into.
+    typescript: RefCell<foldhash::HashMap<String, Arc<str>>>,
     allows_redeclaration: Cell<bool>,
     syntax_error_place: RefCell<Option<(crate::heap::Persistent, Arc<Source>, Location)>>,
 }
@@ -40,8 +42,20 @@ impl Context {
 
     /// The JavaScript for a TypeScript source.
     pub fn without_types(&self, source: Source) -> Result<String> {
-        compiler::typescript::to_javascript(&source)
-            .map_err(|error| self.throw_syntax_error(&Arc::new(source), error))
+        let javascript = match compiler::typescript::to_javascript(&source) {
+            Ok(javascript) => javascript,
+            Err(error) => return Err(self.throw_syntax_error(&Arc::new(source), error)),
+        };
+        if !compiler::Detail::is_plain() {
+            let state = self.extension::<ScriptState>();
+            state.typescript.borrow_mut().insert(javascript.clone(), source.text.into());
+        }
+        Ok(javascript)
+    }
+
+    /// What this JavaScript was made from, if a tool was watching then.
+    pub fn typescript_of(&self, javascript: &str) -> Option<Arc<str>> {
+        self.extension::<ScriptState>().typescript.borrow().get(javascript).cloned()
     }
 
     pub fn throw_syntax_error(&self, source: &Arc<Source>, error: SyntaxError) -> Throw {

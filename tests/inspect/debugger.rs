@@ -117,7 +117,8 @@ fn a_breakpoint_waits_for_its_file_and_types_move_no_line() {
         "interface A {\n  n: number;\n}\nexport const f = (a: A): number => {\n  return a.n;\n};";
     let files =
         [("main.mjs", "debugger;\n(await import('./part.mts')).f({ n: 8 });"), ("part.mts", part)];
-    let run = debug(&files, &[".b part.mts:5", ".c", "a.n", ".exit"]);
+    let run = debug(&files, &[".b part.mts:5", ".c", "(a as A).n", ".exit"]);
+    assert!(run.stdout.contains("4  export const f = (a: A): number => {"), "{run:?}");
     assert_eq!(
         (lines(&run), run.stdout.lines().last(), run.status),
         (vec![1, 5], Some("8"), Some(1))
@@ -143,4 +144,18 @@ fn a_source_map_leads_both_ways() {
         run.stdout.contains("(count.src:4:1)") && run.stdout.contains(">    4  count on"),
         "{run:?}"
     );
+}
+
+#[test]
+fn a_debugger_ends_with_its_context() -> joke::Result<()> {
+    let assembly = || {
+        let mut cx = joke::Context::new();
+        let function = cx.eval("(function (plain) { return plain })")?;
+        cx.tools().assembly(&function)
+    };
+    let (before, mut debugged) = (assembly()?, joke::Context::new());
+    debugged.tools().start_debugger(|_, _, _| Ok(joke::tools::Resume::Continue));
+    drop(debugged);
+    assert_eq!(assembly()?, before);
+    Ok(())
 }

@@ -125,6 +125,13 @@ fn the_title_is_the_entrys() {
 }
 
 #[test]
+fn typescript_keeps_its_types() {
+    let program = "const twice = (n: number): number => n * 2;\ntwice(1);";
+    let (recording, _) = Recording::of(&["--input-type=commonjs-typescript"], program);
+    assert_eq!(recording.0["sources"][0]["text"], program);
+}
+
+#[test]
 fn a_lookup_shows_where_it_ends_and_frames_name_their_class() {
     let (recording, _) = Recording::of(&[], LESSON);
     let events = recording.all_events();

@@ -108,3 +108,17 @@ fn the_available_modules_are_globals() {
     assert_eq!(printed(&["-p", "fs === require('fs')"], ""), "true\n");
     assert_eq!(printed(&["--sandbox", "-i"], "typeof fs + typeof util"), "'undefinedobject'\n");
 }
+
+#[test]
+fn angle_brackets_are_comparisons_until_an_input_has_had_types() {
+    let inputs = "var f = () => 'call', string = 1; f<string>(0)\nlet n: number\nf<string>(0)";
+    assert_eq!(printed(&["-i"], inputs), "false\nundefined\n'call'\n");
+}
+
+#[test]
+fn code_from_an_option_may_be_typescript() {
+    assert_eq!(printed(&["-p", "enum E { A = 3 }; const n: number = E.A; n"], ""), "3\n");
+    assert!(
+        run(&["--input-type=commonjs", "-e", "let n: number"], "").stderr.contains("SyntaxError")
+    );
+}

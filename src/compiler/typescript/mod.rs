@@ -59,3 +59,8 @@ impl Translator<'_> {
         self.too_deep.is_none()
     }
 }
+
+/// The JavaScript for input that may or may not have types, if it has any.
+pub fn to_javascript_if_typed(text: &str) -> Option<String> {
+    to_javascript(&Source::new("", text)).ok().filter(|javascript| javascript != text)
+}

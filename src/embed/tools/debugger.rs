@@ -67,7 +67,7 @@ pub enum PauseReason {
 pub struct Frame {
     stack: Rc<[debugger::Frame]>,
     index: usize,
-    /// The source as it was written, which a source map may have led to, and the position in it.
+    /// The source as it was written, and the position in it.
     source: Arc<Source>,
     point: u32,
     /// Any handle of the frame's context, which tells that from the others.
@@ -106,7 +106,7 @@ impl<F: Fn(&mut Context, &Debugger, Pause) -> Result<Resume>> Frontend for Callb
         debugger: &Rc<debugger::Debugger>,
         pause: debugger::Pause,
     ) -> runtime::Result<Resume> {
-        let pause = Pause::new(engine, pause);
+        let pause = Pause::new(engine, debugger, pause);
         guard(engine, |engine| {
             Ok(lend(engine, |cx| self.0(cx, &Debugger(debugger.clone()), pause))?)
         })
@@ -186,11 +186,23 @@ fn position(source: &Source, point: u32) -> Position {
     Position::of(source, Location { start: point, end: point, point })
 }
 
+/// Where a frame is in the text that its author wrote.
+fn written_place(
+    engine: &Engine,
+    debugger: &debugger::Debugger,
+    frame: &debugger::Frame,
+) -> (Arc<Source>, u32) {
+    let (source, point) = (&frame.function.source, frame.position());
+    if let Some((original, point)) = host::source_map::original(engine, source, point) {
+        return (Arc::new(original), point);
+    }
+    let written = debugger.script_of(&frame.function).map(|script| script.written.clone());
+    (written.unwrap_or_else(|| source.clone()), point)
+}
+
 impl Pause {
-    fn new(
-        engine: &Engine,
-        debugger::Pause { reason, frames, instruction }: debugger::Pause,
-    ) -> Self {
+    fn new(engine: &Engine, debugger: &debugger::Debugger, pause: debugger::Pause) -> Self {
+        let debugger::Pause { reason, frames, instruction } = pause;
         let reason = match reason {
             Reason::Statement => PauseReason::Statement,
             Reason::Breakpoints(numbers) => PauseReason::Breakpoints(numbers),
@@ -207,11 +219,7 @@ impl Pause {
         };
         let witness = Value::new(engine, engine.global().into());
         let frame = |index: usize| {
-            let (source, point) = (&frames[index].function.source, frames[index].position());
-            let (source, point) = match host::source_map::original(engine, source, point) {
-                Some((original, point)) => (Arc::new(original), point),
-                None => (source.clone(), point),
-            };
+            let (source, point) = written_place(engine, debugger, &frames[index]);
             Frame { stack: frames.clone(), index, source, point, witness: witness.clone() }
         };
         let (instruction, operands) = instruction.unzip();

@@ -1,7 +1,8 @@
 //! A paused frame. It holds the frame's cells, so it can be read and assigned even after the call ends.
 
 use crate::bytecode::{CaptureSource, DebugScope, Function, LocalIndex, Source};
-use crate::compiler::{self, Detail, VisibleScope};
+use crate::compiler::typescript::to_javascript_if_typed;
+use crate::compiler::{self, Detail, SyntaxError, VisibleScope};
 use crate::heap::{Code, Persistent, Value};
 use crate::inspect::naming::frame_name;
 use crate::runtime::{Context, Local, Result};
@@ -88,7 +89,8 @@ impl Frame {
 
     /// Runs code as a direct `eval` in this frame would.
     pub fn evaluate(&self, cx: &mut Context, text: &str) -> Result<Local> {
-        let function = compile(cx, text, self.scope())?;
+        let site = Some(&self.scope().site);
+        let function = compile(cx, text, |source| compiler::compile_eval(source, site))?;
         let (heap, callee) = (cx.heap(), cx.persisted(&self.callee).inside(cx));
         let own =
             callee.as_object().and_then(|it| it.closure()).expect("a frame runs a closure").code;
@@ -101,17 +103,13 @@ impl Frame {
 
 /// Runs code as a script that the debugger neither lists nor pauses in.
 pub fn evaluate_globally(cx: &mut Context, text: &str) -> Result<Local> {
-    let source = Arc::new(Source::new(EVALUATED, text));
-    let script = undebugged(|| compiler::compile_script(source.clone()));
-    cx.run_script(script.map_err(|error| cx.throw_syntax_error(&source, error))?)
+    cx.run_script(compile(cx, text, compiler::compile_script)?)
 }
 
 /// The same for a console's input, which may declare a name again and may `await`. Says whether it
 /// does await, in which case the value is a promise of the input's own.
 pub fn evaluate_as_input(cx: &mut Context, text: &str) -> Result<(Local, bool)> {
-    let source = Arc::new(Source::new(EVALUATED, text));
-    let script = undebugged(|| compiler::compile_repl(source.clone()));
-    let script = script.map_err(|error| cx.throw_syntax_error(&source, error))?;
+    let script = compile(cx, text, compiler::compile_repl)?;
     let (awaits, was_allowed) = (script.can_suspend(), cx.allows_redeclaration());
     cx.allow_redeclaration(true);
     let result = cx.run_script(script);
@@ -119,12 +117,21 @@ pub fn evaluate_as_input(cx: &mut Context, text: &str) -> Result<(Local, bool)> 
     Ok((result?, awaits))
 }
 
-const EVALUATED: &str = "[debugger]";
-
-fn compile(cx: &Context, text: &str, scope: &DebugScope) -> Result<Arc<Function>> {
-    let source = Arc::new(Source::new(EVALUATED, text));
-    let function = undebugged(|| compiler::compile_eval(source.clone(), Some(&scope.site)));
-    function.map_err(|error| cx.throw_syntax_error(&source, error))
+/// Text that is not valid JavaScript is read as TypeScript.
+fn compile(
+    cx: &Context,
+    text: &str,
+    compile_source: impl Fn(Arc<Source>) -> std::result::Result<Arc<Function>, SyntaxError>,
+) -> Result<Arc<Function>> {
+    let attempt = |text: &str| {
+        let source = Arc::new(Source::new("[debugger]", text));
+        undebugged(|| compile_source(source.clone())).map_err(|error| (source, error))
+    };
+    let function = attempt(text).or_else(|refusal| match to_javascript_if_typed(text) {
+        Some(javascript) => attempt(&javascript),
+        None => Err(refusal),
+    });
+    function.map_err(|(source, error)| cx.throw_syntax_error(&source, error))
 }
 
 fn undebugged<T>(compile: impl FnOnce() -> T) -> T {

@@ -132,18 +132,19 @@ impl Debugger {
             in_flight: RefCell::default(),
             throws: RefCell::default(),
         });
-        Detail::Debugged.choose();
-        let observer = debugger.clone();
-        cx.set_observer(Some(Rc::new(move |cx, observation| match observation {
-            _ if observer.is_busy.get() => Ok(()),
-            Observation::Instruction { depth } => observer.before_instruction(cx, depth),
-            Observation::Exception => observer.on_exception(cx),
+        let (observer, demand) = (debugger.clone(), Detail::Debugged.demand());
+        cx.set_observer(Some(Rc::new(move |cx, observation| {
+            let _lasts_with_the_observer = &demand;
+            match observation {
+                _ if observer.is_busy.get() => Ok(()),
+                Observation::Instruction { depth } => observer.before_instruction(cx, depth),
+                Observation::Exception => observer.on_exception(cx),
+            }
         })));
         debugger
     }
 
     pub fn stop(cx: &Context) {
-        Detail::Plain.choose();
         cx.set_observer(None);
     }
 

@@ -2,6 +2,7 @@
 
 use crate::bytecode::{DebugInfo, Function, FunctionKind, LineColumn, Source};
 use crate::host::source_map::{self, SourceMap};
+use crate::inspect::written::as_written;
 use crate::runtime::Context;
 use indexmap::IndexMap;
 use std::rc::Rc;
@@ -11,6 +12,8 @@ pub struct Script {
     /// Its place in the order of loading.
     pub id: usize,
     pub source: Arc<Source>,
+    /// The same with any types that it was written with.
+    pub written: Arc<Source>,
     /// Code from `eval` borrows its caller's name, but is not that file.
     pub is_evaluated: bool,
     pub is_module: bool,
@@ -85,6 +88,7 @@ impl Scripts {
         let script = Rc::new(Script {
             id: self.all.len(),
             source: function.source.clone(),
+            written: as_written(cx, &function.source),
             is_evaluated: function.kind == FunctionKind::Eval,
             is_module: debug.is_in_module,
             map: source_map::map_for(cx, &function.source),

@@ -8,6 +8,7 @@ use super::listing::{Listing, Listings};
 use super::naming::{frame_name, is_file_body};
 use super::numbering::Numbering;
 use super::steps::{self, Kind, Steps};
+use super::written::as_written;
 use crate::bytecode::dump::{json_array, or_null, quote};
 use crate::bytecode::{Function, Source};
 use crate::compiler::Detail;
@@ -98,10 +99,11 @@ pub fn start(cx: &mut Context, limit: usize) -> Result<()> {
         printed: Vec::new(),
         output_bytes: 0,
     }));
-    Detail::Watched.choose();
+    let demand = Detail::Watched.demand();
     cx.heap().linked_code.start_listing(0);
     host::keep_copy(cx, true);
     cx.set_observer(Some(Rc::new(move |cx, observation| {
+        let _lasts_with_the_observer = &demand;
         if let Some(recorder) = &mut *running.borrow_mut() {
             recorder.observe(cx, observation);
         }
@@ -115,7 +117,7 @@ pub fn finish(cx: &Context, title: &str, failure: Option<&str>) -> Option<Record
     let mut recorder = cx.extension::<Running>().take()?;
     let last_output = host::take_copy(cx);
     host::keep_copy(cx, false);
-    stop_watching(cx);
+    cx.set_observer(None);
     let ending = format!(
         r#""title":{},"failure":{},"lastOutput":{}"#,
         quote(title),
@@ -123,7 +125,7 @@ pub fn finish(cx: &Context, title: &str, failure: Option<&str>) -> Option<Record
         quote(&plain_text(&last_output)),
     );
     // Inside a script element only `<` can begin markup, and JSON has it only in strings.
-    let data = format!("{{{ending},{}}}", recorder.members()).replace('<', "\\u003c");
+    let data = format!("{{{ending},{}}}", recorder.members(cx)).replace('<', "\\u003c");
     let page = format!(
         include_str!("page.html"),
         style = include_str!("page.css"),
@@ -131,11 +133,6 @@ pub fn finish(cx: &Context, title: &str, failure: Option<&str>) -> Option<Record
         data = data,
     );
     Some(Recording { page, steps: recorder.steps.len(), is_cut_short: recorder.is_cut_short })
-}
-
-fn stop_watching(cx: &Context) {
-    Detail::Plain.choose();
-    cx.set_observer(None);
 }
 
 /// Output without the sequences that colour a terminal or move its cursor.
@@ -164,7 +161,7 @@ impl Recorder {
             }
             Observation::Instruction { .. } => {
                 self.is_cut_short = true;
-                stop_watching(cx);
+                cx.set_observer(None);
             }
         }
     }
@@ -243,13 +240,14 @@ impl Recorder {
     }
 
     /// The members of a JSON object.
-    fn members(&mut self) -> String {
-        let mut sources = IndexMap::<*const Source, &Source>::new();
+    fn members(&mut self, cx: &Context) -> String {
+        let mut sources = IndexMap::<*const Source, &Arc<Source>>::new();
         let functions = json_array(self.functions.values().map(|(listing, _)| {
             let source = &listing.function.source;
             function_json(listing, sources.insert_full(Arc::as_ptr(source), source).0)
         }));
         let sources = json_array(sources.values().map(|source| {
+            let source = as_written(cx, source);
             format!(r#"{{"name":{},"text":{}}}"#, quote(&source.name), quote(&source.text))
         }));
         let steps = json_array(self.steps.iter().map(|Step { state, events }| {

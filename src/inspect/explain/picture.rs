@@ -3,7 +3,7 @@
 use super::Pool;
 use super::lookup::Lookup;
 use crate::bytecode::dump::{json_array, or_null, quote};
-use crate::heap::{Class, Collection, ObjectRef, PropertyKey, Value};
+use crate::heap::{Class, Collection, ObjectRef, PropertyKey, Value, WellKnown};
 use crate::inspect::numbering::Numbering;
 use crate::inspect::preview::{key_name, label, preview, prototypes, through_cell};
 use crate::name;
@@ -156,7 +156,9 @@ fn fields<'a>(
         ][..],
         false => &[name!("constructor")],
     };
-    let is_usual = |key| usual.iter().any(|&name| heap.static_key(name) == key);
+    // The title has the tag already.
+    let tag = heap.symbol_key(WellKnown::ToStringTag);
+    let is_usual = |key| key == tag || usual.iter().any(|&name| heap.static_key(name) == key);
     let elements = object.dense_values().take(MOST_SLOTS).enumerate();
     let elements = elements.filter_map(|(index, it)| Some((index.to_string(), it.present()?)));
     let named = object.shape().properties().take(MOST_SLOTS).filter_map(|(slot, key, _)| {

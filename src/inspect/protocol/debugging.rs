@@ -94,7 +94,7 @@ impl Request<'_> {
             "enable" => return Ok(self.start_debugging()),
             "disable" => session.stop_debugging(debugger),
             "getScriptSource" => {
-                return Ok(json!({ "scriptSource": self.script(self.parameters)?.source.text }));
+                return Ok(json!({ "scriptSource": self.script(self.parameters)?.written.text }));
             }
             "getPossibleBreakpoints" => return self.possible_breakpoints(),
             "setBreakpointByUrl" => return self.set_breakpoint_by_url(),

@@ -55,7 +55,7 @@ pub fn matching(patterns: &[&str]) -> Answer<ScriptTest> {
 
 impl Session {
     pub(super) fn announce_script(&self, script: &Script, breakpoints: &[(usize, Place)]) {
-        let text = &script.source.text;
+        let text = &script.written.text;
         let end = script.source.line_column(text.len() as u32);
         let description = json!({
             "scriptId": script.id.to_string(),
