@@ -61,7 +61,7 @@ impl<'gc> ObjectRef<'gc> {
                 return Read::of(holder, property.value);
             }
             match holder.prototype() {
-                Some(next) if heap.inherited_elements_flag().get() => holder = next,
+                Some(next) if holder != self || self.inherits_elements(heap) => holder = next,
                 _ => return Read::Value(Value::UNDEFINED),
             }
         }
@@ -83,6 +83,16 @@ impl<'gc> ObjectRef<'gc> {
             self.class(),
             Class::Proxy | Class::CallableProxy | Class::TypedArray | Class::Namespace
         )
+    }
+
+    /// Whether `get_own` would find anything. The shared table often knows.
+    #[inline]
+    pub fn has_own(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> bool {
+        match key.as_index().is_none().then(|| self.cached_lookup(heap, key)).flatten() {
+            Some(Lookup::Found(found)) => found.holder == self,
+            Some(Lookup::Absent) => false,
+            _ => self.get_own(heap, key).is_some(),
+        }
     }
 
     /// Whether it is known, without running a script, that the own property is configurable or absent.
@@ -124,7 +134,7 @@ impl<'gc> ObjectRef<'gc> {
                 return Ok((index as usize) < typed.len());
             } else if holder.get_own(heap, key).is_some() {
                 return Ok(true);
-            } else if !heap.inherited_elements_flag().get() {
+            } else if holder == self && !self.inherits_elements(heap) {
                 break;
             }
         }

@@ -98,7 +98,7 @@ impl<'gc> ObjectRef<'gc> {
 
     /// The barrier for a change to any part of this object.
     #[inline(always)]
-    pub(super) fn note_change(self, heap: &Heap<'gc>) {
+    pub fn note_change(self, heap: &Heap<'gc>) {
         if self.has_flag(ObjectFlags::UNLOGGED) {
             heap.log_object(self);
         }

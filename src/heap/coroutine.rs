@@ -4,6 +4,7 @@ use super::{Class, Field, Heap, ObjectRef, Payload, Traced, Tracer, Value};
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum CoroutineState {
     /// A generator that has not been resumed yet.
     Fresh,
@@ -22,7 +23,7 @@ pub struct Coroutine<'gc> {
     /// The operation at which the frame was suspended, which its callee keeps alive.
     pub(crate) resume_at: Cell<*const ()>,
     /// An array that holds the suspended frame, callee first, once there has been one.
-    frame: Field<'gc>,
+    pub(super) frame: Field<'gc>,
     /// The runtime's own: an async function's promise, or an async generator's queue.
     pub companion: Field<'gc>,
 }
@@ -40,16 +41,17 @@ impl<'gc> Coroutine<'gc> {
         self.frame.get().as_object()?.dense_cells().get(slot as usize).map(Cell::get)
     }
 
-    /// Moves the suspended frame out.
+    /// Copies the suspended frame out. It stays, so that what never changes need not be saved again.
     ///
     /// # Safety
     /// There must be room for it at `slots`.
     #[inline]
-    pub(crate) unsafe fn take_frame(&self, slots: *mut Value<'gc>) {
+    pub(crate) unsafe fn restore_frame(&self, slots: *mut Value<'gc>) {
         if let Some(saved) = self.frame.get().as_object() {
-            let count = saved.dense_length.take() as usize;
-            // SAFETY: the caller's promise.
-            unsafe { slots.copy_from_nonoverlapping(saved.elements.get().as_ptr(), count) };
+            for (slot, cell) in saved.dense_cells().iter().enumerate() {
+                // SAFETY: the caller's promise. A volatile write keeps this short loop from becoming a call.
+                unsafe { slots.add(slot).write_volatile(cell.get()) };
+            }
         }
     }
 }

@@ -185,6 +185,17 @@ impl<'gc> ObjectData<'gc> {
         (0..self.dense_len()).map(element)
     }
 
+    /// How many of a range's first dense elements surely fail a test, which is made a group at a time.
+    #[inline(always)]
+    pub fn count_unlike(&self, range: Range<usize>, test: impl Fn(Value<'gc>) -> bool) -> usize {
+        const GROUP: usize = 8;
+        let (groups, _) = self.dense_cells()[range].as_chunks::<GROUP>();
+        let has_none = |group: &&[Cell<_>; GROUP]| {
+            !group.iter().fold(false, |any, cell| any | test(cell.get()))
+        };
+        groups.iter().take_while(has_none).count() * GROUP
+    }
+
     #[inline(always)]
     pub fn has_spare_element(&self) -> bool {
         self.dense_length.get() < self.header().capacity
@@ -324,10 +335,10 @@ impl<'gc> ObjectRef<'gc> {
     #[inline]
     pub(super) fn fill_dense(self, heap: &Heap<'gc>, values: &[Value<'gc>]) {
         self.reserve_dense(heap, values.len());
-        // SAFETY: there is room for them, and no slice of the elements is ever lent out.
-        unsafe {
-            self.elements.get().as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len())
-        };
+        for (index, &value) in values.iter().enumerate() {
+            // SAFETY: there is room for them. A volatile write keeps this short loop from becoming a call.
+            unsafe { self.elements.get().add(index).write_volatile(value) };
+        }
         self.set_dense_length(values.len());
         self.note_change(heap);
     }

@@ -173,6 +173,10 @@ leaves! {
     ArrayValues,
     ArrayIteratorNext,
     GeneratorNext,
+    /// Its short cut gives an iterator over `this`, and changes nothing.
+    Opener,
+    /// An iterator's `next` whose short cut gives no result object, but the value or else a marker.
+    Stepper,
     HasOwnProperty,
     MapGet,
     MapHas,
@@ -524,5 +528,20 @@ impl<'gc> Heap<'gc> {
             |data| &data.captures,
             |index| captures[index],
         )
+    }
+}
+
+impl<'gc> NativeData<'gc> {
+    /// Tries the short cut, if there is one. The caller must not count on the current realm after that.
+    #[inline(always)]
+    pub fn take_short_cut(
+        &self,
+        heap: &Heap<'gc>,
+        this: Value<'gc>,
+        arguments: &[Value<'gc>; 3],
+    ) -> Option<Value<'gc>> {
+        let short_cut = self.short_cut?;
+        heap.enter_realm(self.realm);
+        short_cut(heap, this, arguments)
     }
 }

@@ -93,6 +93,9 @@ pub const CLOSURE_CAPTURE_COUNT: usize = PAYLOAD + ClosureData::CAPTURE_COUNT_OF
 pub const CLOSURE_INLINE_CAPTURES: usize = PAYLOAD + size_of::<ClosureData<'_>>();
 pub const NATIVE_LEAF: usize = PAYLOAD + offset_of!(NativeData, leaf);
 
+pub const COROUTINE_STATE: usize = PAYLOAD + offset_of!(super::Coroutine, state);
+pub const COROUTINE_RESUME_AT: usize = PAYLOAD + offset_of!(super::Coroutine, resume_at);
+pub const COROUTINE_FRAME: usize = PAYLOAD + offset_of!(super::Coroutine, frame);
 pub const TYPED_ELEMENTS: usize = PAYLOAD + TypedArrayData::ELEMENTS_OFFSET;
 pub const TYPED_LENGTH: usize = PAYLOAD + TypedArrayData::LENGTH_OFFSET;
 pub const TYPED_UNSETTLED: usize = PAYLOAD + TypedArrayData::UNSETTLED_OFFSET;

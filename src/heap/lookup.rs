@@ -1,7 +1,7 @@
 //! Finding a name along the prototype chain, through one shared table from (shape, name) to slot.
 
 use super::{
-    Attributes, Class, Core, Heap, Leaf, ObjectFlags, ObjectRef, PropertyKey, Realm, Value,
+    Attributes, Class, Core, Heap, Leaf, ObjectFlags, ObjectRef, Premise, PropertyKey, Realm,
     WellKnown,
 };
 use crate::base::number;
@@ -67,8 +67,8 @@ pub(super) struct LookupCache<'gc> {
     epoch: Cell<u32>,
     misses: Cell<u32>,
     has_young_holder: Cell<bool>,
-    /// Whether any prototype has ever had elements. Until then a hole reads as `undefined`.
-    inherited_elements: Cell<bool>,
+    /// Counts the times that a chain may have gained elements. At zero a hole reads as `undefined`.
+    element_epoch: Cell<u64>,
 }
 
 impl<'gc> LookupCache<'gc> {
@@ -88,7 +88,12 @@ impl<'gc> LookupCache<'gc> {
     }
 
     pub(super) fn note_inherited_elements(&self) {
-        self.inherited_elements.set(true);
+        self.element_epoch.update(|epoch| epoch + 1);
+    }
+
+    /// Notes that a prototype has been given another.
+    pub(super) fn note_relinking(&self) {
+        self.element_epoch.update(|epoch| if epoch == 0 { 0 } else { epoch + 1 });
     }
 
     #[inline(always)]
@@ -113,14 +118,14 @@ impl<'gc> LookupCache<'gc> {
 }
 
 impl<'gc> Heap<'gc> {
+    /// Whether no prototype has ever had elements.
+    pub fn has_no_inherited_elements(&self) -> bool {
+        self.lookups.element_epoch.get() == 0
+    }
+
     /// The shared table's address and epoch.
     pub fn lookup_table(&self) -> (usize, &Cell<u32>) {
         (self.lookups.table().as_ptr().expose_provenance(), &self.lookups.epoch)
-    }
-
-    /// Where the flag lies that says whether any prototype has ever had elements.
-    pub fn inherited_elements_flag(&self) -> &Cell<bool> {
-        &self.lookups.inherited_elements
     }
 }
 
@@ -216,14 +221,14 @@ impl<'gc> ObjectRef<'gc> {
     /// Whether iterating over this is just reading an array's elements in order.
     #[inline]
     pub fn iterates_plainly(self, heap: &Heap<'gc>, realm: Realm<'gc>) -> bool {
-        let data = |object: Self, key| object.read_data(heap, key).and_then(Value::as_object);
-        let iterators = || realm.core(heap, Core::ArrayIteratorPrototype);
         self.class() == Class::Array
-            && heap.fast_paths
-            && data(self, heap.symbol_key(WellKnown::Iterator))
-                == Some(realm.core(heap, Core::ArrayValues))
-            && data(iterators(), heap.static_key(name!("next")))
-                .is_some_and(|next| next.leaf() == Leaf::ArrayIteratorNext)
+            && self.upholds(heap, realm, Premise::ArrayIteration, |evidence| {
+                let iterators = realm.core(heap, Core::ArrayIteratorPrototype);
+                let values = evidence.object(self, heap.symbol_key(WellKnown::Iterator));
+                let next = evidence.object(iterators, heap.static_key(name!("next")));
+                values == Some(realm.core(heap, Core::ArrayValues))
+                    && next.is_some_and(|next| next.leaf() == Leaf::ArrayIteratorNext)
+            })
     }
 
     /// Whether this object itself could answer for an index.
@@ -238,18 +243,16 @@ impl<'gc> ObjectRef<'gc> {
     /// Whether anything up the prototype chain could answer for an index.
     #[inline(always)]
     pub fn inherits_elements(self, heap: &Heap<'gc>) -> bool {
-        heap.lookups.inherited_elements.get() && self.search_for_elements(heap)
+        self.shape().elementless_at.get() != heap.lookups.element_epoch.get()
+            && self.search_for_elements(heap)
     }
 
     #[inline(never)]
     fn search_for_elements(self, heap: &Heap<'gc>) -> bool {
-        let Some(prototype) = self.prototype() else { return false };
-        let family = prototype.family(heap);
-        if family.elementless.borrow().as_ref().is_some_and(|validity| validity.is_valid()) {
-            return false;
+        let has_elements = self.chain(heap).skip(1).any(Self::may_have_elements);
+        if !has_elements {
+            self.shape().elementless_at.set(heap.lookups.element_epoch.get());
         }
-        let has_elements = prototype.chain(heap).any(Self::may_have_elements);
-        family.elementless.replace((!has_elements).then(|| prototype.heirs_validity(heap)));
         has_elements
     }
 }

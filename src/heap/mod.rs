@@ -25,6 +25,7 @@ mod old;
 mod pacing;
 mod payload;
 mod plan;
+mod premise;
 mod primitive;
 mod promote;
 mod properties;
@@ -60,6 +61,7 @@ pub use object::{Class, ObjectData, ObjectFlags, ObjectRef};
 pub use pacing::Stress;
 pub use payload::{Payload, WrapperData};
 pub use plan::{ShapeLookup, WritePlan};
+pub use premise::Premise;
 pub use primitive::{
     Accessor, AccessorData, BigIntRef, SymbolKind, SymbolRef, VariableCell, WellKnown,
 };

@@ -386,6 +386,9 @@ impl<'gc> ObjectRef<'gc> {
     pub fn set_prototype(self, heap: &Heap<'gc>, prototype: Option<ObjectRef<'gc>>) {
         self.materialize(heap);
         let root = heap.root_shape(prototype, self.class());
+        if self.is_prototype() {
+            heap.lookups.note_relinking();
+        }
         if !self.shape().is_unique() && self.shape().is_extensible() {
             return self.replay(heap, root, |_, attributes| attributes);
         }

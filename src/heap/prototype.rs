@@ -51,8 +51,6 @@ pub struct FamilyData<'gc> {
     /// One for each class of object that inherits from this prototype.
     roots: RefCell<SmallVec<[Shape<'gc>; 2]>>,
     validity: RefCell<Option<Rc<Validity>>>,
-    /// Valid while neither this prototype nor any above it has elements.
-    pub(super) elementless: RefCell<Option<Rc<Validity>>>,
     /// The slots that compiled code takes for constants, and those that it must not.
     pub(super) watched_slots: Cell<u64>,
     pub(super) assigned_slots: Cell<u64>,

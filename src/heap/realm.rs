@@ -74,6 +74,7 @@ pub struct RealmData<'gc> {
     array_shape: Cell<Option<Shape<'gc>>>,
     native_shape: Cell<Option<Shape<'gc>>>,
     lexicals: RefCell<HashMap<PropertyKey<'gc>, GlobalLexical<'gc>>>,
+    pub(super) premises: super::premise::Premises,
 }
 
 pointer!(Realm => RealmData<'gc>);

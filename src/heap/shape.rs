@@ -59,6 +59,8 @@ pub struct ShapeData<'gc> {
     /// Present when the object is a prototype.
     pub(super) family: Cell<Option<Family<'gc>>>,
     pub(super) keys: Cell<Option<KeyList<'gc>>>,
+    /// The latest epoch in which no prototype of this shape was found to have elements.
+    pub(super) elementless_at: Cell<u64>,
 }
 
 pointer!(Shape => ShapeData<'gc>);
@@ -230,6 +232,7 @@ impl<'gc> Shape<'gc> {
             transitions: RefCell::default(),
             family: Cell::new(None),
             keys: Cell::new(None),
+            elementless_at: Cell::new(0),
         }))
     }
 

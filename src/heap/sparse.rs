@@ -33,11 +33,9 @@ impl<'gc> ObjectRef<'gc> {
         value: Value<'gc>,
         attributes: Attributes,
     ) {
-        if let Some(family) = self.shape().family.get() {
+        if let Some(family) = self.shape().family.get().filter(|_| !self.may_have_elements()) {
             heap.lookups.note_inherited_elements();
-            if !self.may_have_elements() {
-                family.invalidate(heap);
-            }
+            family.invalidate(heap);
         }
         let position = index as usize;
         if attributes == self.dense_attributes() && self.is_within_reach(position) {

@@ -1,8 +1,10 @@
 //! Objects with internal slots: plain Rust state, and a fixed number of traced fields.
 
+use super::object::{Age, MAX_INLINE_SLOTS};
 use super::payload::following;
 use super::{Class, Field, Heap, ObjectRef, Payload, Shape, Traced, Tracer, Value};
 use std::any::TypeId;
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, offset_of};
 
@@ -27,6 +29,8 @@ struct Layout {
     state_offset: usize,
     /// Of the whole payload.
     size: usize,
+    /// Whether there is nothing to the state but its type.
+    is_empty: bool,
     /// These take the state's address.
     owned_bytes: unsafe fn(*const u8) -> usize,
     drop: unsafe fn(*mut u8),
@@ -104,6 +108,26 @@ unsafe impl<'gc, S: State, const FIELDS: usize> Payload<'gc> for Stateful<'gc, S
     }
 }
 
+/// The header alone, of an object whose state needs no dropping.
+#[repr(transparent)]
+struct Stateless<'gc>(StateHeader<'gc>);
+
+// SAFETY: the header traces the fields.
+unsafe impl<'gc> Traced<'gc> for Stateless<'gc> {
+    fn trace(&mut self, tracer: &mut impl Tracer<'gc>) {
+        self.0.trace(tracer);
+    }
+}
+
+// SAFETY: it is the header. The type is private, and serves only to make an object.
+unsafe impl<'gc> Payload<'gc> for Stateless<'gc> {
+    const NEEDS_DROP: bool = false;
+
+    fn belongs_to(class: Class) -> bool {
+        class == Class::Stateful
+    }
+}
+
 impl<'gc> ObjectRef<'gc> {
     #[inline]
     pub fn state<S: State>(self) -> Option<&'gc S> {
@@ -147,6 +171,7 @@ impl<'gc> Heap<'gc> {
                 field_count: FIELDS,
                 state_offset: offset_of!(Stateful<'static, S, FIELDS>, state),
                 size: size_of::<Stateful<'static, S, FIELDS>>(),
+                is_empty: size_of::<S>() == 0 && !std::mem::needs_drop::<S>(),
                 // SAFETY: the header passes the address of its own state.
                 owned_bytes: |state| unsafe { (*state.cast::<S>()).owned_bytes() },
                 // SAFETY: as above.
@@ -165,5 +190,25 @@ impl<'gc> Heap<'gc> {
             unsafe { object.slot_address(slot).write(value) }
         });
         object
+    }
+
+    /// A copy of the fields and slots of an object that has a shared shape and an empty state.
+    #[inline]
+    pub fn copy_stateful(&self, original: ObjectRef<'gc>) -> ObjectRef<'gc> {
+        let layout = original.payload::<StateHeader<'gc>>().expect("it has a state").0;
+        let (shape, fields) = (original.shape(), original.fields());
+        let slots = original.slot_cells();
+        assert!(layout.is_empty && !shape.is_unique() && slots.len() <= MAX_INLINE_SLOTS);
+        let header = Stateless(StateHeader(layout, PhantomData));
+        let words = fields.len() + slots.len();
+        let (copy, inline) =
+            self.allocate_object(Age::Young, shape, Class::Stateful, header, words);
+        let values = fields.iter().map(Field::get).chain(slots.iter().map(Cell::get));
+        // SAFETY: the fields follow the header, and with no state between, the slots follow those.
+        unsafe {
+            values.enumerate().for_each(|(index, value)| inline.add(index).write(value));
+            copy.place_slots(inline.add(fields.len()), slots.len() as u16);
+        }
+        copy
     }
 }

@@ -1,8 +1,10 @@
 //! What a function's operations say of its control flow: its loops, and where each slot is needed.
 
 use crate::heap::Code;
+use crate::vm::dispatch::Opcode;
 use crate::vm::frame::{CALLEE_SLOT, THIS_SLOT};
 use crate::vm::lowered::Lowered;
+use crate::vm::operation::Operation;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -30,13 +32,20 @@ pub struct Flow {
     live: Vec<u64>,
     /// From the first operation of each loop to just past its last. Loops nest.
     loops: BTreeMap<usize, usize>,
+    /// In a generator: the slots that may differ from what it saved when it started.
+    changing: Vec<u64>,
 }
 
 impl Flow {
     pub fn new<'gc>(code: Code<'gc>, lowered: &Lowered<'gc>) -> Self {
         let words = (lowered.slot_count as usize).div_ceil(64);
         let live = vec![0; words * lowered.operations.len()];
-        let mut flow = Self { words, live, loops: find_loops(lowered) };
+        let mut flow = Self {
+            words,
+            live,
+            loops: find_loops(lowered),
+            changing: find_changing(lowered, words),
+        };
         while flow.spread_liveness(code, lowered) && !flow.loops.is_empty() {}
         flow
     }
@@ -57,6 +66,10 @@ impl Flow {
         });
         let is_result = lowered.operations[index].result_slot() == Some(slot);
         is_caught || (!is_result && self.live_before(index + 1).contains(slot))
+    }
+
+    pub fn changes_after_start(&self, slot: u32) -> bool {
+        Slots(&self.changing).contains(slot)
     }
 
     /// One backward pass. Says whether it changed anything.
@@ -103,6 +116,16 @@ impl Flow {
         let mut around = self.loops.range(..=index).map(|(&start, &end)| start..end);
         around.find(|range| range.contains(&index)).unwrap_or_default()
     }
+}
+
+fn find_changing(lowered: &Lowered<'_>, words: usize) -> Vec<u64> {
+    let is_start = |operation: &&Operation| operation.opcode.get() == Opcode::StartGenerator;
+    let mut body = lowered.operations.iter();
+    let Some(start) = body.find(is_start) else { return Vec::new() };
+    let mut changing = vec![0; words];
+    (start.second.get()..lowered.slot_count).for_each(|slot| insert(&mut changing, slot));
+    body.for_each(|operation| operation.for_each_write(|slot| insert(&mut changing, slot)));
+    changing
 }
 
 fn find_loops(lowered: &Lowered<'_>) -> BTreeMap<usize, usize> {

@@ -7,7 +7,6 @@ use super::watch::Watchers;
 use super::{Core, Intrinsic, Object};
 use crate::heap::{Heap, Realm, Recipe, Stress};
 use crate::vm::{Arena, Machine, TierMode};
-use foldhash::HashMap;
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -27,7 +26,7 @@ pub struct Settings {
 
 pub struct Context {
     /// Dropped before the arena, since they may hold its roots.
-    extensions: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
+    extensions: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
     /// The builtins that are running, outermost first. The VM has no frames for them.
     pub(super) builtin_calls: Vec<BuiltinCall>,
     pub(super) jobs: Jobs,
@@ -82,14 +81,26 @@ impl Context {
 
     /// This context's one value of a type, made on first use: a place for a builtin's caches or a
     /// host's settings. Values of the heap go in it as [`Persistent`](crate::heap::Persistent)s.
+    #[inline]
     pub fn extension<T: Any + Default>(&self) -> Rc<T> {
-        let known = self.extensions.borrow().get(&TypeId::of::<T>()).cloned();
-        let extension = known.unwrap_or_else(|| {
-            let made: Rc<dyn Any> = Rc::new(T::default());
-            self.extensions.borrow_mut().insert(TypeId::of::<T>(), made.clone());
-            made
-        });
+        let latest = self
+            .extensions
+            .borrow()
+            .last()
+            .filter(|it| it.0 == TypeId::of::<T>())
+            .map(|it| it.1.clone());
+        let extension = latest
+            .unwrap_or_else(|| self.find_extension(TypeId::of::<T>(), || Rc::new(T::default())));
         extension.downcast().expect("extensions are filed by type")
+    }
+
+    /// Moves it to the end, so that those in use are found soonest.
+    fn find_extension(&self, wanted: TypeId, make: fn() -> Rc<dyn Any>) -> Rc<dyn Any> {
+        let position = self.extensions.borrow().iter().rposition(|it| it.0 == wanted);
+        let known = position.map(|position| self.extensions.borrow_mut().remove(position).1);
+        let extension = known.unwrap_or_else(make);
+        self.extensions.borrow_mut().push((wanted, extension.clone()));
+        extension
     }
 
     /// An intrinsic of the current realm.

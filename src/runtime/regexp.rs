@@ -189,13 +189,10 @@ impl Context {
         Ok(self.root(RegExp::allocate(self.heap(), shape, fields)))
     }
 
-    /// A new RegExp like one whose shape no script has changed, with a `lastIndex` of zero.
+    /// A new RegExp like one whose shape no script has changed.
     #[inline]
-    pub fn copy_regexp(&self, boilerplate: Object) -> Object {
-        let original = boilerplate.inside(self);
-        let fields = original.fields();
-        let fields = std::array::from_fn(|index| fields[index].get());
-        self.root(RegExp::allocate(self.heap(), original.shape(), fields))
+    pub fn copy_regexp(&self, original: Object) -> Object {
+        self.root(self.heap().copy_stateful(original.inside(self)))
     }
 
     /// Gives a RegExp another pattern, and leaves its `lastIndex` alone.

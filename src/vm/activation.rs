@@ -286,7 +286,7 @@ impl<'gc> Machine<'gc> {
         }
         // SAFETY: there is room for the frame, of which these are the first slots.
         let frame = unsafe {
-            coroutine.take_frame(slots);
+            coroutine.restore_frame(slots);
             Frame::new(coroutine.resume_at.get().cast(), slots, self, value)
         };
         let state = coroutine.state.replace(CoroutineState::Running);

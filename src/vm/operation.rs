@@ -74,6 +74,8 @@ bitflags::bitflags! {
 
         /// For `length` and for iterating: an array.
         const ARRAY = Self::MISSING.bits();
+        /// For iterating: a builtin that has a short cut.
+        const BUILTIN = Self::STRING.bits();
         /// More than one function, constructor or private name.
         const SEVERAL = Self::MISSING.bits();
         /// For `new`: more than one prototype.

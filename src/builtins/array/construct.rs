@@ -2,7 +2,7 @@
 
 use super::CONSTRUCTOR;
 use super::elements::{self, Elements, define, invalid_length, set_length};
-use crate::heap::{Class, Heap, Read, Realm, Value};
+use crate::heap::{Class, Heap, ObjectRef, Premise, Read, Realm, Value};
 use crate::runtime::*;
 
 /// `new Array(length)` stores its holes up to this length, and beyond it stores nothing.
@@ -68,7 +68,7 @@ impl Species {
     /// <https://tc39.es/ecma262/#sec-arrayspeciescreate>
     #[inline]
     pub(super) fn of(cx: &mut Context, original: Object) -> Result<Self> {
-        if has_default_species(cx, original) || !original.is_array(cx)? {
+        if has_default_species(cx.heap(), original.inside(cx)) || !original.is_array(cx)? {
             return Ok(Self(None));
         }
         Self::look_up(cx, original)
@@ -119,17 +119,16 @@ impl Species {
 }
 
 #[inline]
-fn has_default_species(cx: &Context, original: Object) -> bool {
-    let heap = cx.heap();
-    let intrinsic = |intrinsic: &'static Intrinsic| heap.realm().intrinsic(heap, intrinsic);
-    let constructor = intrinsic(&CONSTRUCTOR);
-    heap.fast_paths
-        && original.inside(cx).read_data(heap, name!("constructor").inside(cx))
-            == Some(constructor.into())
-        && matches!(
-            constructor.read(heap, WellKnown::Species.inside(cx)),
-            Read::Getter(getter) if getter == intrinsic(&SPECIES_GETTER).into()
-        )
+pub(super) fn has_default_species<'gc>(heap: &Heap<'gc>, original: ObjectRef<'gc>) -> bool {
+    original.upholds(heap, heap.realm(), Premise::ArraySpecies, |evidence| {
+        let intrinsic = |intrinsic: &'static Intrinsic| heap.realm().intrinsic(heap, intrinsic);
+        let constructor = intrinsic(&CONSTRUCTOR);
+        evidence.object(original, heap.static_key(name!("constructor"))) == Some(constructor)
+            && matches!(
+                evidence.read(constructor, heap.symbol_key(WellKnown::Species)),
+                Read::Getter(getter) if getter == intrinsic(&SPECIES_GETTER).into()
+            )
+    })
 }
 
 /// <https://tc39.es/ecma262/#sec-array.isarray>

@@ -4,7 +4,7 @@ use super::construct::{Species, with_capacity};
 use super::elements::{self, Direction, Elements, as_vector, checked_length, define, positions};
 use super::mutate::Splice;
 use super::visit::Callback;
-use crate::heap::Value;
+use crate::heap::{Heap, Value};
 use crate::runtime::*;
 use std::ops::Range;
 
@@ -93,6 +93,27 @@ pub(super) fn slice(cx: &mut Context, args: Args) -> Result<Local> {
     let source = Elements::of_this(cx, args)?;
     let range = source.relative_range(cx, args, 0)?;
     Ok(source.slice(cx, range)?.into())
+}
+
+/// The short cut for `slice`.
+pub(super) fn slice_of_few<'gc>(
+    heap: &Heap<'gc>,
+    this: Value<'gc>,
+    &[start, end, _]: &[Value<'gc>; 3],
+) -> Option<Value<'gc>> {
+    let source = elements::as_short_vector(heap, this)?;
+    let length = source.dense_len() as i32;
+    let position = |offset: Value<'gc>, default| {
+        let offset = if offset.is_undefined() { default } else { offset.as_int()? };
+        Some(if offset < 0 { (length + offset).max(0) } else { offset.min(length) } as usize)
+    };
+    let start = position(start, 0)?;
+    let range = start..position(end, length)?.max(start);
+    super::construct::has_default_species(heap, source).then(|| {
+        let copy = heap.new_array(heap.realm().array_shape(heap), range.len());
+        copy.extend_dense_from(heap, source, range);
+        copy.into()
+    })
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.concat>

@@ -1,6 +1,6 @@
 //! An array-like and its length: what every method of arrays starts from.
 
-use crate::heap::{Class, MAX_DENSE_LENGTH, ObjectFlags, ObjectRef, Value};
+use crate::heap::{Class, Heap, MAX_DENSE_LENGTH, ObjectFlags, ObjectRef, Value};
 use crate::runtime::*;
 use std::ops::Range;
 
@@ -117,6 +117,12 @@ pub(super) fn as_vector(cx: &Context, object: Object, length: u64) -> Option<Obj
     let (heap, array) = (cx.heap(), object.inside(cx));
     (heap.fast_paths && array.dense_len() as u64 == length && array.is_plain_array(heap))
         .then_some(array)
+}
+
+/// An array that a short cut, which does not count its work, may go through as a vector.
+#[inline]
+pub(super) fn as_short_vector<'gc>(heap: &Heap<'gc>, this: Value<'gc>) -> Option<ObjectRef<'gc>> {
+    this.as_object().filter(|array| array.dense_len() <= 256 && array.is_plain_array(heap))
 }
 
 #[inline]

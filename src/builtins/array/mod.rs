@@ -60,11 +60,17 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
         method("reverse", 0, mutate::reverse),
         method("shift", 0, mutate::shift),
         method("unshift", 1, mutate::unshift),
-        method("slice", 2, copy::slice),
+        method("slice", 2, copy::slice).short_cut(copy::slice_of_few),
         method("sort", 1, order::sort),
         method("splice", 2, mutate::splice),
-        method("includes", 1, generic!(includes)),
-        method("indexOf", 1, generic!(index_of)),
+        method("includes", 1, generic!(includes)).short_cut(|heap, this, arguments| {
+            Some(Value::boolean(search::index_among_few(heap, this, arguments)?.is_some()))
+        }),
+        method("indexOf", 1, generic!(index_of)).short_cut(|heap, this, arguments| {
+            Some(Value::int(
+                search::index_among_few(heap, this, arguments)?.map_or(-1, |it| it as i32),
+            ))
+        }),
         method("join", 1, generic!(join)),
         method("keys", 0, |cx, args| iterate(cx, args, IterationKind::Keys)),
         method("entries", 0, |cx, args| iterate(cx, args, IterationKind::Entries)),

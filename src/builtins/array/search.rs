@@ -118,6 +118,21 @@ impl Elements {
     }
 }
 
+/// The short cut for `indexOf` and `includes`, where they agree and no comparison can be long.
+#[inline]
+pub(super) fn index_among_few<'gc>(
+    heap: &Heap<'gc>,
+    this: Value<'gc>,
+    &[wanted, from, _]: &[Value<'gc>; 3],
+) -> Option<Option<usize>> {
+    let array = super::elements::as_short_vector(heap, this)?;
+    let is_simple = wanted.is_object()
+        || wanted.is_int()
+        || wanted.as_string().is_some_and(|it| it.len() <= 64);
+    (is_simple && from.is_undefined())
+        .then(|| search_dense(heap, array, wanted, 0..array.dense_len(), Direction::Forward))
+}
+
 /// Picks the cheapest test for this sort of value once, so that each loop is tight.
 fn search_dense<'gc>(
     heap: &Heap<'gc>,
@@ -129,15 +144,29 @@ fn search_dense<'gc>(
     if let Some(number) = wanted.as_number().filter(|&number| number != 0.0) {
         let forms = [Value::number(number), Value::double(number)];
         let range = if number.is_nan() { 0..0 } else { range };
-        scan(array, range, direction, |value| value == forms[0] || value == forms[1])
+        sift(array, range, direction, |value| (value == forms[0]) | (value == forms[1]))
     } else if let Some(string) = wanted.as_string() {
         let matches = |value: Value<'gc>| value.as_string().is_some_and(|s| s.equals(string, heap));
         scan(array, range, direction, matches)
     } else if wanted.is_number() || wanted.as_bigint().is_some() {
         scan(array, range, direction, |value| value.strict_equals(wanted, heap))
     } else {
-        scan(array, range, direction, |value| value == wanted)
+        sift(array, range, direction, |value| value == wanted)
     }
+}
+
+/// `scan`, for a test that is cheap enough to make of several elements at once.
+#[inline]
+fn sift<'gc>(
+    array: ObjectRef<'gc>,
+    mut range: Range<usize>,
+    direction: Direction,
+    matches: impl Fn(Value<'gc>) -> bool,
+) -> Option<usize> {
+    if direction == Direction::Forward {
+        range.start += array.count_unlike(range.clone(), &matches);
+    }
+    scan(array, range, direction, matches)
 }
 
 #[inline]

@@ -1,7 +1,7 @@
 //! `WeakMap` and `WeakSet`
 
 use super::{MAP, SET, fill};
-use crate::heap::{ObjectRef, Value, WeakTable};
+use crate::heap::{Heap, Value, WeakTable};
 use crate::runtime::*;
 
 pub static MAP_CONSTRUCTOR: Intrinsic =
@@ -13,9 +13,11 @@ pub static SET_CONSTRUCTOR: Intrinsic =
 pub static MAP_PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &MAP_CONSTRUCTOR),
     method("delete", 1, delete::<MAP>),
-    method("get", 1, get),
+    method("get", 1, get).short_cut(|_, this, &[key, ..]| {
+        Some(table_of::<MAP>(this)?.get(key).unwrap_or(Value::UNDEFINED))
+    }),
     intrinsic("set", &SET_METHOD),
-    method("has", 1, has::<MAP>),
+    method("has", 1, has::<MAP>).short_cut(has_key::<MAP>),
     method("getOrInsert", 2, get_or_insert),
     method("getOrInsertComputed", 2, get_or_insert_computed),
     to_string_tag("WeakMap"),
@@ -24,7 +26,7 @@ pub static MAP_PROTOTYPE: Intrinsic = Intrinsic::object(&[
 pub static SET_PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &SET_CONSTRUCTOR),
     method("delete", 1, delete::<SET>),
-    method("has", 1, has::<SET>),
+    method("has", 1, has::<SET>).short_cut(has_key::<SET>),
     intrinsic("add", &ADD_METHOD),
     to_string_tag("WeakSet"),
 ]);
@@ -43,10 +45,21 @@ pub(super) fn weak_table(cx: &Context, object: Object) -> &WeakTable<'_> {
 }
 
 #[inline]
+fn table_of<const IS_SET: bool>(this: Value<'_>) -> Option<&WeakTable<'_>> {
+    this.as_object()?.payload::<WeakTable<'_>>().filter(|table| table.is_set == IS_SET)
+}
+
+fn has_key<'gc, const IS_SET: bool>(
+    _: &Heap<'gc>,
+    this: Value<'gc>,
+    &[key, ..]: &[Value<'gc>; 3],
+) -> Option<Value<'gc>> {
+    Some(Value::boolean(table_of::<IS_SET>(this)?.get(key).is_some()))
+}
+
+#[inline]
 fn this_table<const IS_SET: bool>(cx: &Context, args: Args) -> Result<&WeakTable<'_>> {
-    let table = args.this_inside(cx).as_object().and_then(ObjectRef::payload::<WeakTable<'_>>);
-    table
-        .filter(|table| table.is_set == IS_SET)
+    table_of::<IS_SET>(args.this_inside(cx))
         .ok_or_else(|| args.incompatible_receiver(cx, if IS_SET { "WeakSet" } else { "WeakMap" }))
 }
 

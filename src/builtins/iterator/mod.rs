@@ -41,7 +41,9 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("flatMap", 1, adapt::flat_map),
     method("chunks", 1, adapt::chunks),
     method("windows", 1, adapt::windows),
-    symbol_method(WellKnown::Iterator, 0, |cx, args| Ok(args.this(cx))),
+    symbol_method(WellKnown::Iterator, 0, |cx, args| Ok(args.this(cx)))
+        .leaf(Leaf::Opener)
+        .short_cut(|_, this, _| Some(this)),
     accessor(
         "",
         |cx, _| Ok(cx.static_string(name!("Iterator")).into()),

@@ -27,6 +27,20 @@ pub(super) fn keys(cx: &mut Context, args: Args) -> Result<Local> {
     list_properties(cx, args, Part::Key)
 }
 
+/// The short cut for `keys`.
+pub(super) fn few_keys<'gc>(
+    heap: &Heap<'gc>,
+    _: Value<'gc>,
+    &[object, ..]: &[Value<'gc>; 3],
+) -> Option<Value<'gc>> {
+    const FEW: u32 = 64;
+    let object = object
+        .as_object_of(Class::Ordinary)
+        .filter(|it| !it.shape().is_unique() && it.shape().slot_count() <= FEW)?;
+    let list = object.simple_keys(heap)?;
+    Some(heap.array_of(list.keys.iter().map(|&(key, _)| key.to_value(heap))).into())
+}
+
 /// <https://tc39.es/ecma262/#sec-object.values>
 pub(super) fn values(cx: &mut Context, args: Args) -> Result<Local> {
     list_properties(cx, args, Part::Value)

@@ -18,7 +18,11 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         method("getOwnPropertyDescriptors", 1, get_own_property_descriptors),
         method("getOwnPropertyNames", 1, get_own_property_names),
         method("getOwnPropertySymbols", 1, get_own_property_symbols),
-        method("hasOwn", 2, has_own),
+        method("hasOwn", 2, has_own).short_cut(|heap, _, &[object, key, _]| {
+            let object = object.as_object().filter(|object| object.is_ordinary())?;
+            let key = crate::heap::PropertyKey::from_primitive(key, heap)?;
+            Some(crate::heap::Value::boolean(object.has_own(heap, key)))
+        }),
         method("is", 2, |cx, args| Ok(args.get(cx, 0).same_value(cx, args.get(cx, 1)).into())),
         method("preventExtensions", 1, |cx, args| restrict(cx, args, Integrity::NotExtensible)),
         method("seal", 1, |cx, args| restrict(cx, args, Integrity::Sealed)),
@@ -31,7 +35,7 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         method("isExtensible", 1, is_extensible),
         method("isFrozen", 1, |cx, args| is_restricted(cx, args, Attributes::HIDDEN)),
         method("isSealed", 1, |cx, args| is_restricted(cx, args, Attributes::CONFIGURABLE)),
-        method("keys", 1, enumerate::keys),
+        method("keys", 1, enumerate::keys).short_cut(enumerate::few_keys),
         method("entries", 1, enumerate::entries),
         method("fromEntries", 1, from_entries),
         method("values", 1, enumerate::values),

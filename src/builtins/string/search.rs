@@ -3,18 +3,64 @@
 use super::{UNITS_PER_WORK, clamped_position, method_name, this_string};
 use crate::base::search;
 use crate::base::text::Text;
+use crate::heap::Value;
 use crate::runtime::*;
 
 /// A search looks at the limits after trying this many positions.
 const STARTS_PER_CHECK: usize = 1 << 18;
 
+/// A short cut does not count its work, so it takes on no more than these.
+const MAX_SHORT_NEEDLE: usize = 64;
+const MAX_SHORT_SEARCH: usize = 1024;
+
 pub(super) const METHODS: &[Member] = &[
-    method("endsWith", 1, ends_with),
-    method("includes", 1, includes),
-    method("indexOf", 1, index_of),
+    method("endsWith", 1, ends_with).short_cut(|_, this, arguments| {
+        let (text, needle, None) = short_search(this, arguments)? else { return None };
+        let start = text.len().checked_sub(needle.len());
+        Some(Value::boolean(start.is_some_and(|start| is_at(text, needle, start))))
+    }),
+    method("includes", 1, includes).short_cut(|_, this, arguments| {
+        Some(Value::boolean(find_nearby(this, arguments)?.is_some()))
+    }),
+    method("indexOf", 1, index_of).short_cut(|_, this, arguments| {
+        Some(Value::int(find_nearby(this, arguments)?.map_or(-1, |start| start as i32)))
+    }),
     method("lastIndexOf", 1, last_index_of),
-    method("startsWith", 1, starts_with),
+    method("startsWith", 1, starts_with).short_cut(|_, this, arguments| {
+        let (text, needle, start) = short_search(this, arguments)?;
+        Some(Value::boolean(is_at(text, needle, start.unwrap_or(0))))
+    }),
 ];
+
+/// The text, a short needle and any position within the text, if they need no converting or flattening.
+#[inline(always)]
+fn short_search<'gc>(
+    this: Value<'gc>,
+    &[needle, position, _]: &[Value<'gc>; 3],
+) -> Option<(Text<'gc>, Text<'gc>, Option<usize>)> {
+    let (text, needle) = (this.as_string()?.flat_text()?, needle.as_string()?.flat_text()?);
+    let position = match position.is_undefined() {
+        true => None,
+        false => Some(usize::try_from(position.as_int()?).ok().filter(|&it| it <= text.len())?),
+    };
+    (needle.len() <= MAX_SHORT_NEEDLE).then_some((text, needle, position))
+}
+
+/// The outcome of a search, if that is plain from the first stretch of the text.
+#[inline(always)]
+fn find_nearby<'gc>(this: Value<'gc>, arguments: &[Value<'gc>; 3]) -> Option<Option<usize>> {
+    let (text, needle, from) = short_search(this, arguments)?;
+    let from = from.unwrap_or(0);
+    let end = text.len().min(from + MAX_SHORT_SEARCH);
+    let found = search::find(text.slice(0..end), needle, from);
+    (found.is_some() || end == text.len()).then_some(found)
+}
+
+#[inline(always)]
+fn is_at(text: Text<'_>, needle: Text<'_>, start: usize) -> bool {
+    let end = start + needle.len();
+    end <= text.len() && search::has_prefix(text.slice(start..end), needle)
+}
 
 /// <https://tc39.es/ecma262/#sec-stringindexof>
 #[inline]
@@ -130,7 +176,6 @@ fn plain_search(
 #[inline(always)]
 fn occurs_at(cx: &Context, string: JsString, needle: JsString, start: usize) -> Result<Local> {
     let (text, needle) = (string.text(cx), needle.text(cx));
-    let end = start + needle.len();
     cx.work(needle.len() / UNITS_PER_WORK)?;
-    Ok((end <= text.len() && search::has_prefix(text.slice(start..end), needle)).into())
+    Ok(is_at(text, needle, start).into())
 }

@@ -122,7 +122,7 @@ impl<'gc> Builder<'gc, '_> {
                 (None, _) => (Leaf::None, None),
             };
             let forwarded = match (leaf, call.arguments.as_slice()) {
-                (Leaf::None, _)
+                (Leaf::None | Leaf::Opener, _)
                     if known
                         .and_then(ObjectRef::native)
                         .is_some_and(|it| it.short_cut.is_some()) =>

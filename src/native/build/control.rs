@@ -1,7 +1,7 @@
 //! Jumps, returns, and handing one operation to the VM.
 
 use super::prelude::*;
-use crate::bytecode::{Instruction, ResumeMode};
+use crate::bytecode::Instruction;
 use crate::native::helpers::routines;
 use crate::vm::frame::{FIRST_LOCAL_SLOT, Routine, THIS_SLOT};
 
@@ -78,21 +78,6 @@ impl<'gc> Builder<'gc, '_> {
         Ok(())
     }
 
-    pub(super) fn resume(&mut self) -> Built<()> {
-        let mode = self.first();
-        let mode = self.int(mode)?;
-        self.expect_that(mode, Condition::NotEqual, ResumeMode::Throw as i32)?;
-        let is_return = self.compare_with(mode, Condition::Equal, ResumeMode::Return as i32);
-        self.branch(is_return);
-        Ok(())
-    }
-
-    pub(super) fn suspend(&mut self) -> Built<()> {
-        let result = self.routine_into_scratch(routines::SUSPEND);
-        self.return_node(result);
-        Ok(())
-    }
-
     pub(super) fn return_value(&mut self) -> Built<()> {
         let result = match self.operation().opcode.get() {
             Opcode::ReturnUndefined => self.undefined(),
@@ -122,7 +107,7 @@ impl<'gc> Builder<'gc, '_> {
         })
     }
 
-    fn return_node(&mut self, mut result: NodeId) {
+    pub(super) fn return_node(&mut self, mut result: NodeId) {
         let Some(call) = self.frame().call else {
             let boxed = self.boxed(result);
             return self.end_block(End::Return(boxed));
@@ -238,6 +223,15 @@ impl<'gc> Builder<'gc, '_> {
             Instruction::CheckIteratorResult => {
                 let result = self.first();
                 self.expect(result, Types::OBJECT).map(|()| result)
+            }
+            Instruction::MakeRegexp { literal }
+                if let Some(model) =
+                    self.frame().lowered.constants[usize::from(literal)].get().as_object() =>
+            {
+                let model = self.constant(model.into());
+                let copy = self.helper(&helpers::COPY_STATEFUL, &[model]);
+                self.narrow_types(copy, Types::OTHER_OBJECT);
+                Ok(copy)
             }
             Instruction::Exponentiate if self.trusts() => {
                 let (base, exponent) = (self.first(), self.get(operation.first + 1));

@@ -26,6 +26,12 @@ pub const CODE: Access = Access::word(layout::CLOSURE_CODE as i32, FIXED);
 pub const CAPTURES: Access = Access::word(layout::CLOSURE_CAPTURES as i32, FIXED);
 pub const LEAF: Access = Access::new(Bits8, layout::NATIVE_LEAF as i32, FIXED);
 
+pub const GETTER: Access = Access::word(layout::GETTER as i32 - Tag::Accessor as i32, FIXED);
+
+pub const SAVED_FRAME: Access = Access::word(layout::COROUTINE_FRAME as i32, FIXED);
+pub const RESUME_AT: Access = Access::word(layout::COROUTINE_RESUME_AT as i32, FIXED);
+pub const COROUTINE_STATE: Access = Access::new(Bits8, layout::COROUTINE_STATE as i32, FIXED);
+
 // Only a call can detach or resize a buffer.
 pub const TYPED_ELEMENTS: Access = Access::word(layout::TYPED_ELEMENTS as i32, FIXED);
 pub const TYPED_LENGTH: Access = Access::new(Bits32, layout::TYPED_LENGTH as i32, FIXED);

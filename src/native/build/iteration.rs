@@ -39,7 +39,10 @@ impl<'gc> Builder<'gc, '_> {
     pub(super) fn open_iterator(&mut self) -> Built<NodeId> {
         if !self.has_met(Feedback::VISITED) {
             return self.leave(Reason::Unreached);
+        } else if self.trusts() && !self.has_met(Feedback::ARRAY | Feedback::CALLED) {
+            return self.open_builtin();
         } else if !self.trusts()
+            || self.has_met(Feedback::BUILTIN)
             || !self.has_met(Feedback::ARRAY)
             || !self.arrays_iterate_plainly()?
         {
@@ -59,6 +62,37 @@ impl<'gc> Builder<'gc, '_> {
         })
     }
 
+    fn open_builtin(&mut self) -> Built<NodeId> {
+        let (iterable, state) = (self.first(), self.operation().second.get());
+        let iterator = self.helper(&helpers::OPEN_ITERATOR, &[iterable]);
+        self.expect(iterator, Types::OBJECT)?;
+        let next = self.look_up(iterator, self.heap.static_key(name!("next")));
+        self.expect_present(next)?;
+        self.narrow_types(next, Types::VALUE);
+        self.set(state, iterator);
+        self.set(state + 1, next);
+        Ok(self.undefined())
+    }
+
+    fn step_builtin(&mut self) -> Built<()> {
+        let (state, target) = (self.operation().first, self.operation().target.get());
+        let (iterator, next) = (self.first(), self.get(state + 1));
+        let value = self.helper(&helpers::STEP_ITERATOR, &[iterator, next]);
+        self.graph[value].types |= Types::MARKER;
+        self.expect_present(value)?;
+        let is_done = self.is(value, Types::MARKER);
+        let [done, going] = self.split(is_done);
+        if let Some(edge) = done {
+            self.reopen(edge);
+            let undefined = self.finish_iterator();
+            self.set(target, undefined);
+            self.jump(self.destination());
+        }
+        self.merge(going.into_iter().collect())?;
+        self.set(target, value);
+        Ok(())
+    }
+
     fn finish_iterator(&mut self) -> NodeId {
         let (state, undefined) = (self.operation().first, self.undefined());
         self.set(state, undefined);
@@ -71,16 +105,16 @@ impl<'gc> Builder<'gc, '_> {
             return self.step_keys();
         } else if !self.trusts() {
             return self.step_by_routine();
-        } else if !self.has_met(Feedback::CALLED) {
+        } else if !self.has_met(Feedback::CALLED | Feedback::BUILTIN) {
             return self.step_array();
         }
         let position = self.get(self.operation().first + 1);
         let is_array = self.is(position, Types::MARKER);
         let [array, other] = self.split(is_array);
+        let step_other: fn(&mut Self) -> _ =
+            if self.has_met(Feedback::CALLED) { Self::step_by_routine } else { Self::step_builtin };
         let mut stepped = Vec::new();
-        for (edge, step) in
-            [(array, Self::step_array as fn(&mut Self) -> _), (other, Self::step_by_routine)]
-        {
+        for (edge, step) in [(array, Self::step_array as fn(&mut Self) -> _), (other, step_other)] {
             if self.merge(edge.into_iter().collect()).and_then(|_| step(self)).is_ok()
                 && self.is_reachable
             {

@@ -16,6 +16,13 @@ impl Builder<'_, '_> {
         {
             return result;
         }
+        if let (Some(helper), &[key]) = (helpers::lookup_by_key(leaf), arguments) {
+            let result = self.helper(helper, &[call.this, key]);
+            if leaf != Leaf::MapGet {
+                self.narrow_types(result, Types::BOOLEAN | Types::HOLE);
+            }
+            return self.or_routine(result);
+        }
         // The VM's own short cut serves any other case that it has one for.
         let (which, undefined) =
             (self.int_constant(leaf as i32 | (arguments.len() as i32) << 8), self.undefined());

@@ -12,6 +12,7 @@ mod comparison;
 mod construct;
 mod control;
 mod convert;
+mod coroutine;
 mod element;
 mod escape;
 mod fields;

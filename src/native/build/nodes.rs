@@ -149,7 +149,7 @@ impl<'gc> Builder<'gc, '_> {
         self.constant_of(number.into(), Form::Marker, Some(Value::marker(number)))
     }
 
-    /// The address of something that lasts as long as the machine.
+    /// The address of something that lasts as long as the code.
     pub(super) fn machine_address<T>(&mut self, field: &'gc T) -> NodeId {
         self.constant_of(std::ptr::from_ref(field).expose_provenance() as u64, Form::Address, None)
     }

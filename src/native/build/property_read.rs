@@ -10,6 +10,8 @@ enum Plan<'gc> {
     Own(u32),
     /// The slot holds a cell.
     OwnCell(u32),
+    /// The slot holds a getter and a setter.
+    OwnAccessor(u32),
     ArrayLength,
     /// The search starts at this prototype, and ends at a plain value, a getter or nothing.
     Inherited(Option<ObjectRef<'gc>>),
@@ -90,6 +92,7 @@ impl<'gc> Builder<'gc, '_> {
                     }
                     this.read_cell(cell).and_then(|value| this.expect_present(value))
                 }
+                Plan::OwnAccessor(slot) => this.call_own_getter(object, slot),
                 Plan::ArrayLength => this.array_length(object),
                 Plan::Inherited(start) => this.read_inherited(object, start, key),
                 Plan::Method(method) => Ok(this.constant(method)),
@@ -99,8 +102,8 @@ impl<'gc> Builder<'gc, '_> {
 
     fn plan_read(&self, shape: Shape<'gc>, key: PropertyKey<'gc>) -> Option<Plan<'gc>> {
         Some(match shape.lookup(self.heap, key) {
-            ShapeLookup::Own(_, attributes) if attributes.contains(Attributes::ACCESSOR) => {
-                return None;
+            ShapeLookup::Own(slot, attributes) if attributes.contains(Attributes::ACCESSOR) => {
+                Plan::OwnAccessor(slot)
             }
             ShapeLookup::Own(slot, attributes) if attributes.contains(Attributes::CELL) => {
                 Plan::OwnCell(slot)
@@ -150,6 +153,19 @@ impl<'gc> Builder<'gc, '_> {
         }
     }
 
+    /// Bundlers export by such getters, from an object that is usually a constant.
+    fn call_own_getter(&mut self, object: NodeId, slot: u32) -> Built<NodeId> {
+        let pair = self.read_field(object, slot);
+        let getter = self.load_value(fields::GETTER, &[pair], Types::VALUE);
+        let is_as_known = |it: &ObjectRef<'gc>| Some(it.shape()) == self.known_shape(object);
+        let known = self.object_of(object).filter(|it| self.trusts() && is_as_known(it));
+        if let Some(pair) = known.and_then(|holder| holder.slot(slot).as_accessor()) {
+            self.expect_value(getter, pair.getter)?;
+            return self.call_getter(object, pair.getter);
+        }
+        self.invoke(self.accessor_call(getter, object, None), Expected::Anything)
+    }
+
     /// A call of a getter, or of a setter if there is a value, in a frame above this one.
     pub(super) fn accessor_call(
         &self,
@@ -189,7 +205,7 @@ impl<'gc> Builder<'gc, '_> {
     }
 
     /// What the shared table has for a boxed object: data, or else a hole.
-    fn look_up(&mut self, object: NodeId, key: PropertyKey<'gc>) -> NodeId {
+    pub(super) fn look_up(&mut self, object: NodeId, key: PropertyKey<'gc>) -> NodeId {
         let name = self.constant(key.to_value(self.heap));
         self.compute(Kind::Lookup, &[object, name], Form::Boxed, Types::VALUE | Types::HOLE)
     }
@@ -206,7 +222,20 @@ impl<'gc> Builder<'gc, '_> {
             let callee = this.get(crate::vm::frame::CALLEE_SLOT);
             Ok(this.helper(&helpers::READ_PRIMITIVE, &[receiver, name, callee]))
         })?;
-        self.or_routine(value)
+        if !self.has_met(Feedback::CALLED) {
+            return self.or_routine(value);
+        }
+        let is_hole = self.is(value, Types::HOLE);
+        self.alternatives(|this, ends| {
+            this.case(ends, !is_hole, |_| Ok(value))?;
+            let getter = this.helper(&helpers::GETTER, &[receiver, name]);
+            let is_hole = this.is(getter, Types::HOLE);
+            this.case(ends, !is_hole, |this| {
+                this.narrow_types(getter, Types::CLOSURE);
+                this.call_closure(this.accessor_call(getter, receiver, None), None)
+            })?;
+            this.routine()
+        })
     }
 
     fn get_length(&mut self, receiver: NodeId, key: PropertyKey<'gc>) -> Built<NodeId> {

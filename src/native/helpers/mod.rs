@@ -6,7 +6,7 @@ pub mod routines;
 
 use super::graph::{Form, Regions, Types};
 use crate::base::number;
-use crate::heap::{Leaf, MAX_DENSE_LENGTH, PropertyKey, Value, Write};
+use crate::heap::{Leaf, MAX_DENSE_LENGTH, PropertyKey, Read, Value, Write};
 use crate::vm::Machine;
 use crate::vm::handlers::{
     arithmetic, comparison, construct, control, element, iteration, leaf, membership,
@@ -174,8 +174,25 @@ helpers! {
         construct::new_array(&machine.heap, constructor.as_object()?, length)
     };
     SHORT_CUT [ALL, Regions::BYTES.union(Regions::COLLECTIONS)] = |machine, callee, this, first, second, third| {
-        callee.as_object()?.native()?.short_cut?(&machine.heap, this, &[first, second, third])
+        callee.as_object()?.native()?.take_short_cut(&machine.heap, this, &[first, second, third])
     };
+    OPEN_ITERATOR [ALL, Regions::COLLECTIONS] = |machine, iterable| iteration::iterator_of(&machine.heap, iterable);
+    /// Gives a marker once the iterator is done.
+    STEP_ITERATOR [ALL, Regions::COLLECTIONS] = |machine, iterator, next| iteration::step_quickly(&machine.heap, iterator, next);
+    COPY_STATEFUL [ALL, Regions::COLLECTIONS] = |machine, original| Some(machine.heap.copy_stateful(original.as_object()?).into());
+    NOTE_CHANGE [NOTHING, Regions::STORAGE] = |machine, object| {
+        object.as_object()?.note_change(&machine.heap);
+        done(true)
+    };
+    /// The closure that reading a name would call.
+    GETTER [ALL, NOTHING] = |machine, object, key| {
+        let Read::Getter(getter) = object.as_object()?.read(&machine.heap, PropertyKey::exactly(key)?) else { return None };
+        getter.as_object()?.closure().map(|_| getter)
+    };
+    MAP_GET [ALL, NOTHING] = |machine, this, key| leaf::run_known(&machine.heap, Leaf::MapGet, this, &[key]);
+    MAP_HAS [ALL, NOTHING] = |machine, this, key| leaf::run_known(&machine.heap, Leaf::MapHas, this, &[key]);
+    SET_HAS [ALL, NOTHING] = |machine, this, key| leaf::run_known(&machine.heap, Leaf::SetHas, this, &[key]);
+    HAS_OWN [ALL, NOTHING] = |machine, this, key| leaf::run_known(&machine.heap, Leaf::HasOwnProperty, this, &[key]);
     READING_LEAF [ALL, NOTHING] = |machine, this, first, second, which| run_leaf(machine, this, [first, second], which);
     ELEMENT_LEAF [ALL, ELEMENTS] = |machine, this, first, second, which| run_leaf(machine, this, [first, second], which);
     COLLECTION_LEAF [ALL, Regions::COLLECTIONS] = |machine, this, first, second, which| run_leaf(machine, this, [first, second], which);
@@ -204,6 +221,17 @@ pub fn function_of_number(leaf: Leaf) -> Option<&'static Helper> {
         Leaf::MathCos => &COSINE,
         Leaf::MathExp => &EXPONENTIAL,
         Leaf::MathLog => &LOGARITHM,
+        _ => return None,
+    })
+}
+
+/// The helper for a builtin that looks one key up in `this`.
+pub fn lookup_by_key(leaf: Leaf) -> Option<&'static Helper> {
+    Some(match leaf {
+        Leaf::MapGet => &MAP_GET,
+        Leaf::MapHas => &MAP_HAS,
+        Leaf::SetHas => &SET_HAS,
+        Leaf::HasOwnProperty => &HAS_OWN,
         _ => return None,
     })
 }

@@ -23,8 +23,10 @@ pub const COMPARE: Routine = routine!(|frame: Frame<'gc>| into_scratch(
     comparison::compare_fully(frame).map(Value::boolean)
 ));
 
-pub const STEP_ITERATOR: Routine =
-    routine!(|frame: Frame<'gc>| frame.follow(iteration::step::<AnyForm>));
+pub const STEP_ITERATOR: Routine = routine!(|frame: Frame<'gc>| {
+    let is_array = frame.get(frame.operation().first + 1).is_marker();
+    if is_array { frame.follow(iteration::step::<AnyForm>) } else { iteration::step_miss(frame) }
+});
 
 /// Saves a coroutine's frame, and leaves what it is to return in the scratch slot.
 pub const SUSPEND: Routine =

@@ -86,7 +86,7 @@ pub(super) fn regexp(cx: &mut Context, index: ConstantIndex) -> Result<Local> {
         let (pattern, flags) = (cx.new_string(pattern.as_text())?, cx.new_string(flags.as_text())?);
         cx.new_regexp(pattern, flags).map(Local::from)
     })?;
-    Ok(cx.copy_regexp(boilerplate.as_object().expect("the constant makes a regexp")).into())
+    Ok(cx.copy_regexp(object(boilerplate)).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-gettemplateobject>

@@ -10,7 +10,7 @@ use super::{
     Args, Context, Continuation, Core, Escape, Intrinsic, Local, Object, Outcome, Result, State,
     WellKnown, name,
 };
-use crate::heap::{Class, ObjectRef, Position, Read, Shape, Value};
+use crate::heap::{Class, ObjectRef, Position, Premise, Read, Shape, Value};
 use std::cell::Cell;
 
 /// `Promise.prototype.then`, which need not be called where nobody could tell.
@@ -258,15 +258,15 @@ impl Promise {
     /// Whether the species is `Promise` itself, and asking for it would run no script.
     #[inline]
     pub fn has_plain_species(self, cx: &Context) -> bool {
-        let (heap, realm) = (cx.heap(), cx.heap().realm());
-        let constructor = realm.core(heap, Core::Promise);
-        heap.fast_paths
-            && self.0.inside(cx).read_data(heap, heap.static_key(name!("constructor")))
-                == Some(constructor.into())
-            && matches!(
-                constructor.read(heap, heap.symbol_key(WellKnown::Species)),
-                Read::Getter(getter) if getter == realm.intrinsic(heap, &PROMISE_SPECIES).into()
-            )
+        let (heap, realm, promise) = (cx.heap(), cx.heap().realm(), self.0.inside(cx));
+        promise.upholds(heap, realm, Premise::PromiseSpecies, |evidence| {
+            let constructor = realm.core(heap, Core::Promise);
+            evidence.object(promise, heap.static_key(name!("constructor"))) == Some(constructor)
+                && matches!(
+                    evidence.read(constructor, heap.symbol_key(WellKnown::Species)),
+                    Read::Getter(getter) if getter == realm.intrinsic(heap, &PROMISE_SPECIES).into()
+                )
+        })
     }
 
     /// Calls `executor` with functions that resolve and reject the promise.
@@ -375,7 +375,9 @@ impl Context {
         continuation: Continuation,
         kept: [Local; 3],
     ) -> Result<()> {
-        if value.is_object() {
+        if let Some(promise) = value.as_promise(self).filter(|it| it.has_plain_species(self)) {
+            promise.subscribe(self, continuation, kept);
+        } else if value.is_object() {
             let promise = self.promise_resolve(self.core(Core::Promise), value)?;
             Promise(promise).subscribe(self, continuation, kept);
         } else {

@@ -61,7 +61,7 @@ fn call_miss(frame: Frame<'_>) -> Next<'_> {
     call_any(frame)
 }
 
-#[inline]
+#[inline(never)]
 pub fn call_any(frame: Frame<'_>) -> Next<'_> {
     call_window(frame, base::<AnyForm>(&frame), frame.operation().second.get(), Finish::empty())
 }
@@ -201,12 +201,10 @@ fn call_window<'gc>(
         let calls_this = || values[1].as_object().is_some_and(|function| function.is_callable());
         match native.leaf {
             _ if !frame.heap().fast_paths => {}
-            Leaf::None => {
+            Leaf::None | Leaf::Opener => {
                 let arguments =
-                    || [2, 3, 4].map(|slot| values.get(slot).copied().unwrap_or(Value::UNDEFINED));
-                if let Some(result) =
-                    native.short_cut.and_then(|run| run(frame.heap(), values[1], &arguments()))
-                {
+                    [2, 3, 4].map(|slot| values.get(slot).copied().unwrap_or(Value::UNDEFINED));
+                if let Some(result) = native.take_short_cut(frame.heap(), values[1], &arguments) {
                     return done(Some(result));
                 }
             }
@@ -334,7 +332,8 @@ fn get_argument_miss(frame: Frame<'_>) -> Next<'_> {
     let is_past_end = frame.get(operation.second.get()).as_int().is_some_and(|index| index >= 0)
         && !frame.only().is_object();
     operation.note(Feedback::MISSING);
-    if is_past_end && !heap.inherited_elements_flag().get() {
+    let objects = frame.realm().core(heap, crate::heap::Core::ObjectPrototype);
+    if is_past_end && !objects.may_have_elements() {
         return frame.finish(Value::UNDEFINED);
     }
     arguments_object(frame, operation.first);

@@ -153,7 +153,7 @@ pub fn read_quickly<'gc>(
         let (string, index) = (receiver.as_string()?, usize::try_from(case_of(key)?).ok()?);
         return match string.unit_at(heap, index) {
             Some(unit) => Some(heap.unit_string(unit).into()),
-            None => (!heap.inherited_elements_flag().get()).then_some(Value::UNDEFINED),
+            None => heap.has_no_inherited_elements().then_some(Value::UNDEFINED),
         };
     };
     let typed = || object.payload::<TypedArrayData<'_>>()?.get_quickly(key.as_int()? as usize);

@@ -4,6 +4,7 @@
 //! the next index; or, once it is finished, `undefined` twice.
 
 use super::prelude::*;
+use crate::heap::WellKnown;
 use crate::heap::{Core, Coroutine, CoroutineState, KeyIterator, KeyList, Leaf};
 use crate::name;
 
@@ -26,7 +27,7 @@ const fn finished<'gc>() -> (Value<'gc>, Value<'gc>) {
 }
 
 /// `second` is the state's first slot.
-pub fn open(frame: Frame<'_>) -> Next<'_> {
+pub fn open<'gc>(frame: Frame<'gc>) -> Next<'gc> {
     let iterable = frame.only();
     frame.operation().note(Feedback::VISITED);
     if iterable.as_object().is_some_and(|array| array.iterates_plainly(frame.heap(), frame.realm()))
@@ -35,7 +36,40 @@ pub fn open(frame: Frame<'_>) -> Next<'_> {
         set_state(&frame, frame.operation().second.get(), (iterable, Value::marker(0)));
         return frame.next();
     }
-    frame.proceed(frame.perform(&[iterable]))
+    let next = |iterator: Value<'gc>| {
+        iterator.as_object()?.read_data(frame.heap(), frame.heap().static_key(name!("next")))
+    };
+    match iterator_of(frame.heap(), iterable).and_then(|iterator| Some((iterator, next(iterator)?)))
+    {
+        Some(state) => {
+            frame.operation().note(Feedback::BUILTIN);
+            set_state(&frame, frame.operation().second.get(), state);
+            frame.next()
+        }
+        None => frame.proceed(frame.perform(&[iterable])),
+    }
+}
+
+/// An object's iterator, if a short cut makes it.
+#[inline]
+pub fn iterator_of<'gc>(heap: &Heap<'gc>, iterable: Value<'gc>) -> Option<Value<'gc>> {
+    let object = iterable.as_object().filter(|_| heap.fast_paths)?;
+    let method = object.read_data(heap, heap.symbol_key(WellKnown::Iterator))?.as_object()?;
+    // What any other short cut has done could not be done again, if the iterator then would not do.
+    let method = method.native().filter(|method| method.leaf == Leaf::Opener)?;
+    method.take_short_cut(heap, iterable, &[Value::UNDEFINED; 3])
+}
+
+/// The next value or a marker, if a short cut gives it.
+#[inline]
+pub fn step_quickly<'gc>(
+    heap: &Heap<'gc>,
+    iterator: Value<'gc>,
+    next: Value<'gc>,
+) -> Option<Value<'gc>> {
+    let next =
+        next.as_object()?.native().filter(|it| it.leaf == Leaf::Stepper && heap.fast_paths)?;
+    next.take_short_cut(heap, iterator, &[Value::UNDEFINED; 3])
 }
 
 #[inline(always)]
@@ -56,7 +90,8 @@ fn end(frame: &mut Frame<'_>) -> Step {
     frame.jump(frame.operation().second.get())
 }
 
-fn step_miss(frame: Frame<'_>) -> Next<'_> {
+#[inline]
+pub fn step_miss(frame: Frame<'_>) -> Next<'_> {
     let (first_slot, (iterator, next)) = (frame.operation().first, state(&frame));
     let outcome = match (iterator.as_object(), next.as_marker()) {
         (None, _) => return frame.follow(end),
@@ -66,7 +101,9 @@ fn step_miss(frame: Frame<'_>) -> Next<'_> {
         }
         (Some(_), Some(_)) => Some(next),
         (Some(generator), None) if can_resume(frame, generator, next) => step_generator(frame),
-        (Some(_), None) => frame.ask(Task::Step, &[iterator, next]),
+        (Some(_), None) => step_quickly(frame.heap(), iterator, next)
+            .inspect(|_| frame.operation().note(Feedback::BUILTIN))
+            .or_else(|| frame.ask(Task::Step, &[iterator, next])),
     };
     match outcome {
         Some(value) if !value.is_marker() => frame.finish(value),

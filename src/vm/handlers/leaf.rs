@@ -17,7 +17,7 @@ pub fn effect(leaf: Leaf) -> Option<Effect> {
     use Leaf::*;
     match leaf {
         None | FunctionCall | FunctionApply | FunctionHasInstance | Eval | ArrayConstructor
-        | ArrayValues | ArrayIteratorNext | GeneratorNext | TypedArrayLength
+        | ArrayValues | ArrayIteratorNext | GeneratorNext | Opener | Stepper | TypedArrayLength
         | ImitatesUndefined => Option::None,
         ArrayPush | ArrayPop => Some(Effect::ChangesElements),
         MapSet | SetAdd => Some(Effect::ChangesCollection),
@@ -55,8 +55,19 @@ pub fn function_of_number(leaf: Leaf) -> Option<fn(f64) -> f64> {
 }
 
 /// The builtin's result, or none if it has to be called after all.
-#[inline]
+#[inline(never)]
 pub fn run<'gc>(
+    heap: &Heap<'gc>,
+    leaf: Leaf,
+    this: Value<'gc>,
+    arguments: &[Value<'gc>],
+) -> Option<Value<'gc>> {
+    run_known(heap, leaf, this, arguments)
+}
+
+/// [`run`], for a caller that knows the leaf and so has no use for the others' code.
+#[inline(always)]
+pub fn run_known<'gc>(
     heap: &Heap<'gc>,
     leaf: Leaf,
     this: Value<'gc>,
@@ -92,7 +103,7 @@ pub fn run<'gc>(
         },
         (Leaf::HasOwnProperty, &[key]) => {
             let object = this.as_object().filter(|object| object.is_ordinary())?;
-            Value::boolean(object.get_own(heap, PropertyKey::from_primitive(key, heap)?).is_some())
+            Value::boolean(object.has_own(heap, PropertyKey::from_primitive(key, heap)?))
         }
         (Leaf::MapGet | Leaf::MapHas | Leaf::SetHas, &[key]) => {
             let collection = this.as_object()?.payload::<Collection<'gc>>();
