@@ -114,11 +114,29 @@ impl<'a> Text<'a> {
     }
 }
 
+/// Most text that is compared is a short name, for which calling `memcmp` takes longer than this.
+#[inline(always)]
+fn are_equal(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn by_ends<const SIZE: usize>(left: &[u8], right: &[u8]) -> bool {
+        (left.first_chunk::<SIZE>() == right.first_chunk())
+            & (left.last_chunk::<SIZE>() == right.last_chunk())
+    }
+    left.len() == right.len()
+        && match left.len() {
+            0 => true,
+            length @ ..4 => by_ends::<1>(left, right) & (left[length / 2] == right[length / 2]),
+            4..8 => by_ends::<4>(left, right),
+            8..=16 => by_ends::<8>(left, right),
+            _ => left == right,
+        }
+}
+
 impl PartialEq for Text<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Text::Latin1(left), Text::Latin1(right)) => left == right,
+            (Text::Latin1(left), Text::Latin1(right)) => are_equal(left, right),
             (Text::Utf16(left), Text::Utf16(right)) => left == right,
             (Text::Latin1(narrow), Text::Utf16(wide))
             | (Text::Utf16(wide), Text::Latin1(narrow)) => {

@@ -26,8 +26,10 @@ pub const FUNCTIONS: &[Member] = &[
     method("escape", 1, |cx, args| recode(cx, args, uri::escape)),
     method("unescape", 1, |cx, args| recode(cx, args, |text| Ok(uri::unescape(text)))),
     method("eval", 1, eval).leaf(Leaf::Eval),
-    method("isFinite", 1, |cx, args| Ok(args.get(cx, 0).to_number(cx)?.is_finite().into())),
-    method("isNaN", 1, |cx, args| Ok(args.get(cx, 0).to_number(cx)?.is_nan().into())),
+    method("isFinite", 1, |cx, args| Ok(args.get(cx, 0).to_number(cx)?.is_finite().into()))
+        .short_cut(|_, _, [value, ..]| Some(Value::boolean(value.as_number()?.is_finite()))),
+    method("isNaN", 1, |cx, args| Ok(args.get(cx, 0).to_number(cx)?.is_nan().into()))
+        .short_cut(|_, _, [value, ..]| Some(Value::boolean(value.as_number()?.is_nan()))),
 ];
 
 /// An indirect call. The VM recognises a direct one.

@@ -18,9 +18,15 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
     construct,
     Some(&PROTOTYPE),
     &[
-        method("isFinite", 1, |cx, args| is_number_that(cx, args, f64::is_finite)),
-        method("isInteger", 1, |cx, args| is_number_that(cx, args, is_integer)),
-        method("isNaN", 1, |cx, args| is_number_that(cx, args, f64::is_nan)),
+        method("isFinite", 1, |cx, args| is_number_that(cx, args, f64::is_finite)).short_cut(
+            |_, _, [value, ..]| Some(Value::boolean(value.as_number().is_some_and(f64::is_finite))),
+        ),
+        method("isInteger", 1, |cx, args| is_number_that(cx, args, is_integer)).short_cut(
+            |_, _, [value, ..]| Some(Value::boolean(value.as_number().is_some_and(is_integer))),
+        ),
+        method("isNaN", 1, |cx, args| is_number_that(cx, args, f64::is_nan)).short_cut(
+            |_, _, [value, ..]| Some(Value::boolean(value.as_number().is_some_and(f64::is_nan))),
+        ),
         method("isSafeInteger", 1, |cx, args| is_number_that(cx, args, is_safe_integer)),
         intrinsic("parseFloat", &PARSE_FLOAT),
         intrinsic("parseInt", &PARSE_INT),

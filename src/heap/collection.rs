@@ -33,10 +33,16 @@ impl<'gc> Key<'gc> {
         Self(value.to_collection_key())
     }
 
+    #[inline(always)]
     fn has_same_contents(self, other: Self) -> bool {
-        if let (Some(left), Some(right)) = (self.0.as_string(), other.0.as_string()) {
-            return left.flat_text() == right.flat_text();
+        match (self.0.as_string(), other.0.as_string()) {
+            (Some(left), Some(right)) => left.flat_text() == right.flat_text(),
+            _ => self.is_same_bigint(other),
         }
+    }
+
+    #[cold]
+    fn is_same_bigint(self, other: Self) -> bool {
         let bigints = self.0.as_bigint().zip(other.0.as_bigint());
         bigints.is_some_and(|(left, right)| left.number() == right.number())
     }
@@ -54,15 +60,20 @@ impl Eq for Key<'_> {}
 impl Hash for Key<'_> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        if let Some(bigint) = self.0.as_bigint() {
-            std::hint::cold_path();
-            return bigint.number().hash(hasher);
-        }
-        hasher.write_u64(match self.0.as_string() {
-            Some(string) => (string.summary.get() >> StringData::FLAG_BITS).into(),
-            None => self.0.bits(),
+        hasher.write_u64(match (self.0.as_string(), self.0.as_bigint()) {
+            (Some(string), _) => (string.summary.get() >> StringData::FLAG_BITS).into(),
+            (_, Some(bigint)) => digest(bigint.number()),
+            _ => self.0.bits(),
         });
     }
+}
+
+/// Apart from the hashing of other keys, which is then short enough to be laid out in its callers.
+#[cold]
+#[inline(never)]
+fn digest(number: &num_bigint::BigInt) -> u64 {
+    static SEED: std::sync::LazyLock<RandomState> = std::sync::LazyLock::new(RandomState::default);
+    std::hash::BuildHasher::hash_one(&*SEED, number)
 }
 
 impl Value<'_> {

@@ -155,7 +155,7 @@ impl<'gc> ObjectRef<'gc> {
 
 impl<'gc> Heap<'gc> {
     /// An object of a shared shape, with a value for each of its slots.
-    #[inline]
+    #[inline(always)]
     pub fn new_stateful<S: State, const FIELDS: usize, const SLOTS: usize>(
         &self,
         shape: Shape<'gc>,
@@ -178,7 +178,9 @@ impl<'gc> Heap<'gc> {
                 drop: |state| unsafe { state.cast::<S>().drop_in_place() },
             }
         };
-        self.memory.charge(state.owned_bytes());
+        if std::mem::needs_drop::<S>() {
+            self.memory.charge(state.owned_bytes());
+        }
         let payload = Stateful {
             header: StateHeader(layout, PhantomData),
             fields: fields.map(Field::new),

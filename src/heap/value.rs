@@ -352,8 +352,11 @@ macro_rules! pointer_values {
                 let address = self.0.wrapping_sub(Tag::$tag as u64);
                 // SAFETY: only the conversion above writes this tag. Tracing a value traces its
                 // pointer, so it is still live.
-                (address & (NUMBER | TAG) == 0)
-                    .then(|| unsafe { $pointer::from_address(address as usize) })
+                (address & (NUMBER | TAG) == 0).then(|| unsafe {
+                    // Otherwise each use tests for null too, since that stands for `None`.
+                    std::hint::assert_unchecked(address != 0);
+                    $pointer::from_address(address as usize)
+                })
             }
         }
     )*};

@@ -4,7 +4,7 @@ use super::trace::BuiltinCall;
 use super::{Args, Context, Local, NativeFn, Object, Result, ResumeMode, StepFn, Throw, proxy};
 use crate::bytecode::FunctionKind;
 use crate::heap::{Class, Coroutine, CoroutineState, NativeEntry, Realm, Value};
-use crate::vm::{Driver, Routines, Task, Window};
+use crate::vm::{Async, Driver, Routines, Task, Window};
 use std::ptr::NonNull;
 
 pub(super) fn entry(function: NativeFn) -> NativeEntry {
@@ -264,7 +264,17 @@ impl Object {
     }
 }
 
-pub(super) static ROUTINES: Routines = Routines { call_native, invoke, perform, poll_quietly };
+pub(super) static ROUTINES: Routines = Routines {
+    call_native,
+    invoke,
+    perform,
+    poll_quietly,
+    asynchronous: [
+        asynchronous::<{ Async::Start as u8 }>,
+        asynchronous::<{ Async::Await as u8 }>,
+        asynchronous::<{ Async::Resolve as u8 }>,
+    ],
+};
 
 /// # Safety
 /// The VM must pass on the pointer that `enter` lent it, and use no value of the heap afterwards
@@ -301,6 +311,26 @@ unsafe fn perform(driver: Driver, task: Task, operands: &[u64]) -> u64 {
             *input = cx.root(unsafe { Value::from_bits(bits) });
         }
         super::perform::perform(cx, task, &inputs)
+    })
+}
+
+unsafe fn asynchronous<const TASK: u8>(driver: Driver, coroutine: u64, value: u64) -> u64 {
+    // SAFETY: the VM keeps the contract of `Routines`.
+    let cx = unsafe { context(driver) };
+    cx.run_scoped(cx.heap().realm().address(), |cx| {
+        // SAFETY: nothing has collected since the VM passed the values, of which the first is an object.
+        let (coroutine, value) = unsafe {
+            (
+                cx.root(crate::heap::ObjectRef::from_address(coroutine as usize)),
+                cx.root(Value::from_bits(value)),
+            )
+        };
+        match [Async::Start, Async::Await, Async::Resolve][usize::from(TASK)] {
+            Async::Start => cx.start_async(coroutine),
+            Async::Await => cx.await_value(coroutine, value)?,
+            Async::Resolve => return cx.resolve_async(coroutine, value),
+        }
+        Ok(Local::UNDEFINED)
     })
 }
 

@@ -289,9 +289,14 @@ immediates! {
     i32 => Value::int;
     u32 => Value::from;
     f64 => Value::number;
-    i64 => |number: i64| i32::try_from(number).map_or(Value::double(number as f64), Value::int);
-    u64 => |number: u64| i32::try_from(number).map_or(Value::double(number as f64), Value::int);
-    usize => |number: usize| i32::try_from(number).map_or(Value::double(number as f64), Value::int);
+    i64 => |number: i64| i32::try_from(number).map_or_else(|_| large(number as f64), Value::int);
+    u64 => |number: u64| i32::try_from(number).map_or_else(|_| large(number as f64), Value::int);
+    usize => |number: usize| i32::try_from(number).map_or_else(|_| large(number as f64), Value::int);
+}
+
+#[cold]
+fn large<'a>(number: f64) -> Value<'a> {
+    Value::double(number)
 }
 
 impl From<Option<Object>> for Local {

@@ -339,8 +339,10 @@ impl Member {
     /// Gives a method a common case that the VM runs without calling it.
     pub const fn short_cut(mut self, short_cut: ShortCut) -> Self {
         match &mut self.value {
-            MemberValue::Method(body) => body.short_cut = Some(short_cut),
-            _ => panic!("only a method can have a short cut"),
+            MemberValue::Method(body) | MemberValue::Accessor { get: body, .. } => {
+                body.short_cut = Some(short_cut)
+            }
+            _ => panic!("only a method or a getter can have a short cut"),
         }
         self
     }

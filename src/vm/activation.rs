@@ -378,8 +378,27 @@ impl<'gc> Frame<'gc> {
     }
 
     /// Ends a routine by taking the pending exception to its handler, or out to the driver.
+    #[inline(always)]
+    pub fn unwind(self) -> Next<'gc> {
+        // Passing the frame whole would have every routine keep it in memory.
+        // SAFETY: this is a frame's own position.
+        unsafe { Self::unwind_from(self.operation, self.slots, self.machine) }
+    }
+
+    /// # Safety
+    /// As for [`Frame::new`].
     #[cold]
-    pub fn unwind(mut self) -> Next<'gc> {
+    #[inline(never)]
+    unsafe fn unwind_from(
+        operation: *const super::operation::Operation,
+        slots: *mut Value<'gc>,
+        machine: &'gc Machine<'gc>,
+    ) -> Next<'gc> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(operation, slots, machine, Value::UNDEFINED) }.find_handler()
+    }
+
+    fn find_handler(mut self) -> Next<'gc> {
         loop {
             if self.lowered().is_traced && !self.machine.is_stopping.get() {
                 self.ask(Task::TraceException, &[]);

@@ -279,6 +279,7 @@ opcodes! {
         Yield [Read Number ResultAndMore, data Native] = coroutine::suspend;
         Await [Read Number Result, data Native] = coroutine::suspend;
         StartAsync [_ _ _] = coroutine::start_async;
+        ResolveAsync [Read _ Result] = coroutine::resolve_async;
         /// The first part of a `NativeStart`.
         EnterNative [_ _ _; ends] = native::enter;
     }

@@ -358,6 +358,25 @@ impl<'gc> Frame<'gc> {
         }
     }
 
+    /// As `ask`.
+    #[inline(always)]
+    pub fn ask_async(
+        &self,
+        task: super::Async,
+        coroutine: crate::heap::ObjectRef<'gc>,
+        value: Value<'gc>,
+    ) -> Option<Value<'gc>> {
+        self.operation().note(Feedback::CALLED);
+        self.publish(self.end());
+        self.heap().enter_realm(self.realm());
+        let routine = self.machine.routines.asynchronous[task as usize];
+        // SAFETY: the position is published.
+        unsafe {
+            let coroutine = Value::from(coroutine).bits();
+            Value::from_bits(routine(self.machine.driver.get(), coroutine, value.bits())).present()
+        }
+    }
+
     /// Has the runtime do this operation's instruction in full.
     pub fn perform(&self, operands: &[Value<'gc>]) -> Option<Value<'gc>> {
         self.ask(Task::Instruction(self.instruction()), operands)

@@ -46,6 +46,14 @@ pub enum Task {
     NotConstructor,
 }
 
+/// The commonest of an async function's dealings with promises, which have a way of their own to the runtime.
+#[derive(Clone, Copy)]
+pub enum Async {
+    Start,
+    Await,
+    Resolve,
+}
+
 /// When the native tier compiles a function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TierMode {
@@ -91,6 +99,8 @@ pub struct Routines {
     pub invoke: unsafe fn(Driver, Window, u64) -> u64,
     /// Does a task with these operands.
     pub perform: unsafe fn(Driver, Task, &[u64]) -> u64,
+    /// By [`Async`]: does that for a coroutine, with a value.
+    pub asynchronous: [unsafe fn(Driver, u64, u64) -> u64; 3],
     /// Does a poll if that takes no frames and no collection, and says whether it has.
     pub poll_quietly: unsafe fn(Driver) -> bool,
 }

@@ -20,6 +20,6 @@ mod view;
 pub use activation::{call, construct, resume};
 #[cfg(native_tier)]
 pub(crate) use machine::Trampoline;
-pub use machine::{Arena, Driver, Machine, Routines, Task, Tier, TierMode};
+pub use machine::{Arena, Async, Driver, Machine, Routines, Task, Tier, TierMode};
 pub use stack::{MAX_ARGUMENTS, Window};
 pub use view::FrameView;

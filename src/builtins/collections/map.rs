@@ -19,12 +19,15 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method("get", 1, get).leaf(Leaf::MapGet),
     intrinsic("set", &SET_METHOD),
     method("has", 1, table::has::<MAP>).leaf(Leaf::MapHas),
-    method("delete", 1, table::delete::<MAP>),
+    method("delete", 1, table::delete::<MAP>).short_cut(|heap, this, &[key, ..]| {
+        Some(Value::boolean(table::table_of::<MAP>(this)?.remove(heap, key)))
+    }),
     method("clear", 0, table::clear::<MAP>),
     iterator::opener::<MAP, { IterationKind::Entries as u8 }>("entries"),
     method("forEach", 1, table::for_each::<MAP>),
     iterator::opener::<MAP, { IterationKind::Keys as u8 }>("keys"),
-    getter("size", table::size::<MAP>),
+    getter("size", table::size::<MAP>)
+        .short_cut(|_, this, _| Some(Value::int(table::table_of::<MAP>(this)?.len() as i32))),
     iterator::opener::<MAP, { IterationKind::Values as u8 }>("values"),
     method("getOrInsert", 2, get_or_insert),
     method("getOrInsertComputed", 2, get_or_insert_computed),

@@ -13,11 +13,14 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &CONSTRUCTOR),
     method("has", 1, table::has::<SET>).leaf(Leaf::SetHas),
     intrinsic("add", &ADD_METHOD),
-    method("delete", 1, table::delete::<SET>),
+    method("delete", 1, table::delete::<SET>).short_cut(|heap, this, &[key, ..]| {
+        Some(Value::boolean(table::table_of::<SET>(this)?.remove(heap, key)))
+    }),
     method("clear", 0, table::clear::<SET>),
     iterator::opener::<SET, { IterationKind::Entries as u8 }>("entries"),
     method("forEach", 1, table::for_each::<SET>),
-    getter("size", table::size::<SET>),
+    getter("size", table::size::<SET>)
+        .short_cut(|_, this, _| Some(Value::int(table::table_of::<SET>(this)?.len() as i32))),
     iterator::opener::<SET, { IterationKind::Values as u8 }>("values"),
     alias("keys", "values"),
     to_string_tag("Set"),

@@ -1,6 +1,6 @@
 //! What Map and Set have in common.
 
-use crate::heap::{Collection, Cursor, ObjectRef, Value};
+use crate::heap::{Collection, Cursor, Value};
 use crate::runtime::*;
 
 /// The table of an object that is known to be a Map or a Set.
@@ -39,9 +39,7 @@ pub(super) fn create(cx: &Context, prototype: Option<Object>, is_set: bool) -> O
 
 #[inline]
 pub(super) fn this_table<const IS_SET: bool>(cx: &Context, args: Args) -> Result<&Collection<'_>> {
-    let table = args.this_inside(cx).as_object().and_then(ObjectRef::payload::<Collection<'_>>);
-    table
-        .filter(|table| table.is_set == IS_SET)
+    table_of::<IS_SET>(args.this_inside(cx))
         .ok_or_else(|| args.incompatible_receiver(cx, class_name(IS_SET)))
 }
 
@@ -103,4 +101,9 @@ pub(super) fn for_each<const IS_SET: bool>(cx: &mut Context, args: Args) -> Resu
         cx.call_back(callback, this, &[value, key, object.into()]).map(drop)
     })?;
     Ok(Local::UNDEFINED)
+}
+
+#[inline(always)]
+pub(super) fn table_of<const IS_SET: bool>(this: Value<'_>) -> Option<&Collection<'_>> {
+    this.as_object()?.payload::<Collection<'_>>().filter(|table| table.is_set == IS_SET)
 }

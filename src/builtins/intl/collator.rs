@@ -129,7 +129,9 @@ impl Collator {
     fn compare(&self, cx: &Context, left: JsString, right: JsString) -> Result<Local> {
         let (left, right) = (left.text(cx), right.text(cx));
         cx.work((left.len() + right.len()) / UNITS_PER_WORK)?;
-        if let (Text::Latin1(left), Text::Latin1(right)) = (left, right)
+        if left == right {
+            return Ok(0.into());
+        } else if let (Text::Latin1(left), Text::Latin1(right)) = (left, right)
             && let Some(order) = self.plain_order.compare(&self.collator, left, right)
         {
             return Ok((order as i32).into());

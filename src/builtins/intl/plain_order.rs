@@ -39,7 +39,10 @@ impl PlainOrder {
             return None;
         }
         self.holds.get_or_init(|| follows_the_alphabet(collator)).then_some(())?;
-        let mut pairs = left.iter().zip(right);
+        // Names that are sorted often start alike.
+        let words = left.as_chunks::<4>().0.iter().zip(right.as_chunks::<4>().0);
+        let alike = 4 * words.take_while(|(left, right)| left == right && left.is_ascii()).count();
+        let mut pairs = left[alike..].iter().zip(&right[alike..]);
         loop {
             let (left, right) = pairs.find(|&(left, right)| left != right || !left.is_ascii())?;
             let (left, right) = (RANKS[usize::from(*left)]?, RANKS[usize::from(*right)]?);

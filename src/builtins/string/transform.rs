@@ -6,8 +6,8 @@ use crate::base::text::{MAX_LENGTH, Text, TextBuffer};
 use crate::base::unicode::{self, Form};
 #[cfg(feature = "intl")]
 use crate::builtins::intl;
+use crate::heap::{Heap, StringRef, Value};
 use crate::runtime::*;
-use smallvec::SmallVec;
 
 pub(super) const METHODS: &[Member] = &[
     method("concat", 1, concat),
@@ -19,8 +19,12 @@ pub(super) const METHODS: &[Member] = &[
     method("repeat", 1, repeat),
     method("toLocaleLowerCase", 0, to_locale_lower_case),
     method("toLocaleUpperCase", 0, to_locale_upper_case),
-    method("toLowerCase", 0, to_lower_case),
-    method("toUpperCase", 0, to_upper_case),
+    method("toLowerCase", 0, to_lower_case).short_cut(|heap, this, _| {
+        recase_short(heap, this.as_string()?, u8::to_ascii_lowercase).map(Value::from)
+    }),
+    method("toUpperCase", 0, to_upper_case).short_cut(|heap, this, _| {
+        recase_short(heap, this.as_string()?, u8::to_ascii_uppercase).map(Value::from)
+    }),
     method("toWellFormed", 0, to_well_formed),
 ];
 
@@ -140,6 +144,24 @@ fn to_locale_upper_case(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(recase(cx, string, <[u8]>::make_ascii_uppercase, unicode::to_upper)?.into())
 }
 
+/// The short cut for a little ASCII text.
+#[inline(always)]
+fn recase_short<'gc>(
+    heap: &Heap<'gc>,
+    string: StringRef<'gc>,
+    map: impl Fn(&u8) -> u8,
+) -> Option<StringRef<'gc>> {
+    let Text::Latin1(units) = string.flat_text()? else { return None };
+    if units.len() > SHORT_LENGTH || !units.is_ascii() {
+        return None;
+    } else if units.iter().all(|unit| map(unit) == *unit) {
+        return Some(string);
+    }
+    let mut mapped = [0; SHORT_LENGTH];
+    mapped.iter_mut().zip(units).for_each(|(place, unit)| *place = map(unit));
+    Some(heap.new_string(Text::Latin1(&mapped[..units.len()])))
+}
+
 #[inline]
 fn recase(
     cx: &mut Context,
@@ -148,11 +170,6 @@ fn recase(
     map: fn(Text<'_>) -> TextBuffer,
 ) -> Result<JsString> {
     match string.text(cx) {
-        Text::Latin1(units) if units.len() <= SHORT_LENGTH && units.is_ascii() => {
-            let mut mapped = SmallVec::<[u8; SHORT_LENGTH]>::from_slice(units);
-            map_ascii(&mut mapped);
-            if *mapped == *units { Ok(string) } else { cx.new_string(Text::Latin1(&mapped)) }
-        }
         Text::Latin1(units) if units.len() <= MAX_RECASED_AT_ONCE && units.is_ascii() => {
             cx.work(units.len() / UNITS_PER_WORK)?;
             let mut mapped = units.to_vec();

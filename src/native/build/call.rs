@@ -30,6 +30,12 @@ pub enum Expected<'gc> {
     Anything,
 }
 
+/// Whether the VM ever does a call of this leaf without calling the builtin.
+fn forwards_or_runs(leaf: Leaf) -> bool {
+    matches!(leaf, Leaf::FunctionCall | Leaf::FunctionApply)
+        || crate::vm::handlers::leaf::effect(leaf).is_some()
+}
+
 impl<'gc> Builder<'gc, '_> {
     fn expected_callee(&self) -> Expected<'gc> {
         let operation = self.operation();
@@ -46,6 +52,12 @@ impl<'gc> Builder<'gc, '_> {
         let operation = self.operation();
         if !self.has_met(Feedback::VISITED) {
             return self.leave(Reason::Unreached);
+        }
+        let callee = self.first();
+        let builtin = self.object_of(callee).and_then(ObjectRef::native);
+        if builtin.is_some_and(|it| it.short_cut.is_none() && !forwards_or_runs(it.leaf)) {
+            self.call_routine(helpers::routines::CALL_BUILTIN, None);
+            return Ok(self.result_in(operation.target.get()));
         }
         let this = if operation.form.is_flagged() {
             self.undefined()

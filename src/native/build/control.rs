@@ -154,7 +154,7 @@ impl<'gc> Builder<'gc, '_> {
         self.operation().opcode.get().routine().unwrap_or(routines::INTERPRET_ONE)
     }
 
-    fn result_in(&mut self, slot: u32) -> NodeId {
+    pub(super) fn result_in(&mut self, slot: u32) -> NodeId {
         self.put_slot(self.frame().base + slot, Slot::UNKNOWN);
         self.get(slot)
     }

@@ -9,13 +9,15 @@ use crate::native::unit::Unit;
 use crate::vm::activation::{Finish, Record};
 use crate::vm::dispatch::AnyForm;
 use crate::vm::frame::{Frame, Next, Routine, routine};
-use crate::vm::handlers::{comparison, control, coroutine, iteration};
+use crate::vm::handlers::{call, comparison, control, coroutine, iteration};
 use crate::vm::lowered::Lowered;
 use crate::vm::operation::Operation;
 use crate::vm::{Machine, Task, dispatch};
 
 /// Does any one operation, as the interpreter would.
 pub const INTERPRET_ONE: Routine = routine!(|frame: Frame<'gc>| frame.follow(dispatch::step));
+
+pub const CALL_BUILTIN: Routine = routine!(call::call_known_builtin);
 
 /// Leaves the answer of a comparison, before any negation, in the scratch slot.
 pub const COMPARE: Routine = routine!(|frame: Frame<'gc>| into_scratch(

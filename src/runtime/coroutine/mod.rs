@@ -7,8 +7,9 @@ use super::{
     Context, IteratorRecord, Local, Object, Outcome, Promise, Result, ResumeMode, Resumed,
     WellKnown,
 };
-use crate::heap::{Coroutine, Value};
+use crate::heap::{Class, Coroutine, Value};
 
+#[inline(always)]
 fn companion(cx: &Context, coroutine: Object) -> Local {
     cx.root(coroutine.coroutine(cx).companion.get())
 }
@@ -49,7 +50,9 @@ impl Context {
     /// Arranges for a coroutine that is about to suspend to be resumed once `value` has settled.
     #[inline]
     pub fn await_value(&mut self, coroutine: Object, value: Local) -> Result<()> {
-        let is_function = companion(self, coroutine).as_promise(self).is_some();
+        // An async generator has a queue in place of a promise.
+        let is_function =
+            coroutine.coroutine(self).companion.get().as_object_of(Class::Stateful).is_some();
         let continuation = if is_function { wake_function } else { generator::wake };
         self.after(value, continuation, [coroutine.into(), Local::UNDEFINED, Local::UNDEFINED])
     }

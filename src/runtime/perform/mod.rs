@@ -126,12 +126,6 @@ fn execute(cx: &mut Context, instruction: Instruction, inputs: &Inputs) -> Resul
         }
         SuppressError => Ok(cx.suppress_error(first, second)),
 
-        StartAsync => {
-            cx.start_async(object(first));
-            Ok(Local::UNDEFINED)
-        }
-        Await => cx.await_value(object(first), second).map(nothing),
-        ResolveAsync => cx.resolve_async(object(second), first),
         RejectAsync => cx.reject_async(object(second), first),
         Import => {
             let code = cx.machine().current_frame().code;

@@ -24,6 +24,7 @@ pub static PROMISE_SPECIES: Intrinsic =
 pub struct Promise(Object);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(u32)]
 enum Status {
     #[default]
     Pending,
@@ -31,7 +32,9 @@ enum Status {
     Rejected,
 }
 
+/// Laid out so that a new one is written in whole words.
 #[derive(Default)]
+#[repr(C)]
 struct PromiseData {
     /// Most promises get one reaction, which they hold themselves.
     first_reaction: Cell<Option<Continuation>>,
@@ -39,6 +42,7 @@ struct PromiseData {
     is_handled: Cell<bool>,
     /// Whether the host has been told that its rejection has no handler.
     is_reported: Cell<bool>,
+    _padding: u16,
 }
 
 impl State for PromiseData {
@@ -222,6 +226,7 @@ impl Promise {
     }
 
     /// Has `continuation` run as a job, with `kept`, once the promise has settled.
+    #[inline]
     pub fn subscribe(self, cx: &Context, continuation: Continuation, kept: [Local; 3]) {
         let (continuation, kept) = cx.carry_async_context(continuation, kept);
         let (promise, data) = (self.0.inside(cx), self.0.state::<PromiseData>(cx));

@@ -86,6 +86,14 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
     call_any(frame)
 }
 
+/// Does a call whose callee is known to be a builtin with no quicker way.
+#[cfg(native_tier)]
+#[inline(always)]
+pub fn call_known_builtin(frame: Frame<'_>) -> Next<'_> {
+    let base = base::<AnyForm>(&frame);
+    frame.conclude(frame.call_builtin(base, frame.operation().second.get()))
+}
+
 impl<'gc> Frame<'gc> {
     /// Has a `Call` remember which function it has come to, if it is always the same.
     #[inline(always)]

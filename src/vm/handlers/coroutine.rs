@@ -7,10 +7,12 @@ use super::prelude::*;
 use crate::bytecode::{FunctionFlags, ResumeMode};
 use crate::heap::{Core, CoroutineState};
 use crate::name;
-use crate::vm::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT};
+use crate::vm::Async;
+use crate::vm::frame::CALLEE_SLOT;
 
+#[inline(always)]
 fn coroutine_slot(frame: Frame<'_>) -> u32 {
-    FIRST_LOCAL_SLOT + frame.code().function.local_count
+    frame.lowered().hidden_slot()
 }
 
 fn coroutine(frame: Frame<'_>) -> ObjectRef<'_> {
@@ -37,10 +39,7 @@ pub fn save(frame: Frame<'_>) -> Option<Value<'_>> {
         }
         Opcode::Yield => (CoroutineState::Yielded, frame.only()),
         _ => {
-            frame.ask(
-                Task::Instruction(Instruction::Await),
-                &[coroutine(frame).into(), frame.only()],
-            )?;
+            frame.ask_async(Async::Await, coroutine(frame), frame.only())?;
             (CoroutineState::Awaiting, coroutine(frame).coroutine().companion.get())
         }
     };
@@ -76,14 +75,12 @@ pub fn wake<'gc>(
 fn start_generator(frame: Frame<'_>) -> Value<'_> {
     let heap = frame.heap();
     let is_async = frame.code().function.flags.contains(FunctionFlags::ASYNC);
-    let own = frame
-        .get(CALLEE_SLOT)
-        .as_object()
-        .and_then(|callee| callee.get_own(heap, heap.static_key(name!("prototype"))));
+    // A generator function's own `prototype` can be neither deleted nor made a getter.
+    let callee = frame.get(CALLEE_SLOT).as_object();
+    let own = callee.and_then(|callee| callee.read_data(heap, heap.static_key(name!("prototype"))));
     let fallback = if is_async { Core::AsyncGeneratorPrototype } else { Core::GeneratorPrototype };
-    let prototype = own
-        .and_then(|own| own.value.as_object())
-        .unwrap_or_else(|| frame.realm().core(heap, fallback));
+    let prototype =
+        own.and_then(Value::as_object).unwrap_or_else(|| frame.realm().core(heap, fallback));
     let generator = heap.new_coroutine(Some(prototype), is_async).into();
     frame.set(coroutine_slot(frame), generator);
     generator
@@ -104,7 +101,11 @@ fn throw_received(frame: Frame<'_>) -> Next<'_> {
 }
 
 pub fn start_async(frame: Frame<'_>) -> Next<'_> {
-    let coroutine = frame.heap().new_coroutine(None, true).into();
-    frame.set(coroutine_slot(frame), coroutine);
-    frame.proceed(frame.ask(Task::Instruction(Instruction::StartAsync), &[coroutine]))
+    let coroutine = frame.heap().new_coroutine(None, true);
+    frame.set(coroutine_slot(frame), coroutine.into());
+    frame.proceed(frame.ask_async(Async::Start, coroutine, Value::UNDEFINED))
+}
+
+pub fn resolve_async(frame: Frame<'_>) -> Next<'_> {
+    frame.conclude(frame.ask_async(Async::Resolve, coroutine(frame), frame.only()))
 }

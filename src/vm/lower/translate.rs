@@ -565,7 +565,11 @@ impl<'gc> Lowerer<'gc, '_> {
                     on_return,
                 );
             }
-            ResolveAsync | RejectAsync => {
+            ResolveAsync => {
+                let operation = self.unary(Opcode::ResolveAsync, 0);
+                self.produce(operation);
+            }
+            RejectAsync => {
                 self.stack.push(coroutine);
                 self.perform(2, 1);
             }
