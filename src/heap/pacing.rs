@@ -7,13 +7,13 @@ const MIB: usize = 1 << 20;
 pub(super) const FIRST_NURSERY: usize = MIB / 4;
 /// A nursery of this size stays in the processor's cache. It grows further only to let more die.
 const CACHED_NURSERY: usize = MIB / 2;
-const MAX_NURSERY: usize = 16 * MIB;
+const MAX_NURSERY: usize = 12 * MIB;
 /// The nursery shrinks if more than this survives, since that is what a pause is made of.
 const MAX_PROMOTED: usize = 4 * MIB;
 /// The same during a cycle, when the pause has a slice in it too.
 const MAX_PROMOTED_IN_CYCLE: usize = MIB;
 /// Between two cycles the old generation may grow by half, and by this much more, as effort has it.
-const GROWTH: std::ops::RangeInclusive<usize> = MIB..=40 * MIB;
+const GROWTH: std::ops::RangeInclusive<usize> = MIB..=20 * MIB;
 /// An old generation of no more things and bytes than these is collected in one pause.
 const SMALL_HEAP: (usize, usize) = (120_000, 32 * MIB);
 /// A slice marks or sweeps one thing for each so many bytes that the old generation has gained.

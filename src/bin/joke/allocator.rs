@@ -87,12 +87,8 @@ pub fn use_huge_pages() {
         const LENGTH: usize = 512 << 20;
         static ONCE: std::sync::Once = std::sync::Once::new();
         ONCE.call_once(|| {
-            // SAFETY: the block is freed once and never read.
-            let start = unsafe {
-                let block = mimalloc::mi_malloc(1);
-                mimalloc::mi_free(block);
-                block.addr().next_multiple_of(HUGE_PAGE)
-            };
+            let block = std::hint::black_box(Box::new(0u8));
+            let start = std::ptr::from_ref(&*block).addr().next_multiple_of(HUGE_PAGE);
             let unused: c_ulong = 0;
             // SAFETY: both calls only choose the size of pages. Neither changes what any memory holds,
             // even if the range is not all mimalloc's.

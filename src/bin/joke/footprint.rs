@@ -13,9 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 const LEAST_ALLOWANCE: usize = 24 << 20;
 const SHORTEST_INTERVAL: usize = 256 << 10;
 /// Each thread has its own count, so together they may be this much late for each.
-const LONGEST_INTERVAL: usize = 8 << 20;
-/// Past this, what huge pages waste is little beside the time that they save.
-const LARGE_PROCESS: usize = 24 << 20;
+const LONGEST_INTERVAL: usize = 32 << 20;
 
 /// Past this, scripts are asked to make room or stop.
 static CEILING: AtomicUsize = AtomicUsize::new(usize::MAX);
@@ -45,9 +43,6 @@ fn look(coming: usize) {
     let (ceiling, held) = (CEILING.load(Ordering::Relaxed), held().unwrap_or(0));
     let room = ceiling.saturating_sub(held.saturating_add(coming));
     CREDIT.set((room / 4).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL) as isize);
-    if held > LARGE_PROCESS && ceiling > 16 * LARGE_PROCESS {
-        allocator::use_huge_pages();
-    }
     if held > ceiling.saturating_add(ceiling / 2) {
         // The script is in a step that nothing interrupts.
         allocator::give_up("joke: the script passed its memory limit\n");

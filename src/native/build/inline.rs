@@ -10,7 +10,7 @@ use crate::vm::frame::FIRST_LOCAL_SLOT;
 use crate::vm::lowered::Lowered;
 
 /// How many operations may be inlined in all.
-pub const BUDGET: usize = 900;
+pub const BUDGET: usize = 600;
 const MAX_OPERATIONS: usize = 200;
 /// The cost of calling a function is soon lost among the rounds of a loop in it.
 const MAX_WITH_LOOPS: usize = 50;
@@ -38,7 +38,7 @@ impl<'gc> Builder<'gc, '_> {
             && !code.function.can_suspend();
         is_possible.then_some(())?;
         if size <= TINY
-            && self.graph.nodes.len() < 12 * BUDGET
+            && self.graph.nodes.len() < 18 * BUDGET
             && (self.effort == Effort::Thorough || self.frames.len() <= 2)
         {
             return Some(lowered);
