@@ -5,5 +5,5 @@ triple=aarch64-apple-darwin
 step "AArch64 macOS: types and lints"
 use_rust rust-std-$triple
 # Nothing is linked, so the dependencies' C and assembly, which need Apple's headers, are not compiled.
-export CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true
+export CC_aarch64_apple_darwin=true CXX_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true
 cargo clippy --locked --profile cross --target $triple --lib --bins -- -D warnings

@@ -82,7 +82,7 @@ fn change_umask(cx: &mut Context, args: Args) -> Result<Local> {
     if wanted.is_none() {
         umask(old);
     }
-    Ok(i32::try_from(old.bits()).unwrap_or_default().into())
+    Ok(f64::from(old.bits()).into())
 }
 
 /// `(ofThread)`: in the order of the properties of `process.resourceUsage()`.
