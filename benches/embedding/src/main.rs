@@ -10,8 +10,9 @@ mod modules;
 #[cfg(feature = "quickjs")]
 mod quickjs;
 
+use cpu_time::ThreadTime;
 use data::Order;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const EXPRESSION: &str = "price * 2 + 1";
 /// What every engine runs first. `add` is a Rust function.
@@ -51,10 +52,10 @@ const JOBS: [&str; 7] = [
     "serde, 10,000 records",
 ];
 
-/// Nanoseconds for one round: the best of several samples, since noise only ever adds.
+/// Nanoseconds of CPU time for one round: the best of several samples, since noise only ever adds.
 fn time(mut job: impl FnMut(u32)) -> f64 {
     let mut sample = |rounds| {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         job(rounds);
         start.elapsed()
     };
