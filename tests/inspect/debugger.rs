@@ -112,6 +112,13 @@ fn catching_all_pauses_once_for_each_throw() {
 }
 
 #[test]
+fn catching_the_caught_passes_over_the_rest() {
+    let program = "debugger;\nconst f = () => { throw 1 };\ntry { f() } catch {}\nthrow 2";
+    let run = debug(&[("caught.js", program)], &[".catch caught", ".c", ".c"]);
+    assert_eq!((lines(&run), run.status), (vec![1, 2], Some(1)));
+}
+
+#[test]
 fn a_breakpoint_waits_for_its_file_and_types_move_no_line() {
     let part =
         "interface A {\n  n: number;\n}\nexport const f = (a: A): number => {\n  return a.n;\n};";

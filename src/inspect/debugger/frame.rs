@@ -1,6 +1,6 @@
 //! A paused frame. It holds the frame's cells, so it can be read and assigned even after the call ends.
 
-use crate::bytecode::{CaptureSource, DebugScope, Function, LocalIndex, Source};
+use crate::bytecode::{CaptureSource, DebugScope, Function, HandlerKind, LocalIndex, Source};
 use crate::compiler::typescript::to_javascript_if_typed;
 use crate::compiler::{self, Detail, SyntaxError, VisibleScope};
 use crate::heap::{Code, Persistent, Value};
@@ -42,6 +42,12 @@ impl Frame {
     pub fn position(&self) -> u32 {
         let stop = self.function.debug.as_ref().and_then(|debug| debug.stop_at(self.offset));
         stop.map_or_else(|| self.function.locations.at(self.offset).point, |stop| stop.position)
+    }
+
+    /// Whether a `catch` clause covers where the frame is.
+    pub(super) fn is_in_try(&self) -> bool {
+        let mut handlers = self.function.handlers.iter();
+        handlers.any(|it| it.kind == HandlerKind::Catch && it.range.contains(&self.offset))
     }
 
     fn scope(&self) -> &DebugScope {

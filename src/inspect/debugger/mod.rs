@@ -33,13 +33,15 @@ const MOST_FRAMES: usize = 200;
 const THROWS_KEPT: usize = 16;
 
 /// Which exceptions pause a program.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Catching {
     /// None.
     #[default]
     None,
     /// One that has ended the program. The pause shows the frames that it was thrown in.
     Uncaught,
+    /// One that a `catch` clause is waiting for, as it is thrown.
+    Caught,
     /// Each, as it is thrown.
     All,
 }
@@ -302,7 +304,12 @@ impl Debugger {
             throws.truncate(THROWS_KEPT - 1);
             throws.push_front((cx.persist(exception), frames.clone()));
         }
-        if self.catching.get() == Catching::All {
+        let is_wanted = match self.catching.get() {
+            Catching::None | Catching::Uncaught => false,
+            Catching::Caught => frames.iter().any(Frame::is_in_try),
+            Catching::All => true,
+        };
+        if is_wanted {
             let reason = Reason::Exception { value: cx.persist(exception), is_uncaught: false };
             self.pause(cx, Pause { reason, frames, instruction: None })?;
             // What the front end ran may have thrown and caught others.

@@ -106,8 +106,9 @@ impl Request<'_> {
             "setPauseOnExceptions" => debugger.catching.set(match self.text("state")? {
                 "none" => Catching::None,
                 "uncaught" => Catching::Uncaught,
+                "caught" => Catching::Caught,
                 "all" => Catching::All,
-                _ => return Err("state must be none, uncaught or all".into()),
+                _ => return Err("state must be none, caught, uncaught or all".into()),
             }),
             "setBlackboxPatterns" => self.skip_scripts()?,
             "setAsyncCallStackDepth" if self.parameters["maxDepth"] == 0 => {}

@@ -29,7 +29,7 @@ const COMMANDS: [(&str, &str, &str, &str); 15] = [
     (".frame", ".f", "NUMBER", "Choose one of those calls"),
     (".break", ".b", "[[FILE:]LINE [if CONDITION]]", "Set a breakpoint, or list them"),
     (".clear", "", "NUMBER", "Remove a breakpoint"),
-    (".catch", "", "all|uncaught|none", "Choose which exceptions pause"),
+    (".catch", "", "all|caught|uncaught|none", "Choose which exceptions pause"),
     (".exit", "", "", "End the program"),
     (".help", "", "", "Show this"),
 ];
@@ -237,6 +237,7 @@ impl Session<'_> {
                 self.terminal.breakpoints.borrow_mut().remove(&number.ok_or_else(misuse)?);
             }
             (".catch", "all") => self.debugger.set_catching(Catching::All),
+            (".catch", "caught") => self.debugger.set_catching(Catching::Caught),
             (".catch", "uncaught") => self.debugger.set_catching(Catching::Uncaught),
             (".catch", "none") => self.debugger.set_catching(Catching::None),
             (".help", _) => {
