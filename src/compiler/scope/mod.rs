@@ -10,6 +10,7 @@ mod names;
 mod outer;
 mod resolve;
 pub mod shape;
+mod statement;
 mod walk;
 
 pub use deferred::{Captured, Deferred, atom_of};

@@ -3,6 +3,7 @@
 mod debugger;
 #[cfg(feature = "inspector")]
 mod inspector;
+mod pause;
 
 use super::{Context, Result, Value};
 use crate::inspect::{dumps, explain, layout, lowered, profile, statistics, trace};
@@ -13,9 +14,10 @@ pub use crate::inspect::{
     dumps::Dumps, explain::Recording, profile::Profile, statistics::Statistics,
 };
 pub use crate::runtime::MemoryPressure;
-pub use debugger::{Debugger, Frame, Pause, PauseHandle, PauseReason, Variable};
+pub use debugger::{Debugger, PauseHandle};
 #[cfg(feature = "inspector")]
 pub use inspector::Inspector;
+pub use pause::{Frame, Pause, PauseReason, Variable};
 
 /// The ways to see inside a context, from [`Context::tools`]. None of them costs anything
 /// until it is used. The guide is `docs/inspecting.md`.
