@@ -97,11 +97,12 @@ impl<T: 'static> Class<T> {
     ///
     /// struct Till(u32);
     ///
+    /// async fn add(this: Instance<Till>, price: u32) -> joke::Result<u32> {
+    ///     Ok(this.borrow()?.0 + price)
+    /// }
+    ///
     /// let mut cx = joke::Context::new();
-    /// cx.define_class(Class::<Till>::new("Till").constructor(|| Till(40)).async_method(
-    ///     "add",
-    ///     async |this: Instance<Till>, price: u32| joke::Result::Ok(this.borrow()?.0 + price),
-    /// ))?;
+    /// cx.define_class(Class::<Till>::new("Till").constructor(|| Till(40)).async_method("add", add))?;
     /// assert_eq!(cx.eval::<Promise>("new Till().add(2)")?.wait::<u32>(&mut cx)?, 42);
     /// # Ok::<(), joke::Error>(())
     /// ```

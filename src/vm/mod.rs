@@ -9,6 +9,7 @@ pub(crate) mod cache;
 pub(crate) mod dispatch;
 pub(crate) mod fields;
 pub(crate) mod frame;
+#[cfg_attr(not(native_tier), allow(dead_code, reason = "some serve only machine code"))]
 pub(crate) mod handlers;
 mod lower;
 pub(crate) mod lowered;
