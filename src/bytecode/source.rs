@@ -24,6 +24,8 @@ pub struct Source {
     /// Whether this is the host's own JavaScript, which sees the original builtins and has no
     /// frames in stack traces.
     pub is_host: bool,
+    /// For the host's JavaScript: whether any builtin has a method of this name, for a script to replace.
+    pub is_builtin_method: fn(&str) -> bool,
     /// Only for code that `eval` or `Function` made.
     pub origin: Option<EvalOrigin>,
     /// What stack traces add to each line's number, and to the columns of the first line.
@@ -78,6 +80,7 @@ impl Source {
             name: name.into(),
             text: text.into(),
             is_host: false,
+            is_builtin_method: |_| false,
             origin: None,
             shift: [0; 2],
             import_refusal: None,

@@ -5,7 +5,7 @@ use super::{Stream, errors, inspect, output, process, reactor};
 use crate::builtins::collections::finalization;
 use crate::heap::Persistent;
 use crate::runtime::*;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::time::{Duration, Instant};
 
 const UNSETTLED_AWAIT_STATUS: i32 = 13;
@@ -20,6 +20,12 @@ struct EventLoop {
     rejections: OnceCell<Persistent>,
     /// The entry module, while it waits on a top-level `await`.
     unfinished_module: RefCell<Option<String>>,
+    idle_time: Cell<Duration>,
+}
+
+/// How long the loop has slept in all.
+pub(super) fn idle_time(cx: &Context) -> Duration {
+    cx.extension::<EventLoop>().idle_time.get()
 }
 
 fn queue(cx: &Context, root: &OnceCell<Persistent>) -> List {
@@ -138,7 +144,7 @@ fn run_turn(cx: &mut Context) -> Result<Progress> {
     if !queue(cx, &cx.extension::<EventLoop>().ticks).is_empty(cx) {
         return Ok(Progress::Waiting(Some(Instant::now())));
     }
-    let is_held = timers::any_referenced(cx) || reactor::any_referenced(cx);
+    let is_held = timers::any_referenced(cx) || reactor::count_referenced(cx) > 0;
     Ok(match tasks {
         Progress::Done if !is_held => Progress::Done,
         _ if reactor::has_replies(cx) => Progress::Waiting(Some(Instant::now())),
@@ -209,7 +215,9 @@ fn sleep(cx: &Context, until: Option<Instant>) -> Result<()> {
     let wake = until.into_iter().chain(cx.deadline()).min();
     let wait = wake.map_or(LONGEST_SLEEP, |time| time.saturating_duration_since(Instant::now()));
     if !wait.is_zero() {
+        let start = Instant::now();
         std::thread::park_timeout(wait.min(LONGEST_SLEEP));
+        cx.extension::<EventLoop>().idle_time.update(|time| time + start.elapsed());
     }
     cx.check_limits()
 }

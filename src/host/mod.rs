@@ -7,6 +7,7 @@ mod compression;
 mod console;
 mod embedded;
 mod emitter;
+mod engine;
 mod entry;
 mod errors;
 mod event_loop;

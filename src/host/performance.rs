@@ -23,6 +23,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     lazy_export!("getEntriesByName", "perf_hooks/timeline.js"),
     lazy_export!("getEntriesByType", "perf_hooks/timeline.js"),
     lazy_export!("timerify", "perf_hooks/timeline.js"),
+    lazy_export!("eventLoopUtilization", "perf_hooks/utilization.js"),
     method("toJSON", 0, |cx, _| {
         let origin = milliseconds_since_1970(start(cx).date);
         Ok(new_record(cx, &[("timeOrigin", origin.into())]).into())
@@ -41,6 +42,7 @@ pub const CLASSES: [Member; 5] = [
 pub static MODULE: Intrinsic = Intrinsic::object(&enumerable([
     intrinsic("performance", &PERFORMANCE),
     lazy_export!("timerify", "perf_hooks/timeline.js"),
+    lazy_export!("eventLoopUtilization", "perf_hooks/utilization.js"),
     lazy_export!("createHistogram", "perf_hooks/histogram.js"),
     lazy_export!("monitorEventLoopDelay", "perf_hooks/histogram.js"),
 ]))

@@ -4,12 +4,13 @@ use super::{Installed, Piece, embedded, event_loop, node, process};
 use crate::runtime::*;
 
 /// How the flags start that `js/process/flags.js` must act on before the script does anything.
-const EARLY_FLAGS: [&str; 5] = ["-r", "--require", "--import", "--env-file", "--unhandled-rej"];
+const EARLY_FLAGS: &str = "-r --require --import --env-file --unhandled-rej -C --conditions \
+    --preserve-symlinks --expose --stack-trace --title --loader --experimental-loader";
 
 fn is_needed(cx: &Context) -> bool {
     let installed = cx.extension::<Installed>();
     let options = installed.0.borrow();
-    let is_early = |flag: &String| EARLY_FLAGS.iter().any(|start| flag.starts_with(start));
+    let is_early = |flag: &String| EARLY_FLAGS.split(' ').any(|start| flag.starts_with(start));
     let is_set = |name| options.owns_process && std::env::var_os(name).is_some();
     // A parent's channel must be taken over even by a child that never names `process`.
     options.process

@@ -1,10 +1,11 @@
 //! `joke:realms`: compiling scripts and running them in other realms, for `node:vm`.
 
 use super::web::interface::to_text;
-use super::{errors, report};
+use super::{cache, errors, report};
 use crate::bytecode::{Function, Source};
-use crate::compiler;
+use crate::compiler::{self, saved::Unit};
 use crate::runtime::*;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -45,23 +46,40 @@ fn script(cx: &Context, args: Args) -> Result<Arc<Function>> {
     Ok(script.ok_or_else(|| cx.type_error("Illegal invocation"))?.state::<Script>(cx).0.clone())
 }
 
-/// `(text, name, lineOffset, columnOffset, refusal)`: given a refusal, `import()` fails with that code.
+/// `(text, name, lineOffset, columnOffset, refusal, check)`: given a refusal, `import()` fails with that
+/// code. Any `check` is called for a text that is new, and may throw.
 fn compile(cx: &mut Context, args: Args) -> Result<Local> {
     let (text, name) = (args.get(cx, 0).to_string(cx)?, to_text(cx, args.get(cx, 1))?);
     cx.reserve(text.length(cx))?;
-    let mut source = Source::from_text(name, text.text(cx));
-    source.shift = [args.get(cx, 2).to_int32(cx)?, args.get(cx, 3).to_int32(cx)?];
-    source.import_refusal = args.get(cx, 4).as_string().map(|code| code.to_utf8(cx));
+    let shift = [args.get(cx, 2).to_int32(cx)?, args.get(cx, 3).to_int32(cx)?];
+    let new_source = |cx: &Context| {
+        let mut source = Source::from_text(&name, text.text(cx));
+        source.shift = shift;
+        source.import_refusal = args.get(cx, 4).as_string().map(|code| code.to_utf8(cx));
+        source
+    };
+    let source = new_source(cx);
     cx.reserve_for_compiling(&source.text)?;
-    let source = Arc::new(source);
     cx.ensure_can_compile_strings()?;
-    match compiler::compile_script(source.clone()) {
-        Ok(function) => Ok(cx.new_stateful(None, Script(function), []).into()),
-        Err(error) => {
-            let thrown = cx.throw_syntax_error(&source, error);
-            show_place(cx, thrown)
-        }
-    }
+    // Test runners load their files this way. Other texts are seldom seen twice.
+    let file = Some(Path::new(&source.name)).filter(|file| file.is_absolute());
+    let place = file.and_then(|file| cache::place_of(file, &source.text, b"vm"));
+    let found = place.map(|place| place.find(source.text.clone(), |_, _| new_source(cx)));
+    let function = match found {
+        Some(Ok(Unit::Function(function))) => function,
+        _ => compile_afresh(cx, source.into(), args.get(cx, 5))?,
+    };
+    place.inspect(|place| place.record(Unit::Function(function.clone()), false));
+    Ok(cx.new_stateful(None, Script(function), []).into())
+}
+
+fn compile_afresh(cx: &mut Context, source: Arc<Source>, check: Local) -> Result<Arc<Function>> {
+    let function = compiler::compile_script(source.clone()).or_else(|error| {
+        let thrown = cx.throw_syntax_error(&source, error);
+        show_place(cx, thrown)
+    })?;
+    check.defined().map(|check| cx.call(check, Local::UNDEFINED, &[])).transpose()?;
+    Ok(function)
 }
 
 /// `(script, realm, timeout, displayErrors)`
@@ -87,7 +105,7 @@ fn run(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// Throws an error on, with the line that it came from at the head of its stack.
-fn show_place(cx: &mut Context, thrown: Throw) -> Result<Local> {
+fn show_place<T>(cx: &mut Context, thrown: Throw) -> Result<T> {
     let exception = cx.catch(thrown)?;
     if let Some(error) = exception.as_stateful::<ErrorData>(cx)
         && let Some(place) = report::line_of(cx, exception)

@@ -15,7 +15,7 @@ pub fn report(cx: &mut Context, exception: Local, colours: bool) -> String {
         cx.take_exception(thrown);
         cx.describe(exception)
     });
-    let is_error = exception.as_stateful::<ErrorData>(cx).is_some();
+    let is_error = exception.as_object().is_some_and(|object| inspect::is_error(cx, object));
     let description = if is_error { description } else { format!("Uncaught {description}") };
     match place {
         Some(place) => format!("{place}\n\n{description}"),
@@ -41,7 +41,7 @@ fn place(cx: &Context, exception: Local, colours: bool) -> Option<String> {
         // No stack follows to give the column.
         let (code, offset) = cx.machine().where_thrown(exception.inside(cx))?;
         let (source, point) = (&code.function.source, code.function.locations.at(offset).point);
-        return Some(place_with_column(source, point..point, colours));
+        return (!source.is_host).then(|| place_with_column(source, point..point, colours));
     };
     let frame = error.state::<ErrorData>(cx).frames.borrow().first()?.clone();
     let (source, point) = (&frame.function.source, frame.location().point);

@@ -1,5 +1,6 @@
 //! `setTimeout`, `setInterval` and `setImmediate`, and the objects that they return.
 
+use super::web::interface::illegal_constructor;
 use super::{embedded, errors, event_loop, performance};
 use crate::heap::{Heap, ObjectRef, Persistent, Realm, Value};
 use crate::runtime::*;
@@ -116,6 +117,8 @@ struct Schedule {
     timeouts: RefCell<BTreeMap<Turn, u64>>,
     immediates: RefCell<BTreeMap<Turn, u64>>,
     referenced_count: Cell<usize>,
+    /// The id of the referenced timeout whose callback is running, until it is cleared.
+    firing: Cell<Option<u64>>,
 }
 
 impl Schedule {
@@ -143,6 +146,7 @@ impl Schedule {
     }
 
     fn remove(&self, timer: &Timer) {
+        self.firing.update(|id| id.filter(|&id| id != timer.id));
         if let Some(turn) = timer.turn.take() {
             self.queue(timer.kind).borrow_mut().remove(&turn);
             self.scheduled.borrow_mut().remove(&timer.id);
@@ -236,10 +240,6 @@ fn set_referenced(cx: &mut Context, args: Args, is_referenced: bool) -> Result<L
     Ok(args.this(cx))
 }
 
-fn illegal_constructor(cx: &mut Context, _: Args) -> Result<Local> {
-    Err(errors::coded(cx, ErrorKind::TypeError, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor"))
-}
-
 pub fn queue_microtask(cx: &mut Context, args: Args) -> Result<Local> {
     let callback = errors::require_function(cx, "callback", args.get(cx, 0))?;
     cx.enqueue_call(callback, &[]);
@@ -261,9 +261,13 @@ pub(super) fn run_due(cx: &mut Context, kind: Kind) -> Result<()> {
 
 fn fire(cx: &mut Context, schedule: &Schedule, timer: Object) -> Result<()> {
     let started = now(cx);
-    schedule.remove(timer.state(cx));
+    let state = timer.state::<Timer>(cx);
+    schedule.remove(state);
+    let is_counted = state.kind != Kind::Immediate && state.is_referenced.get();
+    schedule.firing.set(is_counted.then_some(state.id));
     let arguments = List::from_stored(timer.field(cx, Timer::ARGUMENTS)).to_vec(cx);
     let called = cx.call(timer.field(cx, Timer::CALLBACK), timer, &arguments);
+    schedule.firing.set(None);
     let repeats = timer.state::<Timer>(cx).kind == Kind::Interval;
     // An interval that was stopped, as by Ctrl-C, would only hang again.
     if repeats && timer.field(cx, Timer::CALLBACK).is_object() && cx.stopped().is_none() {
@@ -275,6 +279,17 @@ fn fire(cx: &mut Context, schedule: &Schedule, timer: Object) -> Result<()> {
 /// Whether any timer keeps the event loop going.
 pub(super) fn any_referenced(cx: &Context) -> bool {
     cx.extension::<Schedule>().referenced_count.get() > 0
+}
+
+/// How many timeouts and how many immediates do.
+pub(super) fn count_referenced(cx: &Context) -> [usize; 2] {
+    let schedule = cx.extension::<Schedule>();
+    let is_referenced = |id: &&u64| {
+        schedule.find(cx, **id).is_some_and(|timer| timer.state::<Timer>(cx).is_referenced.get())
+    };
+    let immediates = schedule.immediates.borrow().values().filter(is_referenced).count();
+    let timeouts = schedule.referenced_count.get() - immediates;
+    [timeouts + usize::from(schedule.firing.get().is_some()), immediates]
 }
 
 pub(super) fn next_due(cx: &Context) -> Option<Instant> {

@@ -136,6 +136,11 @@ impl Intrinsic {
         self
     }
 
+    pub fn has_member(&self, name: &str) -> bool {
+        let mut members = self.members.iter().chain(self.more_members.iter().copied().flatten());
+        members.any(|member| matches!(member.key, MemberKey::Name(known) if known == name))
+    }
+
     /// Adds the members that other files list.
     pub const fn with(mut self, tables: &'static [&'static [Member]]) -> Self {
         self.more_members = tables;

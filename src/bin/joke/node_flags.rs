@@ -3,6 +3,17 @@
 
 use clap::{Args, ValueEnum};
 
+const ALWAYS_ON: [&str; 8] = [
+    "experimental-detect-module",
+    "experimental-import-meta-resolve",
+    "experimental-json-modules",
+    "experimental-modules",
+    "experimental-require-module",
+    "experimental-top-level-await",
+    "experimental-transform-types",
+    "experimental-worker",
+];
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "As in Node")]
 pub struct NodeFlags {
@@ -13,6 +24,41 @@ pub struct NodeFlags {
     /// Import a module first
     #[arg(long, value_name = "MODULE", conflicts_with = "sandbox")]
     import: Vec<String>,
+
+    /// Register a module's hooks first, as module.register does
+    #[arg(long, value_name = "MODULE", alias = "experimental-loader", conflicts_with = "sandbox")]
+    loader: Vec<String>,
+
+    /// Add a condition for the exports and imports of packages
+    #[arg(short = 'C', long, value_name = "NAME", conflicts_with = "sandbox")]
+    conditions: Vec<String>,
+
+    /// Know each file but the entry by the path that led to it, with no link followed
+    #[arg(long, conflicts_with = "sandbox")]
+    preserve_symlinks: bool,
+
+    /// The same, for the entry
+    #[arg(long, conflicts_with = "sandbox")]
+    preserve_symlinks_main: bool,
+
+    /// Give the program a function gc, which collects garbage
+    #[arg(long, alias = "expose_gc", conflicts_with = "sandbox")]
+    expose_gc: bool,
+
+    /// Set Error.stackTraceLimit
+    #[arg(long, value_name = "FRAMES", conflicts_with = "sandbox")]
+    stack_trace_limit: Option<u32>,
+
+    #[arg(long, hide = true, conflicts_with = "sandbox")]
+    title: Option<String>,
+
+    /// What older releases of Node had to be asked for, and joke always does.
+    #[arg(long, hide = true, aliases = ALWAYS_ON)]
+    experimental_strip_types: bool,
+
+    /// Launchers ask for V8's flags so as to tell them from a script's. There are none to list.
+    #[arg(long, hide = true)]
+    pub v8_options: bool,
 
     /// Add the variables in a file to the environment
     #[arg(long, value_name = "FILE", conflicts_with = "sandbox")]

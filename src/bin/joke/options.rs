@@ -109,7 +109,10 @@ impl Options {
 
     fn read(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
         // Node's spellings of `-p`, unless they are among the program's own arguments.
-        let is_spelling = |pair: &[OsString]| pair[0] == "-pe" || pair == ["-p", "-e"];
+        let is_spelling = |pair: &[OsString]| {
+            let is_print = pair[0] == "-p" || pair[0] == "--print";
+            pair[0] == "-pe" || is_print && (pair[1] == "-e" || pair[1] == "--eval")
+        };
         if let Some(at) = words.windows(2).position(is_spelling)
             && Self::try_parse_from(&words[..at]).is_ok_and(|before| before.operands.is_empty())
         {
@@ -124,7 +127,9 @@ impl Options {
             let problem = "--input-type is for code from -e, -p or standard input, not for a file";
             return Err(clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, problem));
         }
-        if options.tests.test {
+        if options.node.v8_options {
+            return Self::for_program("", &[]);
+        } else if options.tests.test {
             options.eval = Some("require('node:test')".into());
         } else if options.node.watch {
             options.flags.retain(|flag| flag != "--watch");

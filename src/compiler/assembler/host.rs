@@ -13,7 +13,9 @@ impl Assembler<'_> {
 
     /// The host's methods never have a builtin for `this`.
     pub(super) fn wants_original_method(&self, member: &MemberExpr) -> bool {
-        self.source.is_host && !member.obj.is_this()
+        let is_builtin_method = self.source.is_builtin_method;
+        member.prop.as_ident().is_some_and(|name| is_builtin_method(&name.sym))
+            && !member.obj.is_this()
     }
 
     /// [object] -> [function object]

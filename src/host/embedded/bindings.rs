@@ -11,6 +11,7 @@ use crate::runtime::*;
 static BINDINGS: &[(&str, Option<Piece>, &Intrinsic)] = &[
     ("compression", None, &crate::host::compression::BINDING),
     ("console", Some(Piece::Console), &crate::host::console::BINDING),
+    ("engine", None, &crate::host::engine::BINDING),
     ("errors", None, &errors::BINDING),
     #[cfg(any(unix, windows))]
     ("files", Some(Piece::Files), &crate::host::system::FILES),
@@ -39,6 +40,7 @@ static HOST: Intrinsic = Intrinsic::object(&[
         event_loop::next_tick(cx, callback, &args.rest(cx, 1)).map(|()| Local::UNDEFINED)
     }),
     method("isWindows", 0, |_, _| Ok(cfg!(windows).into())),
+    intrinsic("functionMethods", &super::originals::FUNCTION_METHODS),
     intrinsic("inspect", &inspect::INSPECT),
     method("stringWidth", 1, |cx, args| Ok(inspect::width(&to_text(cx, args.get(cx, 0))?).into())),
     method("getAsyncContext", 0, |cx, _| Ok(cx.async_context())),

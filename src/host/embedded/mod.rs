@@ -105,6 +105,7 @@ fn compile(cx: &mut Context, path: &str) -> Result<ModuleRecord> {
     let source = |text| {
         let mut source = Source::new(&name, text);
         source.is_host = true;
+        source.is_builtin_method = originals::is_builtin_method;
         source
     };
     let place = cache::place_of(name.as_ref(), &text, b"host");

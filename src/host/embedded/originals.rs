@@ -43,7 +43,8 @@ static CONSTRUCTORS: &[Original] = originals![
     error::CONSTRUCTOR,
 ];
 static ARRAYS: &[Original] = originals![array::PROTOTYPE];
-static FUNCTIONS: &[Original] = originals![function::PROTOTYPE];
+pub(super) static FUNCTION_METHODS: Intrinsic = Intrinsic::copy_of(&function::PROTOTYPE);
+static FUNCTIONS: &[Original] = &[Original { builtin: &function::PROTOTYPE, copy: &FUNCTION_METHODS }];
 static COLLECTIONS: &[Original] = originals![map::PROTOTYPE, set::PROTOTYPE];
 static WEAK_TABLES: &[Original] = originals![weak::MAP_PROTOTYPE, weak::SET_PROTOTYPE];
 static STATEFUL: &[Original] = originals![promise::PROTOTYPE, regexp::PROTOTYPE];
@@ -65,7 +66,7 @@ static REFLECT: Intrinsic = Intrinsic::copy_of(&reflect::REFLECT);
 pub(super) fn install(cx: &Context) {
     let own_globals = cx.intrinsic(&GLOBALS);
     globals::install_on(cx, own_globals);
-    let holder = cx.new_function(name!(""), 2, holder_of_method, &[]);
+    let holder = cx.intrinsic(&HOLDER_OF_METHOD);
     let (heap, realm) = (cx.heap(), cx.heap().realm());
     for (name, value) in [(HOST_GLOBALS, own_globals), (HOST_METHOD_HOLDER, holder)] {
         let key = heap.key_for_str(name);
@@ -74,6 +75,31 @@ pub(super) fn install(cx: &Context) {
             variable.cell.set(heap, value.inside(cx).into());
         }
     }
+}
+
+/// A call of any other name needs no holder.
+pub(super) fn is_builtin_method(name: &str) -> bool {
+    let originals = [CONSTRUCTORS, ARRAYS, FUNCTIONS, COLLECTIONS, WEAK_TABLES, STATEFUL];
+    let builtins = originals.into_iter().flatten().map(|original| original.builtin);
+    builtins.chain([&string::PROTOTYPE, &number::PROTOTYPE]).any(|it| it.has_member(name))
+}
+
+static HOLDER_OF_METHOD: Intrinsic =
+    Intrinsic::function("", 2, holder_of_method).short_cut(known_holder);
+
+/// The same where nothing lazy has to be made first.
+fn known_holder<'gc>(
+    heap: &Heap<'gc>,
+    _: Value<'gc>,
+    &[receiver, name, _]: &[Value<'gc>; 3],
+) -> Option<Value<'gc>> {
+    if receiver.as_object().is_some_and(|object| object.class() == Class::Closure) {
+        return None;
+    }
+    let key = name.as_string()?.to_key(heap);
+    let Some(copy) = copy_for(heap, receiver, key) else { return Some(receiver) };
+    let copy = Some(heap.realm().intrinsic(heap, copy)).filter(|copy| !copy.is_untouched())?;
+    Some(copy.get_own(heap, key).map_or(receiver, |_| copy.into()))
 }
 
 /// Given a receiver and a name: the copy that has the original method, or else the receiver.

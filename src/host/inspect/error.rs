@@ -48,6 +48,9 @@ impl Inspector {
             return Ok(if is_bare { stack } else { self.indent(format!("[{stack}]")) });
         };
         let (summary, frames) = stack.split_at(message_end + start);
+        if self.omits_frames && self.open.is_empty() {
+            return Ok(format!("[{summary}]"));
+        }
         let cause = peek(cx, error, name!("cause"))?.as_object();
         let cause = match cause.filter(|&cause| is_error(cx, cause)) {
             Some(cause) => stack_of(cx, cause)?,

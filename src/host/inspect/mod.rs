@@ -26,6 +26,7 @@ use outline::{Contents, Outline};
 
 /// Each level indents all of those within it, so the work grows with the cube of the depth.
 const MAX_NESTING: usize = 1000;
+const MAX_BYTES_AT_ONE_DEPTH: usize = 1 << 27;
 /// Ample native stack for one more level, with the calls that naming its class makes.
 const LEVEL_STACK: usize = 32 << 10;
 /// Deep enough to show a chain of causes.
@@ -33,6 +34,15 @@ const UNCAUGHT_DEPTH: f64 = 5.0;
 
 pub fn inspect(cx: &mut Context, value: Local, options: &InspectOptions) -> Result<String> {
     Inspector::new(*options).value(cx, value)
+}
+
+/// The same, but if the value is an error its frames are left out, since no two errors share them.
+pub fn inspect_without_frames(
+    cx: &mut Context,
+    value: Local,
+    options: &InspectOptions,
+) -> Result<String> {
+    Inspector { omits_frames: true, ..Inspector::new(*options) }.value(cx, value)
 }
 
 /// An exception that has ended the program. An error without frames gets no brackets.
@@ -54,10 +64,13 @@ struct Inspector {
     held_bytes: usize,
     is_in_typed_array: bool,
     is_uncaught: bool,
+    omits_frames: bool,
+    /// How much text has been made, for the objects at each depth.
+    bytes_by_depth: Vec<usize>,
 }
 
 /// An error, even from another realm, or an object that inherits from `Error.prototype`.
-fn is_error(cx: &Context, object: Object) -> bool {
+pub fn is_error(cx: &Context, object: Object) -> bool {
     let (object, prototype) = (object.inside(cx), cx.core(Core::ErrorPrototype).inside(cx));
     object.state::<ErrorData>().is_some()
         || std::iter::successors(object.prototype(), |link| link.prototype())
@@ -85,6 +98,8 @@ impl Inspector {
             held_bytes: 0,
             is_in_typed_array: false,
             is_uncaught: false,
+            omits_frames: false,
+            bytes_by_depth: Vec::new(),
         }
     }
 
@@ -223,7 +238,18 @@ impl Inspector {
             outline.is_list && contents::starts_with_numbers(cx, object, entries.len());
         let text = self.lay_out(&outline, entries, is_numeric);
         self.open.pop();
+        self.spend(text.len());
         Ok(text)
+    }
+
+    /// Objects that are reached by many paths make text without end, so at last none is opened.
+    fn spend(&mut self, bytes: usize) {
+        let depth = self.open.len();
+        self.bytes_by_depth.resize(self.bytes_by_depth.len().max(depth + 1), 0);
+        self.bytes_by_depth[depth] += bytes;
+        if self.bytes_by_depth[depth] > MAX_BYTES_AT_ONE_DEPTH {
+            self.options.depth = -1.0;
+        }
     }
 
     fn circular_number(&self, identity: Identity) -> Option<usize> {

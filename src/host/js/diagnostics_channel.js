@@ -2,12 +2,11 @@
 
 import { invalidType } from "joke:errors";
 import { nextTick } from "joke:host";
+import { channels } from "./support/channels.js";
 import { requireFunction } from "./support/validate.js";
 
 const TRACE_EVENTS = ["start", "end", "asyncStart", "asyncEnd", "error"];
 
-/** A channel that nothing uses can be collected. @type {Map<string | symbol, WeakRef<Channel>>} */
-const channels = new Map();
 /** Keeps alive those with subscribers. @type {Set<Channel>} */
 const inUse = new Set();
 const collected = new FinalizationRegistry((/** @type {string | symbol} */ name) => {

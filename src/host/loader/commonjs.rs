@@ -32,6 +32,7 @@ static CLASS: Intrinsic = Intrinsic::constructor(
         intrinsic("wrap", &WRAP),
         method("_load", 3, load_request).enumerable(),
         method("runMain", 1, run_main).enumerable(),
+        method("_preloadModules", 1, preload_modules).enumerable(),
         intrinsic("Module", &CLASS).enumerable(),
     ],
 )
@@ -188,6 +189,16 @@ fn run_main(cx: &mut Context, args: Args) -> Result<Local> {
         None => node::exports(cx, "process")?.get(cx, name!("argv"))?.get(cx, 1u32)?,
     };
     call_static(cx, "_load", &[path, Local::NULL, Local::TRUE]).map(|_| Local::UNDEFINED)
+}
+
+/// Requires each of a list of modules, from the current directory.
+fn preload_modules(cx: &mut Context, args: Args) -> Result<Local> {
+    let Some(requests) = args.get(cx, 0).as_object() else { return Ok(Local::UNDEFINED) };
+    let parent = new_module(cx, &super::location(cx, "[preload]"))?;
+    for request in requests.to_arguments(cx)? {
+        parent.local().invoke(cx, name!("require"), &[request])?;
+    }
+    Ok(Local::UNDEFINED)
 }
 
 /// The values of [`COMMON_JS_PARAMETERS`].

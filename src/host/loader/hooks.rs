@@ -3,6 +3,7 @@
 //! <https://nodejs.org/api/module.html#synchronous-customization-hooks>
 
 use super::commonjs::{call_static, text_property};
+use super::packages::Packages;
 use super::resolve::{absolute_path, file_url, location, string_array};
 use super::search::{IMPORT_CONDITIONS, REQUIRE_CONDITIONS};
 use super::{Format, import};
@@ -103,6 +104,7 @@ fn new_context(
 ) -> Result<Object> {
     let (context, object) = (cx.new_object(), cx.new_object_inheriting(None));
     attributes.iter().try_for_each(|(key, value)| put_text(cx, object, key, value))?;
+    let conditions = cx.extension::<Packages>().with_chosen(conditions);
     context.put(cx, name!("conditions"), string_array(cx, conditions)?, Attributes::PLAIN);
     context.put(cx, name!("importAttributes"), object, Attributes::PLAIN);
     Ok(context)

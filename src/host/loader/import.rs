@@ -72,7 +72,12 @@ pub(super) fn resolve_plainly(cx: &Context, specifier: &str, referrer: &str) -> 
     match node::builtin_name(specifier) {
         Some(name) => Ok(format!("node:{name}")),
         None if specifier.starts_with("data:") => Ok(specifier.into()),
-        None => resolve::imported_from(cx, specifier, &location(cx, referrer)).map(String::from),
+        None => {
+            // A folder's URL stands for a file in it.
+            let mut importer = location(cx, referrer);
+            importer.extend(referrer.ends_with('/').then_some("[folder]"));
+            resolve::imported_from(cx, specifier, &importer).map(String::from)
+        }
     }
 }
 
@@ -180,7 +185,8 @@ pub(super) fn name_the_file(cx: &mut Context, thrown: Throw, importer: Option<&s
 
 fn resolve_for_meta(cx: &mut Context, args: Args) -> Result<Local> {
     let specifier = args.get(cx, 0).to_string(cx)?.to_utf8(cx);
-    let referrer = args.captured(cx, 0).to_string(cx)?.to_utf8(cx);
+    let referrer =
+        args.get(cx, 1).defined().unwrap_or(args.captured(cx, 0)).to_string(cx)?.to_utf8(cx);
     // A path has its URL whether or not there is a file.
     let is_path =
         is_relative(&specifier) || specifier.starts_with('/') || specifier.starts_with("file:");
@@ -230,30 +236,41 @@ fn check_type(cx: &Context, is_json: bool, key: &str, wanted: Option<&str>) -> R
     Err(errors::coded(cx, ErrorKind::TypeError, code, message))
 }
 
+/// Most importers want few of a module's exports, so what is behind a getter waits until one does.
 fn load_builtin(cx: &mut Context, key: &str) -> Result<ModuleSource> {
     let exports = node::exports(cx, key)?;
-    let mut export_names = vec!["default".to_owned()];
+    let mut values = vec![("default".to_owned(), Some(exports.local()))];
     for key in exports.own_keys(cx)? {
         if key.as_symbol().is_none()
             && !key.is(cx, "default")
-            && exports.has_enumerable_property(cx, key)?
+            && let Some(property) = exports.get_own_property(cx, key)?
+            && property.enumerable == Some(true)
         {
-            export_names.push(key.describe(cx));
+            values.push((key.describe(cx), property.value));
         }
     }
-    let names = export_names[1..].to_vec();
-    let body = Box::new(move |cx: &mut Context, module: ModuleRecord| {
-        refresh_builtin(cx, module, &names)?;
-        cx.extension::<ImportedBuiltins>().0.borrow_mut().push((cx.persist(module), names));
-        Ok(())
-    });
-    Ok(ModuleSource::Synthetic { export_names, body })
+    let names: Vec<_> = values.iter().map(|(name, _)| name.as_str()).collect();
+    let module = ModuleRecord::synthetic(cx, key.into(), &names, None);
+    for (name, value) in &values {
+        match value {
+            Some(value) => module.set_export(cx, name, *value),
+            None => module.defer_export(cx, name, read_builtin_export),
+        }
+    }
+    let names = values.into_iter().skip(1).map(|(name, _)| name).collect();
+    cx.extension::<ImportedBuiltins>().0.borrow_mut().push((cx.persist(module), names));
+    Ok(ModuleSource::Record(module))
+}
+
+fn read_builtin_export(cx: &mut Context, module: ModuleRecord, name: &str) -> Result<Local> {
+    let key = module.key(cx).to_owned();
+    let exports = node::exports(cx, &key)?;
+    read_export(cx, exports, name)
 }
 
 fn refresh_builtin(cx: &mut Context, module: ModuleRecord, names: &[String]) -> Result<()> {
     let key = module.key(cx).to_owned();
     let exports = node::exports(cx, &key)?;
-    module.set_export(cx, "default", exports);
     copy_exports(cx, module, exports, names)
 }
 
@@ -277,15 +294,19 @@ fn copy_exports(
     names: &[String],
 ) -> Result<()> {
     for name in names.iter().map(String::as_str) {
-        let value = if from.has_own_property(cx, name)? {
-            from.get(cx, name)
-        } else {
-            Ok(Local::UNDEFINED)
-        };
-        // A getter that throws spoils only its own export.
-        module.set_export(cx, name, cx.outcome(value)?.unwrap_or(Local::UNDEFINED));
+        let value = read_export(cx, from, name)?;
+        module.set_export(cx, name, value);
     }
     Ok(())
+}
+
+/// A getter that throws spoils only its own export.
+fn read_export(cx: &mut Context, from: Object, name: &str) -> Result<Local> {
+    if !from.has_own_property(cx, name)? {
+        return Ok(Local::UNDEFINED);
+    }
+    let value = from.get(cx, name);
+    Ok(cx.outcome(value)?.unwrap_or(Local::UNDEFINED))
 }
 
 /// A module whose default export is what `evaluate` gives, and whose others are its properties.

@@ -19,10 +19,13 @@ pub use folder::{confine, forget_files};
 pub use hooks::register as register_hooks;
 pub use import::{find_manifest, refresh_builtins};
 pub use lookup::global_folders;
+pub use packages::Rules;
 #[cfg(any(unix, windows))]
 pub use packages::real_path;
 pub use require::new_require;
-pub use resolve::{absolute_path, file_url, find_entry, is_sealed, location, string_array};
+pub use resolve::{
+    absolute_path, file_url, find_entry, is_sealed, location, set_rules, string_array,
+};
 pub use source::{Code, CompileHook, Compiled, Format, compile, decode, read, set_hook};
 
 use crate::runtime::Context;

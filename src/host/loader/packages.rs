@@ -54,8 +54,19 @@ impl Package {
     }
 }
 
+/// What Node's flags change about resolution.
+#[derive(Default)]
+pub struct Rules {
+    /// Conditions of `exports` and `imports` that hold, besides the usual ones.
+    pub conditions: Vec<String>,
+    /// Whether a file goes by the path that led to it, with no link followed.
+    pub keeps_links: bool,
+    pub keeps_link_to_entry: bool,
+}
+
 #[derive(Default)]
 pub struct Packages {
+    pub rules: RefCell<Rules>,
     by_folder: RefCell<HashMap<PathBuf, Option<Rc<Package>>>>,
     real_folders: RefCell<HashMap<PathBuf, PathBuf>>,
 }
@@ -89,6 +100,13 @@ impl Packages {
 
     /// The path with its links followed, if it names anything but a folder.
     pub fn real_file(&self, path: &Path) -> Option<PathBuf> {
+        self.existing_file(path, self.rules.borrow().keeps_links)
+    }
+
+    pub fn existing_file(&self, path: &Path, keeps_links: bool) -> Option<PathBuf> {
+        if keeps_links {
+            return path.metadata().is_ok_and(|found| !found.is_dir()).then(|| path.into());
+        }
         let kind = path.symlink_metadata().ok()?.file_type();
         if kind.is_symlink() {
             return real_path(path).ok().filter(|real| !real.is_dir());

@@ -1,6 +1,6 @@
 //! Finding files for a context, which may be allowed all of them, one folder, or none.
 
-use super::packages::{Failure, Found, Packages, normalize, real_path};
+use super::packages::{Failure, Found, Packages, Rules, normalize, real_path};
 use super::search::EXTENSIONS;
 use super::{Format, commonjs, folder};
 use crate::host::{Piece, errors};
@@ -57,6 +57,10 @@ impl Failure {
     }
 }
 
+pub fn set_rules(cx: &Context, rules: Rules) {
+    cx.extension::<Packages>().rules.replace(rules);
+}
+
 pub fn has_all_files(cx: &Context) -> bool {
     Piece::Files.is_installed(cx)
 }
@@ -108,7 +112,8 @@ pub fn find_entry(cx: &mut Context, path: &Path) -> Result<File> {
         return Ok(File { path, format: None });
     }
     let packages = cx.extension::<Packages>();
-    if let Some(real) = packages.real_file(&path) {
+    let keeps_link = packages.rules.borrow().keeps_link_to_entry;
+    if let Some(real) = packages.existing_file(&path, keeps_link) {
         return File::at(cx, real);
     }
     let (request, extensions) = (path.to_string_lossy(), commonjs::extensions(cx)?);

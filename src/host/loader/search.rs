@@ -150,9 +150,14 @@ impl Packages {
         Ok((real, real_url))
     }
 
+    /// The usual conditions, and those that the flags add.
+    pub fn with_chosen(&self, usual: &[&str]) -> Vec<String> {
+        usual.iter().map(|&it| it.into()).chain(self.rules.borrow().conditions.clone()).collect()
+    }
+
     fn imported(&self, name: &str, parent: &Path, conditions: &[&str]) -> Found<Url> {
         let package = self.around(parent)?;
-        match targets::imported(package.as_deref(), name, conditions)? {
+        match targets::imported(package.as_deref(), name, &self.with_chosen(conditions))? {
             Target::File(url) => Ok(url),
             Target::Package(specifier) => {
                 let manifest = package.map(|it| it.manifest()).unwrap_or_default();
@@ -162,7 +167,7 @@ impl Packages {
     }
 
     fn exported(&self, package: &Package, subpath: &str, conditions: &[&str]) -> Found<Url> {
-        match targets::exported(package, subpath, conditions)? {
+        match targets::exported(package, subpath, &self.with_chosen(conditions))? {
             Target::File(url) => Ok(url),
             Target::Package(name) => self.in_package(&name, &package.manifest(), conditions),
         }

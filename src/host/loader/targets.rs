@@ -26,7 +26,7 @@ enum Choice {
 
 struct Search<'a> {
     package: &'a Package,
-    conditions: &'a [&'a str],
+    conditions: &'a [String],
     /// `"exports"` or `"imports"`
     field: &'a str,
     key: &'a str,
@@ -35,7 +35,7 @@ struct Search<'a> {
 }
 
 /// `subpath` is `.` or starts with `./`.
-pub fn exported(package: &Package, subpath: &str, conditions: &[&str]) -> Found<Target> {
+pub fn exported(package: &Package, subpath: &str, conditions: &[String]) -> Found<Target> {
     let exports = package.exports.as_ref().unwrap_or(&Value::Null);
     let search = Search { package, conditions, field: "exports", key: subpath, wildcard: None };
     let paths = exports.as_object().filter(|map| map.keys().any(|key| key.starts_with('.')));
@@ -60,7 +60,7 @@ pub fn exported(package: &Package, subpath: &str, conditions: &[&str]) -> Found<
 }
 
 /// `name` starts with `#`.
-pub fn imported(package: Option<&Package>, name: &str, conditions: &[&str]) -> Found<Target> {
+pub fn imported(package: Option<&Package>, name: &str, conditions: &[String]) -> Found<Target> {
     if name == "#" || name.ends_with('/') {
         let message =
             format!("Invalid module \"{name}\" is not a valid internal imports specifier");
@@ -117,7 +117,7 @@ impl<'a> Search<'a> {
                     return self.invalid_config("a condition cannot be a number");
                 }
                 for (condition, branch) in branches {
-                    if condition == "default" || self.conditions.contains(&condition.as_str()) {
+                    if condition == "default" || self.conditions.contains(condition) {
                         match self.choose(branch)? {
                             Choice::Undecided => {}
                             decided => return Ok(decided),

@@ -36,7 +36,7 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     }),
     ("dns", Piece::Web, absent::nothing),
     ("dns/promises", Piece::Web, absent::nothing),
-    ("domain", Piece::Web, absent::nothing),
+    ("domain", Piece::Process, |cx| embedded::default_export(cx, "domain.js")),
     ("events", Piece::Web, |cx| embedded::default_export(cx, "events/index.js")),
     ("ffi", Piece::Web, absent::nothing),
     ("fs", Piece::Files, |cx| embedded::default_export(cx, "fs/index.js")),
@@ -44,7 +44,7 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("http", Piece::Web, |cx| embedded::default_export(cx, "absent/http.js")),
     ("http2", Piece::Web, absent::nothing),
     ("https", Piece::Web, |cx| embedded::default_export(cx, "absent/https.js")),
-    ("inspector", Piece::Web, absent::nothing),
+    ("inspector", Piece::Web, |cx| embedded::default_export(cx, "absent/inspector.js")),
     ("inspector/promises", Piece::Web, absent::nothing),
     ("module", Piece::Web, module::exports),
     ("net", Piece::Web, |cx| embedded::default_export(cx, "absent/net.js")),
@@ -81,7 +81,7 @@ static MODULES: &[(&str, Piece, MakeExports)] = &[
     ("util", Piece::Web, |cx| Ok(cx.intrinsic(&util::MODULE))),
     ("util/types", Piece::Web, |cx| Ok(cx.intrinsic(&util::types::MODULE))),
     ("vm", Piece::Web, |cx| embedded::default_export(cx, "vm/index.js")),
-    ("v8", Piece::Web, |cx| embedded::default_export(cx, "absent/v8.js")),
+    ("v8", Piece::Web, |cx| embedded::default_export(cx, "v8.js")),
     ("wasi", Piece::Web, absent::nothing),
     ("worker_threads", Piece::Process, |cx| {
         embedded::default_export(cx, "worker_threads/index.js")

@@ -18,6 +18,8 @@ use std::time::{Duration, Instant};
 
 /// The release of Node whose behaviour this host follows. Packages test for it.
 const NODE_VERSION: &str = "26.0.0";
+/// And that release's engine, by which they judge what the language has.
+const V8_VERSION: &str = "14.6.0.0-joke";
 
 static PROTOTYPE: Intrinsic = Intrinsic::object(&[to_string_tag("process")]);
 
@@ -109,6 +111,7 @@ fn architecture() -> &'static str {
 fn describe_program(cx: &Context, process: Object) -> Result<()> {
     let (versions, release) = (cx.new_object(), cx.new_object());
     put_text(cx, versions, "node", NODE_VERSION)?;
+    put_text(cx, versions, "v8", V8_VERSION)?;
     put_text(cx, versions, "joke", env!("CARGO_PKG_VERSION"))?;
     put_text(cx, release, "name", "node")?;
     put_text(cx, process, "version", &format!("v{NODE_VERSION}"))?;

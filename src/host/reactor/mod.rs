@@ -171,9 +171,9 @@ pub fn wake_with(cx: &Context, waker: Waker) {
     lock(&cx.extension::<Operations>().mailbox.waker).replace(waker);
 }
 
-/// Whether any operation keeps the event loop going.
-pub(super) fn any_referenced(cx: &Context) -> bool {
-    cx.extension::<Operations>().referenced_count.get() > 0
+/// How many operations keep the event loop going.
+pub(super) fn count_referenced(cx: &Context) -> usize {
+    cx.extension::<Operations>().referenced_count.get()
 }
 
 pub(super) fn has_replies(cx: &Context) -> bool {

@@ -139,7 +139,8 @@ impl<'a> Reader<'a> {
             Tag::DomException => {
                 let (name, message) = (self.value(cx)?, self.value(cx)?);
                 let (name, message) = (to_text(cx, name)?, to_text(cx, message)?);
-                exception::new(cx, &name, &message)
+                let (error, stack) = (exception::new(cx, &name, &message)?, self.value(cx)?);
+                error.set(cx, name!("stack"), stack).map(|()| error)
             }
             Tag::Error => {
                 let (_, prototype) = *sound(cx, self.size().and_then(|index| ERRORS.get(index)))?;

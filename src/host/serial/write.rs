@@ -160,7 +160,9 @@ impl Writer {
             ["source", "flags"].into_iter().try_for_each(|key| self.property(cx, plain, key))
         } else if inside.state::<DomException>().is_some() {
             self.tag(Tag::DomException);
-            ["name", "message"].into_iter().try_for_each(|key| self.property(cx, object, key))
+            ["name", "message", "stack"]
+                .into_iter()
+                .try_for_each(|key| self.property(cx, object, key))
         } else if inside.state::<ErrorData>().is_some() {
             self.error(cx, object)
         } else if let Some(&DataView(extent)) = inside.state() {

@@ -53,6 +53,10 @@ pub static GLOBALS: &[Member] = &[
     lazy_export!("TextDecoderStream", "web/streams/codecs.js"),
     lazy_export!("CompressionStream", "web/streams/codecs.js"),
     lazy_export!("DecompressionStream", "web/streams/codecs.js"),
+    lazy_export!("FormData", "web/messages/form_data.js"),
+    lazy_export!("Headers", "web/messages/headers.js"),
+    lazy_export!("Request", "web/messages/request.js"),
+    lazy_export!("Response", "web/messages/response.js"),
     method("fetch", 1, |cx, _| {
         Promise::attempt(cx, |cx, _| Err(absent::not_supported(cx, "fetch"))).map(Local::from)
     })

@@ -15,7 +15,8 @@ pub(super) enum Export {
 /// What an exported name comes to in the end.
 #[derive(Clone, Copy)]
 pub(super) enum Binding {
-    Cell(Local),
+    /// A variable, and the module that declares it.
+    Cell(Local, ModuleRecord),
     Namespace(ModuleRecord),
 }
 
@@ -29,9 +30,25 @@ impl Binding {
     /// A namespace's cell is empty until [`ModuleRecord::namespace`] has been asked.
     pub(super) fn cell(self, cx: &Context) -> Value<'_> {
         match self {
-            Self::Cell(cell) => cell.inside(cx),
+            Self::Cell(cell, _) => cell.inside(cx),
             Self::Namespace(module) => module.namespace_cell(cx).into(),
         }
+    }
+
+    /// Makes the value, if it is an export that was deferred.
+    pub(super) fn supply(self, cx: &mut Context) -> Result<()> {
+        let Self::Cell(cell, module) = self else { return Ok(()) };
+        let is_empty = cell.inside(cx).as_cell().is_some_and(|cell| cell.get().is_hole());
+        let Some(supplier) = module.data(cx).supplier.get().filter(|_| is_empty) else {
+            return Ok(());
+        };
+        let cells = module.list(cx, field::CELLS);
+        let mut exports = module.data(cx).exports.iter();
+        let found = exports.find(|&(_, &place)| cells.get(cx, place).inside(cx) == cell.inside(cx));
+        let name = found.expect("the module declares it").0.to_string();
+        let value = supplier(cx, module, &name)?;
+        module.set_export(cx, &name, value);
+        Ok(())
     }
 }
 
@@ -46,7 +63,7 @@ impl ModuleRecord {
         let (mut waiting, mut seen) = (vec![(self, name.clone())], HashSet::default());
         while let Some((module, name)) = waiting.pop() {
             let (binding, successors) = match module.own_export(cx, &name) {
-                Some(Export::Cell(cell)) => (Some(Binding::Cell(cell)), None),
+                Some(Export::Cell(cell)) => (Some(Binding::Cell(cell, module)), None),
                 Some(Export::From(other, None)) => (Some(Binding::Namespace(other)), None),
                 Some(Export::From(other, Some(name))) => (None, Some((vec![other], name))),
                 None if name.as_text() == "default" => continue,
@@ -120,6 +137,7 @@ impl ModuleRecord {
         for (name, start) in self.exported_names(cx)? {
             let module = cx.scope(|cx| {
                 let Ok(binding) = start.resolve_export(cx, &name) else { return Ok(None) };
+                binding.supply(cx)?;
                 let key = cx.heap().key_for_text(name.as_text());
                 let attributes = Attributes::WRITABLE | Attributes::ENUMERABLE | Attributes::CELL;
                 namespace.inside(cx).put_own(cx.heap(), key, binding.cell(cx), attributes);

@@ -82,6 +82,7 @@ impl ModuleRecord {
                 if let Binding::Namespace(module) = binding {
                     module.namespace(cx)?;
                 }
+                binding.supply(cx)?;
                 cells.set(cx, index, cx.root(binding.cell(cx)));
                 Ok(())
             })?;

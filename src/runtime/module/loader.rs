@@ -37,6 +37,8 @@ pub enum ModuleSource {
     Compiled(Arc<bytecode::Module>),
     /// A module with only a default export, such as parsed JSON.
     Value(Local),
+    /// One that the loader has made itself, and that imports nothing.
+    Record(ModuleRecord),
     Synthetic {
         export_names: Vec<String>,
         body: SyntheticBody,
@@ -163,6 +165,7 @@ impl ModuleSource {
                 module.set_export(cx, "default", value);
                 module
             }
+            Self::Record(module) => module,
             Self::Synthetic { export_names, body } => {
                 let names: Vec<_> = export_names.iter().map(String::as_str).collect();
                 ModuleRecord::synthetic(cx, key, &names, Some(body))

@@ -35,12 +35,17 @@ enum Status {
     Failed,
 }
 
+/// Gives the value of the export with this name.
+type Supplier = fn(&mut Context, ModuleRecord, &str) -> Result<Local>;
+
 #[derive(Default)]
 struct ModuleData {
     key: String,
     /// A synthetic module has none.
     code: Option<Arc<bytecode::Module>>,
     synthetic_body: Cell<Option<SyntheticBody>>,
+    /// Makes the exports that were [deferred](ModuleRecord::defer_export).
+    supplier: Cell<Option<Supplier>>,
     /// Each name's place among the code's exports, or a synthetic module's cells.
     exports: HashMap<Name, usize>,
     status: Cell<Status>,
@@ -143,6 +148,12 @@ impl ModuleRecord {
                 .expect("a variable is a cell")
                 .set(cx.heap(), value.into().inside(cx));
         }
+    }
+
+    /// Leaves an export of a synthetic module unmade, until an import or a namespace needs it.
+    pub fn defer_export(self, cx: &Context, name: &str, supplier: Supplier) {
+        self.data(cx).supplier.set(Some(supplier));
+        self.set_export(cx, name, cx.root(Value::HOLE));
     }
 
     /// What the module itself says about an export, leaving `export *` aside.

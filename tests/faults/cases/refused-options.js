@@ -2,7 +2,7 @@
 const child = require("node:child_process");
 const crypto = require("node:crypto");
 const vm = require("node:vm");
-const { SHARE_ENV, Worker } = require("node:worker_threads");
+const { Worker } = require("node:worker_threads");
 const zlib = require("node:zlib");
 
 const { Z_RLE, BROTLI_PARAM_NDIRECT } = zlib.constants;
@@ -13,8 +13,7 @@ const cases = {
   breakOnSigint: () => vm.runInThisContext("", { breakOnSigint: true }),
   codeGeneration: () => vm.createContext({}, { codeGeneration: { strings: false } }),
   microtaskMode: () => vm.runInNewContext("", {}, { microtaskMode: "afterEvaluate" }),
-  SHARE_ENV: () => new Worker("", { eval: true, env: SHARE_ENV }),
-  "--title": () => new Worker("", { eval: true, execArgv: ["--title=x"] }),
+  "--prof": () => new Worker("", { eval: true, execArgv: ["--prof"] }),
   strategy: () => zlib.createDeflate().params(1, Z_RLE),
   NDIRECT: () => zlib.createBrotliCompress({ params: { [BROTLI_PARAM_NDIRECT]: 4 } }),
   zstdCompressSync: () => zlib.zstdCompressSync(""),

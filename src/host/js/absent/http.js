@@ -1,6 +1,7 @@
 // What packages take from node:http as they load: its tables, and agents that only hold options.
 
 import { codedTypeError } from "joke:errors";
+import { load } from "joke:host";
 import { EventEmitter } from "../events/emitter.js";
 import { callable } from "../support/classes.js";
 import { notSupported } from "../support/errors.js";
@@ -135,7 +136,7 @@ export function agentsFor(protocol, defaultPort) {
 
 /** @param {unknown} name */
 function validateHeaderName(name, label = "Header name") {
-  if (typeof name === "string" && /^[\w!#$%&'*+.^`|~-]+$/.test(name)) return;
+  if (typeof name === "string" && load("web/messages/headers.js").isToken(name)) return;
   throw codedTypeError("ERR_INVALID_HTTP_TOKEN", `${label} must be a valid HTTP token ["${name}"]`);
 }
 

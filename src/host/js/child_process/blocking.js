@@ -8,6 +8,7 @@ import { brief, signalName, toSignal } from "../system/errors.js";
 import {
   DEFAULT_MAX_BUFFER,
   isGiven,
+  requireLimits,
   toConnections,
   toRequest,
   toSpawnOptions,
@@ -26,6 +27,15 @@ function attempt(request) {
 /** @param {unknown} file @param {unknown} [args] @param {unknown} [given] */
 export function spawnSync(file, args, given) {
   const options = toSpawnOptions(file, args, given);
+  requireLimits(options);
+  return binding.spawn(options);
+}
+
+/** Coverage tools replace this, through `process.binding`, to change what children are given. */
+export const binding = { spawn: runToEnd };
+
+/** @param {Record<string, any>} options */
+function runToEnd(options) {
   const connections = toConnections(options.stdio, true);
   const encoding = options.encoding === "buffer" ? undefined : options.encoding || undefined;
   let { input } = options;

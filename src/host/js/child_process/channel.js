@@ -77,6 +77,10 @@ function requireMessage(message, handle, options) {
   if (handle) throw codedTypeError("ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
 }
 
+/** @param {any} target */
+const isListenedTo = (target) =>
+  target.listenerCount("message") + target.listenerCount("disconnect") > 0;
+
 /**
  * Gives `target` its `send`, `disconnect` and `channel`.
  * @param {any} target @param {number | undefined} fd Absent if the child did not start.
@@ -88,6 +92,7 @@ export function connect(target, fd, serialization, onClose) {
   /** Messages that came before anything listened. @type {unknown[]} */
   let unheard = [];
   let isRefChosen = false;
+  let holderCount = 0;
 
   /** @param {any} message */
   const deliver = (message) => {
@@ -120,6 +125,9 @@ export function connect(target, fd, serialization, onClose) {
     fd,
     ref: () => void ((isRefChosen = true), socket.ref()),
     unref: () => void ((isRefChosen = true), socket.unref()),
+    // Node does not document these two, but execa calls them.
+    refCounted: () => (holderCount++, setWanted(true)),
+    unrefCounted: () => (holderCount--, setWanted(isListenedTo(target))),
   });
   defineHidden(target, "_channel", target.channel);
 
@@ -145,7 +153,7 @@ export function connect(target, fd, serialization, onClose) {
     return socket.destroySoon();
   };
   const setWanted = (/** @type {boolean} */ isWanted) =>
-    void (isRefChosen || (isWanted ? socket.ref() : socket.unref()));
+    void (isRefChosen || (isWanted || holderCount > 0 ? socket.ref() : socket.unref()));
   return { socket, setWanted };
 }
 
@@ -167,8 +175,7 @@ export function connectToParent(process) {
   const { setWanted } = connect(process, fd, mode === "advanced" ? mode : "json", () => {});
   /** @param {unknown} event */
   const isOurs = (event) => event === "message" || event === "disconnect";
-  const update = () =>
-    setWanted(process.listenerCount("message") + process.listenerCount("disconnect") > 0);
+  const update = () => setWanted(isListenedTo(process));
   process.on("newListener", (/** @type {unknown} */ event) => isOurs(event) && setWanted(true));
   process.on("removeListener", (/** @type {unknown} */ event) => isOurs(event) && update());
   update();

@@ -3,6 +3,7 @@
 import { load, nextTick } from "joke:host";
 import * as system from "joke:system";
 import { EventEmitter } from "../events/emitter.js";
+import { publish } from "../support/channels.js";
 import { requireArray, requireObject, requireString } from "../support/validate.js";
 import { brief, signalName, toSignal } from "../system/errors.js";
 import { toConnections, toRequest } from "./options.js";
@@ -44,6 +45,8 @@ export class ChildProcess extends EventEmitter {
     const request = toRequest({ __proto__: null, ...options, args, envPairs: all }, connections);
 
     let ends = [];
+    publish("child_process", { process: this });
+    publish("tracing:child_process.spawn:start", { process: this, options });
     try {
       let pid;
       [pid, this.#operation, ends] = system.spawn(
@@ -53,6 +56,7 @@ export class ChildProcess extends EventEmitter {
       this.pid = pid;
       this.#signal = (signal) => system.kill(pid, signal);
       nextTick(() => this.emit("spawn"));
+      publish("tracing:child_process.spawn:end", { process: this });
     } catch (cause) {
       if (!REPORTED.includes(cause.code)) throw brief(cause);
       const error = Object.assign(brief(cause, `spawn ${file}`), {
@@ -60,6 +64,7 @@ export class ChildProcess extends EventEmitter {
         spawnargs: args.slice(1),
       });
       this.pid = undefined;
+      publish("tracing:child_process.spawn:error", { process: this, error });
       nextTick(() => this.#finish(error));
     }
     this.stdio = connections.map((connection, index) =>

@@ -68,7 +68,7 @@ function requireKinds(options) {
   requireNoNull(argv0, "options.argv0");
   requireOneOf(options.serialization, "options.serialization", [undefined, "json", "advanced"]);
   optionalSignal(options.signal);
-  requireLimits(options);
+  requireLimits({ timeout: options.timeout, killSignal: options.killSignal });
 }
 
 const defaultShell = () => (isWindows() ? process.env.ComSpec || "cmd.exe" : "/bin/sh");

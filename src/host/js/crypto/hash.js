@@ -3,26 +3,16 @@
 import { codedError, codedTypeError, invalidType, invalidValue } from "joke:errors";
 import * as hashing from "joke:hashing";
 import { builtin } from "joke:host";
-import { isAnyArrayBuffer, isArrayBufferView } from "joke:types";
+import { isArrayBufferView } from "joke:types";
 import { callable, defineHidden } from "../support/classes.js";
 import { unknownEncoding } from "../support/errors.js";
 import { requireString } from "../support/validate.js";
+import { toKeyBytes } from "./keys.js";
 
 const { Transform } = builtin("stream");
 const STATE = /** @type {any} */ (Symbol("state"));
 const OPTIONS = Symbol("options");
 const IS_FINISHED = /** @type {any} */ (Symbol("isFinished"));
-
-/** @param {any} data @param {string} name @param {string} [encoding] @returns {ArrayBufferView | ArrayBuffer} */
-export function toBytes(data, name, encoding) {
-  if (typeof data === "string") return Buffer.from(data, encoding);
-  if (isArrayBufferView(data) || isAnyArrayBuffer(data)) return data;
-  throw invalidType(
-    name,
-    "of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView",
-    data,
-  );
-}
 
 /** @param {string} name */
 export function invalidDigest(name) {
@@ -129,7 +119,7 @@ export const Hmac = callable(
   function Hmac(algorithm, key, options) {
     if (!(this instanceof Hmac)) return Reflect.construct(Hmac, [algorithm, key, options]);
     requireString(algorithm, "hmac");
-    const state = hashing.create(algorithm, toBytes(key, "key", options?.encoding));
+    const state = hashing.create(algorithm, toKeyBytes(key, "key", options?.encoding));
     if (state === undefined) throw invalidDigest(algorithm);
     return setUp(this, state, { ...options, encoding: undefined });
   },

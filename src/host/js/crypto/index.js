@@ -16,10 +16,12 @@ import {
 
 const { webcrypto } = hashing;
 const MAX_INT32 = 2 ** 31 - 1;
+const MAX_HKDF_BLOCKS = 255;
 const RANDOM_INTEGER_BYTES = 6;
 const RANDOM_INTEGER_LIMIT = 2 ** (8 * RANDOM_INTEGER_BYTES);
 
 const hashes = () => load("crypto/hash.js");
+const keys = () => load("crypto/keys.js");
 
 /** @param {any} value @param {string} name */
 function requireBytes(value, name) {
@@ -79,16 +81,37 @@ function randomInt(...values) {
 
 /** @param {Function | undefined} done @param {any[]} values */
 function derive(done, [password, salt, iterations, length, digest]) {
-  const { toBytes, invalidDigest } = hashes();
+  const { toBytes } = keys();
   requireString(digest, "digest");
   [password, salt] = [toBytes(password, "password"), toBytes(salt, "salt")];
   requireInteger(iterations, "iterations", 1, MAX_INT32);
   requireInteger(length, "keylen", 0, MAX_INT32);
-  if (hashing.create(digest) === undefined) throw invalidDigest(digest);
+  if (hashing.create(digest) === undefined) throw hashes().invalidDigest(digest);
   return hashing.pbkdf2(done, digest, password, salt, iterations, length);
 }
 
+/** https://www.rfc-editor.org/rfc/rfc5869 @param {any[]} values */
+function hkdfSync(...[digest, key, salt, info, length]) {
+  const { toBytes, toKeyBytes } = keys();
+  requireString(digest, "digest");
+  [key, salt, info] = [toKeyBytes(key, "ikm"), toBytes(salt, "salt"), toBytes(info, "info")];
+  requireInteger(length, "length", 0, MAX_INT32);
+  const sign = (/** @type {unknown} */ secret, /** @type {Uint8Array[]} */ ...parts) =>
+    new (hashes().Hmac)(digest, secret).update(Buffer.concat(parts)).digest();
+  const secret = sign(salt, key);
+  const count = Math.ceil(length / secret.length);
+  if (count > MAX_HKDF_BLOCKS)
+    throw codedRangeError("ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length");
+  const blocks = [Buffer.alloc(0)];
+  while (blocks.length <= count)
+    blocks.push(sign(secret, blocks.at(-1), info, Uint8Array.of(blocks.length)));
+  return new Uint8Array(Buffer.concat(blocks, length)).buffer;
+}
+
 const crypto = {
+  hkdfSync,
+  hkdf: (/** @type {unknown[]} */ ...values) =>
+    answer(values[5] ?? null, () => hkdfSync(...values)),
   randomBytes,
   randomFillSync,
   randomInt,
@@ -152,6 +175,8 @@ const crypto = {
 
 defineLazily(crypto, "Hash", () => hashes().Hash);
 defineLazily(crypto, "Hmac", () => hashes().Hmac);
+defineLazily(crypto, "KeyObject", () => keys().KeyObject);
+defineLazily(crypto, "createSecretKey", () => keys().createSecretKey);
 defineLazily(crypto, "subtle", () => webcrypto.subtle);
 
 export default crypto;

@@ -19,7 +19,7 @@ export class Subscriptions {
   listen(source, event, listener) {
     if (typeof source?.on === "function") {
       source.on(event, listener);
-      this.add(() => source.removeListener(event, listener));
+      this.add(() => source.removeListener?.(event, listener));
     } else if (typeof source?.addEventListener === "function") {
       source.addEventListener(event, listener);
       this.add(() => source.removeEventListener(event, listener));

@@ -46,7 +46,14 @@ export function withPromise(operation) {
 export function promised(operation, ...values) {
   return new Promise((resolve, reject) => {
     operation((error, value) => (error ? reject(error) : resolve(value)), ...values);
-  });
+  }).catch(throwWithCallers);
+}
+
+/** The system's error was made on no stack, but by now the functions that await it are known. @param {any} error */
+function throwWithCallers(error) {
+  if (error?.syscall !== undefined && error.code?.startsWith("ERR_") === false)
+    Error.captureStackTrace(error, throwWithCallers);
+  throw error;
 }
 
 /**

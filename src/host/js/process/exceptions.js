@@ -23,9 +23,18 @@ export function hasUncaughtExceptionCaptureCallback() {
   return capture !== null;
 }
 
+/** Says whether it has dealt with an exception. @type {((error: unknown) => boolean) | undefined} */
+let interceptor;
+
+/** For `node:domain`, which comes before the listeners. @param {typeof interceptor} callback */
+export function interceptUncaught(callback) {
+  interceptor = callback;
+}
+
 /** Says whether the program may carry on. @param {unknown} error @param {string} origin */
 export function offer(error, origin) {
   process.emit("uncaughtExceptionMonitor", error, origin);
+  if (interceptor?.(error)) return true;
   if (capture === null) return process.emit("uncaughtException", error, origin);
   capture(error);
   return true;

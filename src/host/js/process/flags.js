@@ -1,17 +1,20 @@
 // The flags of Node's that the host acts on, from `process.execArgv` and `NODE_OPTIONS`.
 
-import { builtin } from "joke:host";
+import { setResolution } from "joke:engine";
+import { builtin, load } from "joke:host";
 
 /** The flags that take a value, under each of their names. @type {Record<string, string>} */
 const WITH_VALUES = {
   __proto__: null,
   "-r": "--require",
+  "-C": "--conditions",
+  "--experimental-loader": "--loader",
   "-e": "--eval",
   "-p": "--print",
   "-pe": "--print",
 };
 for (const name of `require import env-file env-file-if-exists eval print input-type disable-warning
-  redirect-warnings unhandled-rejections`.split(/\s+/)) {
+  redirect-warnings unhandled-rejections conditions loader title stack-trace-limit`.split(/\s+/)) {
   WITH_VALUES[`--${name}`] = `--${name}`;
 }
 
@@ -19,7 +22,7 @@ for (const name of `require import env-file env-file-if-exists eval print input-
 export function parseFlags(words) {
   const flags = [];
   for (let index = 0; index < words.length; index++) {
-    const [, name, value] = /^(-r(?=.)|[^=]*)=?(.+)?$/s.exec(words[index]);
+    const [, name, value] = /^(-[rC](?=.)|[^=]*)=?(.+)?$/s.exec(words[index]);
     flags.push(
       name in WITH_VALUES
         ? { name: WITH_VALUES[name], value: value ?? words[++index] }
@@ -45,6 +48,18 @@ export function flagValues(name, given = process) {
   return flags.filter((flag) => flag.name === name).map((flag) => flag.value ?? "");
 }
 
+function configure() {
+  const isSet = (/** @type {string} */ name) => flagValues(name).length > 0;
+  const keepsLinks = ["--preserve-symlinks", "--preserve-symlinks-main"].map(isSet);
+  setResolution(flagValues("--conditions"), ...keepsLinks);
+  for (const title of flagValues("--title")) process.title = title;
+  for (const limit of flagValues("--stack-trace-limit")) Error.stackTraceLimit = Number(limit);
+  if (isSet("--expose-gc") || isSet("--expose_gc")) {
+    builtin("v8").setFlagsFromString("--expose-gc");
+    Reflect.set(globalThis, "gc", load("v8.js").gc);
+  }
+}
+
 /** Reads files of variables and requires modules. Gives the modules that are to be imported. */
 export function preload() {
   // A later file wins, and loading never replaces a variable.
@@ -53,7 +68,9 @@ export function preload() {
       name === "--env-file" || (name === "--env-file-if-exists" && builtin("fs").existsSync(value));
     if (isWanted) process.loadEnvFile(value);
   }
-  for (const specifier of flagValues("--require"))
-    builtin("module").createRequire(`${process.cwd()}/`)(specifier);
+  configure();
+  builtin("module")._preloadModules(flagValues("--require"));
+  for (const specifier of flagValues("--loader"))
+    builtin("module").register(specifier, builtin("url").pathToFileURL("./"));
   return flagValues("--import");
 }

@@ -2,7 +2,7 @@
 //
 // Every script that names `process` runs this file, so it only says where the rest is.
 
-import { isWindows, load } from "joke:host";
+import { builtin, isWindows, load } from "joke:host";
 import { EventEmitter } from "../events/emitter.js";
 import { defineLazily } from "../support/classes.js";
 
@@ -17,8 +17,10 @@ const LAZY = {
   "process/resources.js": "cpuUsage threadCpuUsage resourceUsage availableMemory constrainedMemory",
   "process/exceptions.js":
     "setUncaughtExceptionCaptureCallback hasUncaughtExceptionCaptureCallback",
-  "process/miscellany.js": `allowedNodeEnvironmentFlags binding config features dlopen finalization loadEnvFile openStdin
-    ref unref _rawDebug`,
+  "process/miscellany.js": `allowedNodeEnvironmentFlags config features dlopen finalization loadEnvFile openStdin
+    ref unref _rawDebug getActiveResourcesInfo setSourceMapsEnabled`,
+  "process/bindings.js": "binding",
+  "process/report.js": "report",
 };
 
 /** @param {any} process @param {boolean} isWorker */
@@ -39,6 +41,11 @@ export function setUp(process, isWorker) {
   }
   for (const name of ["stdout", "stdin", "stderr"])
     defineLazily(process, name, () => load("process/stdio.js")[name]());
+  Reflect.defineProperty(process, "sourceMapsEnabled", {
+    get: () => builtin("module").getSourceMapsSupport().enabled,
+    enumerable: true,
+    configurable: true,
+  });
   process.on("warning", (/** @type {unknown} */ warning) =>
     load("process/warnings.js").print(warning),
   );

@@ -1,5 +1,6 @@
 // The members of `process` that few scripts use.
 
+import { countPending } from "joke:engine";
 import { builtin } from "joke:host";
 import { writeStandard } from "joke:system";
 import { notSupported } from "../support/errors.js";
@@ -8,7 +9,8 @@ import { requireFunction, requireObject } from "../support/validate.js";
 /** The flags that joke takes from `NODE_OPTIONS`. */
 const FLAGS = `-r --require --import --no-warnings --disable-warning --redirect-warnings
   --trace-warnings --no-deprecation --throw-deprecation --trace-deprecation --unhandled-rejections
-  --enable-source-maps`.split(/\s+/);
+  --enable-source-maps -C --conditions --preserve-symlinks --preserve-symlinks-main --expose-gc
+  --stack-trace-limit --title --loader`.split(/\s+/);
 
 class Flags extends Set {
   /** Dashes in front are optional, and underscores count as dashes. @param {unknown} flag */
@@ -47,10 +49,16 @@ export const features = {
   typescript: "transform",
 };
 
-/** Old packages read constants from here. @param {string} name */
-export function binding(name) {
-  if (name === "constants") return { fs: builtin("fs").constants, os: builtin("os").constants };
-  throw notSupported(`process.binding('${name}')`);
+export function getActiveResourcesInfo() {
+  const kinds = ["Timeout", "Immediate", "Operation"];
+  return countPending().flatMap((count, index) =>
+    Array.from({ length: count }, () => kinds[index]),
+  );
+}
+
+/** @param {boolean} isOn */
+export function setSourceMapsEnabled(isOn) {
+  builtin("module").setSourceMapsSupport(isOn, { nodeModules: true, generatedCode: true });
 }
 
 export function dlopen() {

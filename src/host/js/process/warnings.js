@@ -41,7 +41,7 @@ export function print(warning) {
   const summary =
     typeof warning.toString === "function" ? `${warning}` : `${name}: ${warning.message}`;
   const details = typeof detail === "string" ? `\n${detail}` : "";
-  const text = `(joke:${process.pid}) ${code ? `[${code}] ` : ""}${isTraced && stack ? stack : summary}${details}\n`;
+  const text = `(node:${process.pid}) ${code ? `[${code}] ` : ""}${isTraced && stack ? stack : summary}${details}\n`;
   const path = flagValues("--redirect-warnings").at(-1) ?? process.env.NODE_REDIRECT_WARNINGS;
   try {
     if (path) return builtin("fs").appendFileSync(path, text);

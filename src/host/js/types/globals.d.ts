@@ -82,7 +82,7 @@ declare class URL {
 }
 
 declare const Blob: typeof import("../web/blob.js").Blob;
-declare const ReadableStream: any;
+declare const ReadableStream: any, TransformStream: any, URLSearchParams: any;
 
 interface Timer {
   ref(): this;

@@ -6,6 +6,8 @@ declare module "joke:host" {
   /** What `require` gives for one of Node's modules. */
   export function builtin(name: string): any;
   export function nextTick(callback: Function, ...values: unknown[]): void;
+  /** The original members of `Function.prototype`. */
+  export const functionMethods: Function;
   export const inspect: {
     (value: unknown, options?: object): string;
     colors: Record<string, [number, number]>;
@@ -64,4 +66,15 @@ declare module "joke:web" {
     type: string,
     listener: Function,
   ): void;
+}
+
+declare module "joke:engine" {
+  export function collect(): void;
+  export function heapSizes(): [used: number, limit: number];
+  /** What keeps the event loop going. */
+  export function countPending(): [timeouts: number, immediates: number, others: number];
+  export function proxyParts(proxy: object): [target: any, handler: any];
+  export function setResolution(conditions: string[], ...keepsLinks: boolean[]): void;
+  /** The milliseconds that the event loop has slept. */
+  export function idleTime(): number;
 }

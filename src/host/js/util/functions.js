@@ -1,7 +1,7 @@
 // The parts of node:util that wrap functions and classes.
 
 import { codedError, invalidType } from "joke:errors";
-import { builtin, inspect, load, nextTick } from "joke:host";
+import { builtin, load, nextTick } from "joke:host";
 import { defineHidden, PROMISIFY } from "../support/classes.js";
 import {
   requireFunction,
@@ -160,16 +160,6 @@ export const { isArray } = Array;
 /** @param {unknown} value */
 export function toUSVString(value) {
   return `${value}`.toWellFormed();
-}
-
-/** @param {number} number */
-export function getSystemErrorName(number) {
-  load("support/validate.js").requireInteger(number, "err", Number.MIN_SAFE_INTEGER, -1);
-  const { errno } = builtin("os").constants;
-  return (
-    Object.keys(errno).find((name) => errno[name] === -number) ??
-    `Unknown system error ${inspect(number)}`
-  );
 }
 
 /** @param {string} signal */

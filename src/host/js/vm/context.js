@@ -10,6 +10,14 @@ export const DONT_CONTEXTIFY = Symbol("vm_context_no_contextify");
 /** For each context, a function of its realm, which stands for that. @type {WeakMap<object, Function>} */
 const realms = new WeakMap();
 
+/** The `gc` of each new context. @type {Function | undefined} */
+let collector;
+
+/** @param {Function | undefined} gc */
+export function exposeCollector(gc) {
+  collector = gc;
+}
+
 /** @param {any} object */
 export function isContext(object) {
   if (typeof object !== "object" || object === null)
@@ -129,6 +137,7 @@ export function createContext(sandbox = {}, options = {}) {
     writable: true,
     configurable: true,
   });
+  if (collector) builtins.gc = collector;
   if (context === sandbox) replaceGlobal(realm, (builtins.globalThis = overlay(sandbox, builtins)));
   realms.set(context, realm);
   return context;

@@ -35,7 +35,7 @@ function toRefusal(loader) {
  * Compiles, and tells `result` that no cached data was used or made.
  * @param {string} text @param {Record<string, any>} options @param {any} result @param {string} defaultName
  */
-function compileWith(text, options, result, defaultName, linesBefore = 0) {
+function compileWith(text, options, result, defaultName, linesBefore = 0, check = undefined) {
   const {
     filename = defaultName,
     lineOffset = 0,
@@ -62,6 +62,7 @@ function compileWith(text, options, result, defaultName, linesBefore = 0) {
     lineOffset - linesBefore,
     columnOffset,
     toRefusal(options.importModuleDynamically),
+    check,
   );
 }
 
@@ -138,9 +139,9 @@ function compileFunction(code, parameters = [], options = {}) {
   );
   const text = `(function () { ${scopes.join("")}return function (${parameters.join(", ")}) {\n${body}\n}; })`;
   const notes = {};
-  const compiled = compileWith(text, options, notes, "", 1);
   // Alone, a body cannot close the function that it has been put in.
-  Reflect.construct(Function, [...parameters, body]);
+  const check = () => Reflect.construct(Function, [...parameters, body]);
+  const compiled = compileWith(text, options, notes, "", 1, check);
   return Object.assign(Reflect.apply(run(compiled, realm), contextExtensions, []), notes);
 }
 

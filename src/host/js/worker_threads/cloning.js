@@ -1,8 +1,9 @@
 // Packing values for another thread, with what is transferred along with them.
 
 import { codedTypeError, invalidType } from "joke:errors";
+import { inspect } from "joke:host";
 import * as ports from "joke:ports";
-import { isArrayBuffer } from "joke:types";
+import { isArrayBuffer, isNativeError } from "joke:types";
 
 export const { fromBytes } = ports;
 
@@ -135,4 +136,42 @@ export function cloneWithOptions(value, options) {
   if (!isObject(options)) throw invalidType("options", "of type object", options);
   const { transfer = [] } = /** @type {any} */ (options);
   return unpack(pack(value, listOf(transfer, "options.transfer"))).data;
+}
+
+/** @param {() => unknown} read */
+function ifCloneable(read) {
+  try {
+    const value = read();
+    toBytes(value);
+    return [value];
+  } catch {
+    return [];
+  }
+}
+
+/** A clone keeps only an error's message and stack, so its other properties go beside it. @param {any} error */
+export function describeError(error) {
+  if (!isNativeError(error)) {
+    const [value] = [...ifCloneable(() => error), inspect(error)];
+    return { error: value, properties: [] };
+  }
+  const [copy] = [
+    ...ifCloneable(() => error),
+    Object.assign(new Error(ifCloneable(() => error.message).join()), { stack: undefined }),
+  ];
+  const keys = new Set([
+    ...Object.keys(error),
+    ...(error.name === error.constructor?.name && error.name in globalThis ? [] : ["name"]),
+  ]);
+  const properties = [...keys].flatMap((key) => ifCloneable(() => [key, error[key]]));
+  return { error: copy, properties };
+}
+
+/** The error that {@link describeError} was given. @param {any} description */
+export function restoreError({ error, properties }) {
+  for (const [key, value] of properties) {
+    const enumerable = key !== "name";
+    Reflect.defineProperty(error, key, { value, writable: true, configurable: true, enumerable });
+  }
+  return error;
 }

@@ -1,10 +1,9 @@
 // A worker's own side: how it starts, its standard streams, and how it reports an error.
 
-import { builtin, inspect } from "joke:host";
+import { builtin, load } from "joke:host";
 import { announceStream } from "joke:system";
-import { isNativeError } from "joke:types";
 import { defineLazily } from "../support/classes.js";
-import { toBytes } from "./cloning.js";
+import { describeError, ends } from "./cloning.js";
 import { adopt, receiveMessageOnPort } from "./ports.js";
 
 /** What the parent has said. On the main thread it stays as it is here. */
@@ -50,42 +49,21 @@ function receiveInput(port) {
 /** Gives the program to run. @param {object} end */
 export function start(end) {
   line = adopt(end);
-  const { program, env, input, captured, ...details } = receiveMessageOnPort(line).message;
+  const { program, env, sharing, input, captured, ...details } = receiveMessageOnPort(line).message;
   Object.assign(self, details);
   for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
   for (const name of Object.keys(env))
     if (process.env[name] !== env[name]) process.env[name] = env[name];
+  if (sharing) load("worker_threads/shared_env.js").join(sharing.name, ends.get(sharing.port));
   defineLazily(process, "stdin", () => receiveInput(input));
   captured.forEach(sendOutput);
   line.postMessage({ type: "online" });
+  // The host's own `import()` has no file to start from.
+  if (program.host) load(program.host).main(new Function("url", "return import(url)"));
   return program;
 }
 
-/** @param {() => unknown} read */
-function ifCloneable(read) {
-  try {
-    const value = read();
-    toBytes(value);
-    return [value];
-  } catch {
-    return [];
-  }
-}
-
-/** A clone keeps only an error's message and stack, so its other properties go beside it. @param {any} error */
+/** @param {unknown} error */
 export function reportError(error) {
-  if (!isNativeError(error)) {
-    const [value] = [...ifCloneable(() => error), inspect(error)];
-    return line.postMessage({ type: "error", error: value, properties: [] });
-  }
-  const [copy] = [
-    ...ifCloneable(() => error),
-    Object.assign(new Error(ifCloneable(() => error.message).join()), { stack: undefined }),
-  ];
-  const keys = new Set([
-    ...Object.keys(error),
-    ...(error.name === error.constructor?.name && error.name in globalThis ? [] : ["name"]),
-  ]);
-  const properties = [...keys].flatMap((key) => ifCloneable(() => [key, error[key]]));
-  return line.postMessage({ type: "error", error: copy, properties });
+  line.postMessage({ type: "error", error: describeError(error) });
 }

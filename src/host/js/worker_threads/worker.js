@@ -1,17 +1,21 @@
 // Worker: https://nodejs.org/api/worker_threads.html#class-worker
 
 import { codedError, codedTypeError, invalidType, invalidValue } from "joke:errors";
-import { builtin, nextTick } from "joke:host";
+import { builtin, load, nextTick } from "joke:host";
 import { createChannel } from "joke:ports";
 import * as threads from "joke:threads";
 import { EventEmitter } from "../events/emitter.js";
 import { parseFlags } from "../process/flags.js";
+import { publish } from "../support/channels.js";
 import { notSupported } from "../support/errors.js";
 import { requireArray, requireString } from "../support/validate.js";
+import { restoreError } from "./cloning.js";
 import { self } from "./inside.js";
 import { MessageChannel, adopt, drain } from "./ports.js";
 
 export const SHARE_ENV = Symbol.for("nodejs.worker_threads.SHARE_ENV");
+/** The option that names a file of the host, whose `main` the worker runs. */
+export const HOST_PROGRAM = /** @type {any} */ (Symbol("hostProgram"));
 const DEFAULT_STACK_SIZE = 4;
 
 /** @param {any} file @param {unknown} isCode @returns {{ name: string, text?: string }} */
@@ -42,7 +46,7 @@ function toProgram(file, isCode) {
 
 /** @param {any} env */
 function toEnvironment(env) {
-  if (env === SHARE_ENV) throw notSupported("The option env: SHARE_ENV of a Worker");
+  if (env === SHARE_ENV) return { ...process.env };
   if (typeof env !== "object")
     throw invalidType(
       "options.env",
@@ -50,6 +54,11 @@ function toEnvironment(env) {
       env,
     );
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, `${value}`]));
+}
+
+function shareEnvironment() {
+  const [name, end] = load("worker_threads/shared_env.js").invite();
+  return { name, port: adopt(end) };
 }
 
 /** A worker may have the flags that the host itself acts on, and those that its parent has. @param {any} flags */
@@ -86,7 +95,7 @@ export class Worker extends EventEmitter {
     const { argv = [], name = "", resourceLimits, workerData, transferList = [] } = options;
     const execArgv = toFlags(options.execArgv ?? process.execArgv);
     requireArray(argv, "options.argv");
-    const program = toProgram(file, options.eval);
+    const program = { ...toProgram(file, options.eval), host: options[HOST_PROGRAM] };
     const env = toEnvironment(options.env ?? process.env);
     requireString(name, "options.name");
     this.#name = name.trim();
@@ -105,6 +114,7 @@ export class Worker extends EventEmitter {
     const [ours, theirs] = createChannel();
     const { port1, port2: parentPort } = new MessageChannel();
     const input = options.stdin ? this.#openInput() : undefined;
+    const sharing = options.env === SHARE_ENV ? shareEnvironment() : undefined;
     const captured = ["stdout", "stderr"].filter((stream) => options[stream]);
     const { environmentData } = self;
     const details = {
@@ -116,9 +126,10 @@ export class Worker extends EventEmitter {
     };
     this.#port = port1;
     this.#line = adopt(ours);
-    this.#line.postMessage({ program, env, input, captured, ...details }, [
+    this.#line.postMessage({ program, env, sharing, input, captured, ...details }, [
       parentPort,
       ...(input ? [input] : []),
+      ...(sharing ? [sharing.port] : []),
       ...transferList,
     ]);
     [this.#handle, this.#operation, this.#id] = threads.spawn(
@@ -137,6 +148,7 @@ export class Worker extends EventEmitter {
     port1.on("messageerror", (/** @type {unknown} */ error) => this.emit("messageerror", error));
     this.#relayMessages();
     nextTick(() => process.emit("worker", this));
+    publish("worker_threads", { worker: this });
   }
 
   /** Messages wait until something listens, and listening keeps the program running. */
@@ -175,20 +187,12 @@ export class Worker extends EventEmitter {
   }
 
   /** @param {any} news */
-  #hear({ type, chunk, error, properties }) {
+  #hear({ type, chunk, error }) {
     if (type === "online") return void this.emit("online");
     if (type !== "error") return void this.#output(type).push(chunk);
     // What the worker said before it failed comes first.
     drain(this.#port);
-    for (const [key, value] of properties) {
-      Reflect.defineProperty(error, key, {
-        value,
-        writable: true,
-        configurable: true,
-        enumerable: key !== "name",
-      });
-    }
-    return void this.emit("error", error);
+    return void this.emit("error", restoreError(error));
   }
 
   /** @param {[number, boolean]} ending */

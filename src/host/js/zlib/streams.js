@@ -7,6 +7,7 @@ import { isAnyArrayBuffer, isArrayBufferView } from "joke:types";
 import { callable, defineHidden } from "../support/classes.js";
 import { notSupported } from "../support/errors.js";
 import { constants } from "./constants.js";
+import { Handle } from "./handle.js";
 import { inRange, readOptions } from "./options.js";
 
 /** @import { Callback } from "../fs/forms.js" */
@@ -73,7 +74,8 @@ export const ZlibBase = callable(
       },
     ]);
     this.bytesWritten = 0;
-    this._handle = { codec: settings.codec, close: () => compression.close(settings.codec) };
+    this._handle = new Handle(this, settings.codec);
+    this._outOffset = 0;
     this._chunkSize = settings.chunkSize;
     this._defaultFlushFlag = settings.flush;
     this._finishFlushFlag = settings.finishFlush;
@@ -90,6 +92,12 @@ export const ZlibBase = callable(
     defineHidden(this, "_settings", settings);
   },
   class extends Transform {
+    /** With `_outOffset`, where packages that drive the handle have it write. */
+    get _outBuffer() {
+      defineHidden(this, "_outBuffer", Buffer.alloc(this._chunkSize));
+      return this._outBuffer;
+    }
+
     get _closed() {
       return !this._handle;
     }

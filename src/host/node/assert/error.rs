@@ -39,7 +39,10 @@ impl<'a> Failure<'a> {
             new_text(cx, "AssertionError [ERR_ASSERTION]")?,
             Attributes::HIDDEN,
         );
-        error.get(cx, name!("stack"))?;
+        if let Some(stack) = error.get(cx, name!("stack"))?.as_string() {
+            let stack = new_text(cx, without_own_frame(stack.to_utf8(cx), text))?;
+            error.set(cx, name!("stack"), stack)?;
+        }
         error.put(cx, name!("name"), new_text(cx, "AssertionError")?, Attributes::HIDDEN);
         let details = [
             ("generatedMessage", is_ours.into()),
@@ -86,6 +89,16 @@ impl<'a> Failure<'a> {
     }
 }
 
+/// A stack that starts where the assertion was called, rather than in it.
+fn without_own_frame(mut stack: String, message: &str) -> String {
+    let start = stack.find(message).map_or(0, |start| start + message.len());
+    let line = stack[start..].strip_prefix("\n    at ").and_then(|rest| rest.lines().next());
+    if let Some(line) = line.filter(|line| line.ends_with("(<anonymous>)")) {
+        stack.drain(start..start + "\n    at ".len() + line.len());
+    }
+    stack
+}
+
 fn custom_message(cx: &mut Context, given: Local) -> Result<Option<String>> {
     (!given.is_nullish()).then(|| to_text(cx, given)).transpose()
 }
@@ -104,5 +117,8 @@ fn construct(cx: &mut Context, args: Args) -> Result<Local> {
     let custom = custom_message(cx, given)?;
     let text = message::compare(cx, failure, custom)?;
     let error = failure.to_error(cx, prototype, &text, given.is_nullish())?;
+    if let Some(hidden) = option(cx, options, "stackStartFn")?.as_callable(cx) {
+        error.capture_stack(cx, Some(hidden))?;
+    }
     Ok(put_all(cx, error, &[("operator", operator)]).into())
 }

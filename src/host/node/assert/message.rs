@@ -21,7 +21,7 @@ pub fn show(cx: &mut Context, value: Local) -> Result<String> {
         getters: true,
         ..InspectOptions::to_depth(1000.0)
     };
-    inspect::inspect(cx, value, &options)
+    inspect::inspect_without_frames(cx, value, &options)
 }
 
 pub fn show_briefly(cx: &mut Context, value: Local) -> Result<String> {

@@ -6,7 +6,7 @@ mod throwing;
 
 use super::util::equality::{self, Strictness};
 use crate::host::errors;
-use crate::host::web::interface::{enumerable, option, require_arguments, to_text};
+use crate::host::web::interface::{class_name, enumerable, option, require_arguments, to_text};
 use crate::runtime::*;
 use Strictness::{Loose, Strict};
 use error::Failure;
@@ -89,6 +89,9 @@ fn if_error(cx: &mut Context, args: Args) -> Result<Local> {
         return Ok(Local::UNDEFINED);
     }
     let shown = match option(cx, actual, "message")?.as_string() {
+        Some(text) if text.length(cx) == 0 && option(cx, actual, "constructor")?.is_object() => {
+            class_name(cx, actual)?
+        }
         Some(text) => to_text(cx, text.into())?,
         None => message::show_briefly(cx, actual)?,
     };

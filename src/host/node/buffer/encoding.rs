@@ -1,6 +1,6 @@
 //! The encodings that `Buffer`, `node:fs` and streams name.
 
-use crate::base::text::{Text, TextBuffer};
+use crate::base::text::{MAX_LENGTH, Text, TextBuffer};
 use crate::builtins::binary::typed_array::hex;
 use crate::host::errors;
 use crate::host::web::base64::FORGIVING;
@@ -79,11 +79,16 @@ impl Encoding {
 
     /// Refuses bytes whose text is sure to be too long, before any is decoded.
     pub fn check_length(self, cx: &Context, bytes: usize) -> Result<()> {
-        cx.check_string_length(match self {
+        let length = match self {
             Self::Utf16 => bytes / 2,
             Self::Hex => bytes.saturating_mul(2),
             _ => bytes,
-        })?;
+        };
+        if length > MAX_LENGTH {
+            let message = format!("Cannot create a string longer than {MAX_LENGTH:#x} characters");
+            return Err(errors::coded(cx, ErrorKind::Error, "ERR_STRING_TOO_LONG", message));
+        }
+        cx.check_string_length(length)?;
         cx.work(bytes / 64)
     }
 

@@ -4,6 +4,7 @@ mod source_maps;
 
 use super::{MODULES, absent};
 use crate::bytecode::Source;
+use crate::host::embedded;
 use crate::host::errors::{self, put_text};
 use crate::host::loader::{self, commonjs, string_array};
 use crate::runtime::*;
@@ -16,8 +17,8 @@ pub const MEMBERS: &[Member] = &[
     })
     .enumerable(),
     method("registerHooks", 1, loader::register_hooks).enumerable(),
-    method("register", 1, |cx, _| {
-        Err(absent::not_supported(cx, "module.register, unlike module.registerHooks,"))
+    method("register", 1, |cx, args| {
+        embedded::call(cx, "module/register.js", "register", &args.rest(cx, 0))
     })
     .enumerable(),
     intrinsic("constants", &CONSTANTS).enumerable(),

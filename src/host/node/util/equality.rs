@@ -5,6 +5,7 @@ use crate::builtins::collections::collection;
 use crate::builtins::date::DateData;
 use crate::builtins::regexp;
 use crate::heap::Class;
+use crate::heap::ElementKind::{Float16, Float32, Float64};
 use crate::host::node::buffer;
 use crate::host::web::interface::{enumerable_keys, stored_keys};
 use crate::host::web::url::UrlData;
@@ -99,6 +100,15 @@ impl Comparison {
             })
         } else if inside.state::<UrlData>().is_some() {
             same_property(cx, left, right, name!("href"))
+        } else if let Some((ours, theirs)) = TypedArray::of(cx, left).zip(TypedArray::of(cx, right))
+            && self.strictness == Strictness::Loose
+            && matches!(ours.kind, Float16 | Float32 | Float64)
+        {
+            let length = ours.data(cx).len();
+            Ok(length == theirs.data(cx).len()
+                && all(cx, 0..length, |cx, index| {
+                    self.values(cx, ours.get(cx, index), theirs.get(cx, index))
+                })?)
         } else if let Some((ours, theirs)) = bytes_of(cx, left).zip(bytes_of(cx, right)) {
             if !self.is_partial() {
                 return Ok(ours.len() == theirs.len() && buffer::order(cx, ours, theirs)? == 0);

@@ -7,6 +7,7 @@ use crate::bytecode::FunctionFlags;
 use crate::heap::{
     BufferData, Class, Collection, Coroutine, ElementKind, ObjectRef, TypedArrayData, WeakTable,
 };
+use crate::host::embedded;
 use crate::host::process::environment;
 use crate::runtime::*;
 
@@ -56,6 +57,13 @@ pub static MODULE: Intrinsic = Intrinsic::object(&tests! {
 .with(&[&[
     method("isPromise", 1, |cx, args| Ok(args.get(cx, 0).as_promise(cx).is_some().into()))
         .enumerable(),
+    method("isKeyObject", 1, |cx, args| {
+        embedded::call(cx, "crypto/keys.js", "isKeyObject", &[args.get(cx, 0)])
+    })
+    .enumerable(),
+    // There are no native addons to make the one, and no keys in `subtle` for the other.
+    method("isExternal", 1, |_, _| Ok(Local::FALSE)).enumerable(),
+    method("isCryptoKey", 1, |_, _| Ok(Local::FALSE)).enumerable(),
     method("isBigIntObject", 1, |cx, args| Ok(boxes(cx, args, "bigint"))).enumerable(),
     method("isBooleanObject", 1, |cx, args| Ok(boxes(cx, args, "boolean"))).enumerable(),
     method("isNumberObject", 1, |cx, args| Ok(boxes(cx, args, "number"))).enumerable(),
