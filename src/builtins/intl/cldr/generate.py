@@ -45,17 +45,27 @@ def skeleton_of(pattern: str) -> str:
     return re.sub(r"(?<!E)E{2,3}(?!E)", "E", skeleton)
 
 
+def unpad(field: re.Match[str]) -> str:
+    return field[0] if len(field[0]) > 2 else field[1]
+
+
 def dates(root: Path, locale: str) -> Row:
     calendars = read(root / "cldr-dates-full", locale, "ca-gregorian")["dates"][
         "calendars"
     ]
     formats = calendars["gregorian"]["dateTimeFormats"]["availableFormats"]
     row = {key: value for key, value in formats.items() if SKELETON.fullmatch(key)}
-    # The patterns of the four styles serve for their skeletons too.
+    # The patterns of the four styles serve for their skeletons too: the longest of those that differ
+    # only in padding, and none that has a weekday which stands alone.
     for kind in ["dateFormats", "timeFormats"]:
+        seen = set()
         for pattern in calendars["gregorian"][kind].values():
-            if isinstance(pattern, str) and "z" not in skeleton_of(pattern):
+            if not isinstance(pattern, str) or "z" in skeleton_of(pattern):
+                continue
+            unpadded = re.sub(r"(.)\1+", unpad, skeleton_of(pattern))
+            if unpadded not in seen and "cccc" not in pattern:
                 row.setdefault(skeleton_of(pattern), pattern)
+            seen.add(unpadded)
     row |= calendars["gregorian"]["dateTimeFormats-atTime"]["standard"]
     return {key: value for key, value in row.items() if isinstance(value, str)}
 
