@@ -39,6 +39,7 @@ pub fn find(haystack: Text<'_>, needle: Text<'_>, from: usize) -> Option<usize> 
     let found = match (haystack.slice(from..haystack.len()), needle) {
         (Text::Latin1(rest), Text::Latin1(&[byte])) => memchr::memchr(byte, rest),
         (Text::Latin1(rest), Text::Latin1(needle)) => find_bytes(rest, needle),
+        (Text::Latin1(_), Text::Utf16(_)) if !needle.fits_latin1() => None,
         (Text::Latin1(rest), Text::Utf16(needle)) => find_units(rest, needle),
         (Text::Utf16(rest), Text::Latin1(needle)) => find_in_wide(rest, needle),
         (Text::Utf16(rest), Text::Utf16(needle)) => find_in_wide(rest, needle),

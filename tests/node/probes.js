@@ -33,6 +33,14 @@ check({
     using _timer = setTimeout(() => {}, 1000);
     return process.getActiveResourcesInfo().filter((kind) => kind === "Timeout");
   },
+  "the main module": () => process.mainModule === module,
+  "path follows process.cwd": () => {
+    const { cwd } = process;
+    process.cwd = () => "/elsewhere";
+    const resolved = require("node:path").resolve("a");
+    process.cwd = cwd;
+    return resolved;
+  },
   "the report": () => [process.report.getReport().header.processId === process.pid, process.report.getReport().sharedObjects.length > 0],
   utilization: () => new Promise(setImmediate).then(() => performance.eventLoopUtilization({ idle: 3, active: 2 }, { idle: 0, active: 1 })),
   "spawn has no maxBuffer": () => once(child.spawn("true", { maxBuffer: [] }), "exit"),

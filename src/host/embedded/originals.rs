@@ -44,7 +44,8 @@ static CONSTRUCTORS: &[Original] = originals![
 ];
 static ARRAYS: &[Original] = originals![array::PROTOTYPE];
 pub(super) static FUNCTION_METHODS: Intrinsic = Intrinsic::copy_of(&function::PROTOTYPE);
-static FUNCTIONS: &[Original] = &[Original { builtin: &function::PROTOTYPE, copy: &FUNCTION_METHODS }];
+static FUNCTIONS: &[Original] =
+    &[Original { builtin: &function::PROTOTYPE, copy: &FUNCTION_METHODS }];
 static COLLECTIONS: &[Original] = originals![map::PROTOTYPE, set::PROTOTYPE];
 static WEAK_TABLES: &[Original] = originals![weak::MAP_PROTOTYPE, weak::SET_PROTOTYPE];
 static STATEFUL: &[Original] = originals![promise::PROTOTYPE, regexp::PROTOTYPE];

@@ -5,10 +5,9 @@ import { isWindows } from "joke:host";
 import * as system from "joke:system";
 import { defineLazily } from "./support/classes.js";
 import { notSupported } from "./support/errors.js";
-import { requireInteger } from "./support/validate.js";
+import { MAX_INT32, requireInteger } from "./support/validate.js";
 import { signals } from "./system/errors.js";
 
-const MAX_INT32 = 2 ** 31 - 1;
 /** The kernel counts time in hundredths of a second. */
 const MILLISECONDS_PER_TICK = 10;
 

@@ -1,9 +1,9 @@
 // node:string_decoder, which holds back a character that two chunks share:
 // https://nodejs.org/api/string_decoder.html
 
-import { invalidType } from "joke:errors";
 import { callable } from "./support/classes.js";
 import { invalidThis, unknownEncoding } from "./support/errors.js";
+import { requireView } from "./support/validate.js";
 
 const ALIASES = {
   __proto__: null,
@@ -66,8 +66,7 @@ export const StringDecoder = callable(
     /** @param {string | ArrayBufferView} chunk @returns {string} */
     write(chunk) {
       if (typeof chunk === "string") return chunk;
-      if (!ArrayBuffer.isView(chunk))
-        throw invalidType("buf", "an instance of Buffer, TypedArray, or DataView", chunk);
+      requireView(chunk, "buf");
       if (this?.[HELD] === undefined) throw invalidThis("StringDecoder");
       let bytes =
         chunk instanceof Buffer

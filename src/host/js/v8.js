@@ -1,11 +1,9 @@
 // What packages ask of node:v8 that has an answer in another engine: https://nodejs.org/api/v8.html
 
 import { collect, heapSizes } from "joke:engine";
-import { invalidType } from "joke:errors";
 import { load } from "joke:host";
-import { isArrayBufferView } from "joke:types";
 import { notSupported } from "./support/errors.js";
-import { requireString } from "./support/validate.js";
+import { requireString, requireView } from "./support/validate.js";
 
 /** What `--expose-gc` gives. @param {{ execution?: string }} [options] */
 export function gc(options) {
@@ -38,8 +36,7 @@ export default {
   serialize: (/** @type {unknown} */ value) => load("worker_threads/cloning.js").toBytes(value),
 
   deserialize(/** @type {unknown} */ bytes) {
-    if (!isArrayBufferView(bytes))
-      throw invalidType("buffer", "an instance of Buffer, TypedArray, or DataView", bytes);
+    requireView(bytes);
     return load("worker_threads/cloning.js").fromBytes(bytes);
   },
 

@@ -72,13 +72,25 @@ pub(super) fn resolve_plainly(cx: &Context, specifier: &str, referrer: &str) -> 
     match node::builtin_name(specifier) {
         Some(name) => Ok(format!("node:{name}")),
         None if specifier.starts_with("data:") => Ok(specifier.into()),
-        None => {
-            // A folder's URL stands for a file in it.
-            let mut importer = location(cx, referrer);
-            importer.extend(referrer.ends_with('/').then_some("[folder]"));
-            resolve::imported_from(cx, specifier, &importer).map(String::from)
-        }
+        None => resolve_file(cx, specifier, referrer),
     }
+}
+
+fn resolve_file(cx: &Context, specifier: &str, referrer: &str) -> Result<String> {
+    // The files of a folder tend to import the same things.
+    let is_plain = referrer.starts_with("file:") && !referrer.contains(['?', '#']);
+    let folder = referrer.rsplit_once('/').filter(|_| is_plain).map(|(folder, _)| folder);
+    let key = folder.map(|folder| (folder.to_owned(), specifier.to_owned()));
+    let packages = cx.extension::<Packages>();
+    if let Some(url) = key.as_ref().and_then(|key| packages.imports.borrow().get(key).cloned()) {
+        return Ok(url);
+    }
+    // A folder's URL stands for a file in it.
+    let mut importer = location(cx, referrer);
+    importer.extend(referrer.ends_with('/').then_some("[folder]"));
+    let url = String::from(resolve::imported_from(cx, specifier, &importer)?);
+    packages.imports.borrow_mut().extend(key.map(|key| (key, url.clone())));
+    Ok(url)
 }
 
 /// Loads without a script's hooks.

@@ -69,6 +69,9 @@ pub struct Packages {
     pub rules: RefCell<Rules>,
     by_folder: RefCell<HashMap<PathBuf, Option<Rc<Package>>>>,
     real_folders: RefCell<HashMap<PathBuf, PathBuf>>,
+    folders: RefCell<HashMap<PathBuf, bool>>,
+    /// The URL that a specifier has led to, from the files of a folder.
+    pub imports: RefCell<HashMap<(String, String), String>>,
 }
 
 impl Packages {
@@ -112,21 +115,44 @@ impl Packages {
             return real_path(path).ok().filter(|real| !real.is_dir());
         }
         let (folder, name) = path.parent().zip(path.file_name()).filter(|_| !kind.is_dir())?;
-        let mut real_folders = self.real_folders.borrow_mut();
-        if !real_folders.contains_key(folder) {
-            real_folders.insert(folder.into(), real_path(folder).ok()?);
+        Some(self.real_folder(folder)?.join(name))
+    }
+
+    /// A folder that is no link lies in its parent's real path, which has mostly been asked for before.
+    fn real_folder(&self, folder: &Path) -> Option<PathBuf> {
+        let known = |folder: &Path| self.real_folders.borrow().get(folder).cloned();
+        if let Some(real) = known(folder) {
+            return Some(real);
         }
-        Some(real_folders[folder].join(name))
+        let real = match folder.parent().zip(folder.file_name()) {
+            Some((parent, name)) if !folder.is_symlink() => self.real_folder(parent)?.join(name),
+            _ => real_path(folder).ok()?,
+        };
+        self.real_folders.borrow_mut().insert(folder.into(), real.clone());
+        Some(real)
+    }
+
+    /// For the folders that may hold packages, which every search passes through.
+    pub fn has_folder(&self, folder: &Path) -> bool {
+        let known = self.folders.borrow().get(folder).copied();
+        known.unwrap_or_else(|| {
+            let exists = folder.is_dir();
+            self.folders.borrow_mut().insert(folder.into(), exists);
+            exists
+        })
     }
 
     /// A script may have written a package since it was found to be missing.
     pub fn forget_missing(&self) {
         self.by_folder.borrow_mut().retain(|_, package| package.is_some());
+        self.folders.borrow_mut().retain(|_, exists| *exists);
     }
 
     pub fn forget_all(&self) {
         self.by_folder.take();
         self.real_folders.take();
+        self.folders.take();
+        self.imports.take();
     }
 }
 

@@ -51,7 +51,7 @@ impl Packages {
     ) -> Found<Option<PathBuf>> {
         let is_package = !is_relative(request) && !Path::new(request).is_absolute();
         let names_folder = matches!(request.rsplit(is_separator).next(), Some("" | "." | ".."));
-        for folder in folders.iter().filter(|folder| !is_package || folder.is_dir()) {
+        for folder in folders.iter().filter(|folder| !is_package || self.has_folder(folder)) {
             if let Some((name, subpath)) = split_package(request).filter(|_| is_package)
                 && let Some(package) = self.in_folder(&folder.join(name))?
                 && package.exports.is_some()
@@ -175,10 +175,10 @@ impl Packages {
 
     /// The nearest folder of a package's name. No other is tried, whatever that one lacks.
     pub fn folder_of(&self, name: &str, parent: &Path) -> Found<PathBuf> {
-        let mut folders =
-            package_folders(parent.parent().unwrap_or(parent)).map(|it| it.join(name));
+        let holders = package_folders(parent.parent().unwrap_or(parent));
+        let mut folders = holders.filter(|it| self.has_folder(it)).map(|it| it.join(name));
         let missing = || fail("ERR_MODULE_NOT_FOUND", format!("Cannot find package '{name}'"));
-        folders.find(|folder| folder.is_dir()).map_or_else(missing, Ok)
+        folders.find(|folder| self.has_folder(folder)).map_or_else(missing, Ok)
     }
 
     fn in_package(&self, specifier: &str, parent: &Path, conditions: &[&str]) -> Found<Url> {

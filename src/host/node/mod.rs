@@ -99,20 +99,21 @@ static TIMERS: Intrinsic = Intrinsic::object(&[
     embedded::lazy_export!("promises", "timers_promises.js").enumerable(),
 ]);
 
-/// The names that Node keeps for itself even without `node:`, so that no package can take them.
-const RESERVED: &str = "assert assert/strict async_hooks buffer child_process cluster console \
-    constants crypto dgram diagnostics_channel dns dns/promises domain events fs fs/promises http \
-    http2 https inspector inspector/promises module net os path path/posix path/win32 perf_hooks \
-    process punycode querystring readline readline/promises repl stream stream/consumers \
-    stream/promises stream/web string_decoder sys timers timers/promises tls trace_events tty url \
-    util util/types v8 vm wasi worker_threads zlib";
+/// The modules that need `node:`. Node keeps the other names for itself, so that no package can take them.
+const ONLY_PREFIXED: [&str; 5] = ["ffi", "sea", "sqlite", "test", "test/reporters"];
+
+fn reserved_names() -> impl Iterator<Item = &'static str> {
+    MODULES.iter().map(|row| row.0).filter(|name| !ONLY_PREFIXED.contains(name))
+}
 
 #[derive(Default)]
 struct Loaded(RefCell<HashMap<&'static str, Persistent>>);
 
 /// The name without `node:`, if a specifier names one of Node's modules, supported or not.
 pub fn builtin_name(specifier: &str) -> Option<&str> {
-    specifier.strip_prefix("node:").or_else(|| RESERVED.split(' ').find(|&name| name == specifier))
+    let is_reserved =
+        || MODULES.iter().any(|row| row.0 == specifier) && !ONLY_PREFIXED.contains(&specifier);
+    specifier.strip_prefix("node:").or_else(|| is_reserved().then_some(specifier))
 }
 
 fn row(specifier: &str) -> Option<&'static (&'static str, Piece, MakeExports)> {

@@ -2,7 +2,7 @@
 
 use crate::host::embedded::lazy_export;
 use crate::host::web::interface::*;
-use crate::host::{Piece, errors};
+use crate::host::{Piece, errors, process};
 use crate::runtime::*;
 
 pub static MODULE: Intrinsic = Intrinsic::object(&enumerable([
@@ -59,15 +59,14 @@ fn normalize(path: &str) -> String {
 }
 
 /// The absolute, normal form of a path. In a sandbox the working directory is the root.
-pub fn resolve(cx: &Context, path: &str) -> String {
+pub fn resolve(cx: &mut Context, path: &str) -> Result<String> {
     let is_needed = !path.starts_with('/') && Piece::Files.is_installed(cx);
-    let directory = is_needed.then(std::env::current_dir).and_then(std::io::Result::ok);
-    let mut directory = directory.unwrap_or_default().to_string_lossy().into_owned();
+    let mut directory = if is_needed { process::current_directory(cx)? } else { String::new() };
     if cfg!(windows) {
         directory = directory.trim_start_matches(|it| it != '\\').replace('\\', "/");
     }
     let joined = format!("/{directory}/{path}");
-    format!("/{}", segments(&joined).join("/"))
+    Ok(format!("/{}", segments(&joined).join("/")))
 }
 
 fn resolve_all(cx: &mut Context, args: Args) -> Result<Local> {
@@ -82,7 +81,8 @@ fn resolve_all(cx: &mut Context, args: Args) -> Result<Local> {
         parts.extend(Some(part).filter(|part| !part.is_empty()));
     }
     parts.reverse();
-    new_text(cx, resolve(cx, &parts.join("/")))
+    let resolved = resolve(cx, &parts.join("/"))?;
+    new_text(cx, resolved)
 }
 
 fn join(cx: &mut Context, args: Args) -> Result<Local> {
@@ -100,7 +100,7 @@ fn join(cx: &mut Context, args: Args) -> Result<Local> {
 
 fn relative(cx: &mut Context, args: Args) -> Result<Local> {
     let (from, to) = (argument(cx, args, 0, "from")?, argument(cx, args, 1, "to")?);
-    let (from, to) = (resolve(cx, &from), resolve(cx, &to));
+    let (from, to) = (resolve(cx, &from)?, resolve(cx, &to)?);
     let (from, to) = (segments(&from), segments(&to));
     let shared = from.iter().zip(&to).take_while(|(left, right)| left == right).count();
     new_text(cx, [&vec![".."; from.len() - shared], &to[shared..]].concat().join("/"))

@@ -1,11 +1,11 @@
 //! Node's modules as global variables, for the REPL and for code on the command line.
 
-use super::{RESERVED, exports, is_available};
+use super::{exports, is_available, reserved_names};
 use crate::runtime::*;
 
 /// Adds a global for each available module whose name is free. It is loaded when it is first read.
 pub fn expose_modules(cx: &mut Context) -> Result<()> {
-    for name in RESERVED.split(' ').filter(|name| !name.contains('/')) {
+    for name in reserved_names().filter(|name| !name.contains('/')) {
         if !is_available(cx, name) || cx.global().has_own_property(cx, name)? {
             continue;
         }

@@ -61,7 +61,7 @@ fn path_to_file_url(cx: &mut Context, args: Args) -> Result<Local> {
             let resolved = rules.invoke(cx, "resolve", &[args.get(cx, 0)])?;
             to_text(cx, resolved)?.replace('\\', "/")
         }
-        false => path::resolve(cx, &given),
+        false => path::resolve(cx, &given)?,
     };
     if (given.ends_with('/') || is_windows && given.ends_with('\\')) && !absolute.ends_with('/') {
         absolute.push('/');

@@ -145,6 +145,15 @@ fn describe_invocation(cx: &Context, process: Object) -> Result<()> {
     Ok(())
 }
 
+/// What `process.cwd` says, since tests replace that to move `path.resolve` too.
+pub fn current_directory(cx: &mut Context) -> Result<String> {
+    let Some(process) = existing(cx) else {
+        return Ok(std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned());
+    };
+    let directory = process.local().invoke(cx, name!("cwd"), &[])?;
+    errors::require_string(cx, "cwd", directory)
+}
+
 fn cwd(cx: &mut Context, _: Args) -> Result<Local> {
     match std::env::current_dir() {
         Ok(directory) => new_text(cx, directory.to_string_lossy()),

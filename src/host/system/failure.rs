@@ -29,6 +29,19 @@ impl Failure {
     }
 }
 
+pub const MEMBERS: &[Member] = &[method("listErrors", 0, list_errors)];
+
+/// Gives `[errno, [code, words]]` for each error.
+fn list_errors(cx: &mut Context, _: Args) -> Result<Local> {
+    let list = List::new(cx);
+    for errno in errors::all() {
+        let texts = [cx.new_string(errors::code(errno))?, cx.new_string(errors::words(errno))?];
+        let texts = cx.new_array(&texts.map(Local::from));
+        list.push(cx, cx.new_array(&[(-(errno as i32)).into(), texts.into()]))?;
+    }
+    Ok(list.into())
+}
+
 impl Reply for Failure {
     fn into_value(self, cx: &mut Context) -> Result<Local> {
         let Self { errno, call, paths } = self;

@@ -48,6 +48,7 @@ pub static FILES: Intrinsic = Intrinsic::object(&[]).without_prototype().with(&[
 
 pub static PROCESSES: Intrinsic = Intrinsic::object(&[]).without_prototype().with(&[
     reactor::MEMBERS,
+    failure::MEMBERS,
     os::child::MEMBERS,
     os::constants::SYSTEM,
     os::identity::MEMBERS,

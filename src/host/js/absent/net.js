@@ -1,6 +1,6 @@
 // What works of node:net without a network: checking addresses, and the defaults that can be set.
 
-import { requireBoolean, requireInteger } from "../support/validate.js";
+import { MAX_INT32, requireBoolean, requireInteger } from "../support/validate.js";
 
 const OCTET = /^(?:0|[1-9]\d{0,2})$/;
 const SHORTEST_ATTEMPT = 10;
@@ -32,7 +32,7 @@ export default {
   getDefaultAutoSelectFamilyAttemptTimeout: () => attemptTimeout,
   /** @param {number} value */
   setDefaultAutoSelectFamilyAttemptTimeout(value) {
-    requireInteger(value, "value", 1, 2 ** 31 - 1);
+    requireInteger(value, "value", 1, MAX_INT32);
     attemptTimeout = Math.max(value, SHORTEST_ATTEMPT);
   },
 };

@@ -1,8 +1,6 @@
 // Running a child to its end while the script waits.
 
-import { invalidType } from "joke:errors";
 import * as system from "joke:system";
-import { isArrayBufferView } from "joke:types";
 import { abortError } from "../support/errors.js";
 import { brief, signalName, toSignal } from "../system/errors.js";
 import {
@@ -13,6 +11,7 @@ import {
   toRequest,
   toSpawnOptions,
 } from "./options.js";
+import { requireTextOrView } from "../support/validate.js";
 
 /** A failure to start is part of the result. @param {object} request @returns {ReturnType<typeof system.spawnSync>} */
 function attempt(request) {
@@ -40,13 +39,7 @@ function runToEnd(options) {
   const encoding = options.encoding === "buffer" ? undefined : options.encoding || undefined;
   let { input } = options;
   if (typeof input === "string") input = Buffer.from(input, encoding);
-  else if (input && !isArrayBufferView(input)) {
-    throw invalidType(
-      "options.stdio[0]",
-      "of type string or an instance of Buffer, TypedArray, or DataView",
-      input,
-    );
-  }
+  else if (input) requireTextOrView(input, "options.stdio[0]");
   if (input) connections[0] = "pipe";
   if (options.signal?.aborted) throw abortError(options.signal);
   const request = Object.assign(toRequest(options, connections), {

@@ -4,6 +4,7 @@ import { codedError, codedTypeError, invalidType, invalidValue, outOfRange } fro
 import { builtin, inspect, isWindows } from "joke:host";
 import { isArrayBufferView } from "joke:types";
 import {
+  MAX_INT32,
   optionalSignal,
   requireBoolean,
   requireInteger,
@@ -57,7 +58,7 @@ function requireKinds(options) {
     if (isGiven(options[key])) requireBoolean(options[key], `options.${key}`);
   }
   for (const key of ["uid", "gid"]) {
-    if (isGiven(options[key])) requireInteger(options[key], `options.${key}`, 0, 2 ** 31 - 1);
+    if (isGiven(options[key])) requireInteger(options[key], `options.${key}`, 0, MAX_INT32);
   }
   const { shell, argv0 } = options;
   if (isGiven(shell) && typeof shell !== "boolean" && typeof shell !== "string") {

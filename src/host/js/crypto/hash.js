@@ -1,12 +1,11 @@
 // Hash and Hmac: https://nodejs.org/api/crypto.html#class-hash
 
-import { codedError, codedTypeError, invalidType, invalidValue } from "joke:errors";
+import { codedError, codedTypeError, invalidValue } from "joke:errors";
 import * as hashing from "joke:hashing";
 import { builtin } from "joke:host";
-import { isArrayBufferView } from "joke:types";
 import { callable, defineHidden } from "../support/classes.js";
 import { unknownEncoding } from "../support/errors.js";
-import { requireString } from "../support/validate.js";
+import { requireString, requireTextOrView } from "../support/validate.js";
 import { toKeyBytes } from "./keys.js";
 
 const { Transform } = builtin("stream");
@@ -46,13 +45,7 @@ class Digester extends Transform {
   /** @param {any} data @param {any} [encoding] */
   update(data, encoding) {
     const state = unfinished(this);
-    if (typeof data !== "string" && !isArrayBufferView(data)) {
-      throw invalidType(
-        "data",
-        "of type string or an instance of Buffer, TypedArray, or DataView",
-        data,
-      );
-    }
+    requireTextOrView(data);
     const isPlain =
       typeof data !== "string" || !encoding || encoding === "utf8" || encoding === "buffer";
     hashing.update(state, isPlain ? data : Buffer.from(data, encoding));

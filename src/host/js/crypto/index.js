@@ -3,10 +3,11 @@
 import { codedRangeError, invalidType, outOfRange } from "joke:errors";
 import * as hashing from "joke:hashing";
 import { load } from "joke:host";
-import { isAnyArrayBuffer, isArrayBufferView } from "joke:types";
 import { defineLazily } from "../support/classes.js";
 import {
+  MAX_INT32,
   requireBoolean,
+  requireBytes,
   requireFunction,
   requireInteger,
   requireNumber,
@@ -15,20 +16,12 @@ import {
 } from "../support/validate.js";
 
 const { webcrypto } = hashing;
-const MAX_INT32 = 2 ** 31 - 1;
 const MAX_HKDF_BLOCKS = 255;
 const RANDOM_INTEGER_BYTES = 6;
 const RANDOM_INTEGER_LIMIT = 2 ** (8 * RANDOM_INTEGER_BYTES);
 
 const hashes = () => load("crypto/hash.js");
 const keys = () => load("crypto/keys.js");
-
-/** @param {any} value @param {string} name */
-function requireBytes(value, name) {
-  if (!isArrayBufferView(value) && !isAnyArrayBuffer(value)) {
-    throw invalidType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
-  }
-}
 
 /** Gives a value, or hands it to a callback later. @param {any} callback @param {() => unknown} make */
 function answer(callback, make) {
@@ -108,7 +101,21 @@ function hkdfSync(...[digest, key, salt, info, length]) {
   return new Uint8Array(Buffer.concat(blocks, length)).buffer;
 }
 
+/** Packages read these as they load, though joke has none of the functions that take them. */
+const constants = Object.freeze({
+  __proto__: null,
+  RSA_PKCS1_PADDING: 1,
+  RSA_NO_PADDING: 3,
+  RSA_PKCS1_OAEP_PADDING: 4,
+  RSA_X931_PADDING: 5,
+  RSA_PKCS1_PSS_PADDING: 6,
+  RSA_PSS_SALTLEN_DIGEST: -1,
+  RSA_PSS_SALTLEN_MAX_SIGN: -2,
+  RSA_PSS_SALTLEN_AUTO: -2,
+});
+
 const crypto = {
+  constants,
   hkdfSync,
   hkdf: (/** @type {unknown[]} */ ...values) =>
     answer(values[5] ?? null, () => hkdfSync(...values)),

@@ -4,11 +4,12 @@
 // or an array of several. Any object that borrows these methods becomes an emitter.
 
 import { codedError } from "joke:errors";
-import { inspect, load, nextTick } from "joke:host";
+import { functionMethods, inspect, load, nextTick } from "joke:host";
 import { callable } from "../support/classes.js";
 import { requireBoolean, requireFunction, requireNumber } from "../support/validate.js";
 
-const { apply } = Reflect;
+/** Unlike `Reflect.apply`, this lets compiled code inline the listener. @type {typeof Reflect.apply} */
+const apply = functionMethods.call.bind(functionMethods.apply);
 
 export const errorMonitor = Symbol("events.errorMonitor");
 export const captureRejectionSymbol = Symbol.for("nodejs.rejection");

@@ -3,13 +3,17 @@
 import { codedError, invalidType, invalidValue, outOfRange } from "joke:errors";
 import { constants } from "joke:files";
 import { builtin, isWindows } from "joke:host";
-import { isArrayBufferView, isDate, isUint8Array } from "joke:types";
-import { optionalSignal, requireBoolean, requireInteger } from "../support/validate.js";
+import { isDate, isUint8Array } from "joke:types";
+import {
+  MAX_INT32,
+  optionalSignal,
+  requireBoolean,
+  requireInteger,
+  requireTextOrView,
+} from "../support/validate.js";
 
 /** @typedef {string | Uint8Array} Path */
 
-export const MAX_INT32 = 2 ** 31 - 1;
-export const MAX_UINT32 = 2 ** 32 - 1;
 export const SEPARATOR = isWindows() ? "\\" : "/";
 export const NO_OPTIONS = Object.freeze({ __proto__: null });
 
@@ -119,18 +123,6 @@ export function toFlags(flags, name = "flags") {
   throw invalidValue(name, "is invalid", flags);
 }
 
-/** Permission bits, from a number or from octal digits. @param {any} mode @param {number} [fallback] */
-export function toMode(mode, fallback = undefined, name = "mode") {
-  mode ??= fallback ?? mode;
-  if (typeof mode === "string") {
-    if (!/^[0-7]+$/.test(mode))
-      throw invalidValue(name, "must be a 32-bit unsigned integer or an octal string", mode);
-    mode = Number.parseInt(mode, 8);
-  }
-  requireInteger(mode, name, 0, MAX_UINT32);
-  return mode;
-}
-
 /** The three bits that `access` and `copyFile` take. @param {unknown} mode */
 export function toSmallMode(mode) {
   if (mode === undefined || mode === null) return 0;
@@ -147,22 +139,10 @@ export function toSeconds(time, name = "time") {
   throw invalidType(name, "an instance of Date or an Time in seconds", time);
 }
 
-/** @param {unknown} view */
-export function requireView(view, name = "buffer") {
-  if (!isArrayBufferView(view))
-    throw invalidType(name, "an instance of Buffer, TypedArray, or DataView", view);
-}
-
 /** A view, or a string that is to be written as UTF-8. @param {any} data @param {any} encoding */
 export function toData(data, encoding, name = "data") {
-  if (isArrayBufferView(data)) return data;
-  if (typeof data !== "string") {
-    throw invalidType(
-      name,
-      "of type string or an instance of Buffer, TypedArray, or DataView",
-      data,
-    );
-  }
+  requireTextOrView(data, name);
+  if (typeof data !== "string") return data;
   return !encoding || encoding === "utf8" || encoding === "utf-8"
     ? data
     : Buffer.from(data, encoding);

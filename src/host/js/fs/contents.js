@@ -5,16 +5,23 @@ import * as system from "joke:files";
 import { nextTick } from "joke:host";
 import { isArrayBufferView } from "joke:types";
 import { abortError } from "../support/errors.js";
-import { requireFunction, requireInteger } from "../support/validate.js";
 import {
   MAX_INT32,
+  requireFunction,
+  requireInteger,
+  requireView,
+  toMode,
+} from "../support/validate.js";
+import {
   NO_OPTIONS,
   isDescriptor,
-  requireView,
   toData,
   toDescriptor,
+  toFlags,
+  toOptions,
+  toPath,
+  wantsFlush,
 } from "./arguments.js";
-import { toFlags, toMode, toOptions, toPath, wantsFlush } from "./arguments.js";
 import { reshaped } from "./forms.js";
 
 /** @import { Done } from "./forms.js" */

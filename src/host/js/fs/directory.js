@@ -5,8 +5,8 @@ import * as system from "joke:files";
 import { builtin } from "joke:host";
 import { missingArguments } from "../support/errors.js";
 import { Queue } from "../support/queue.js";
-import { requireFunction, requireInteger } from "../support/validate.js";
-import { MAX_UINT32, booleanOption, childPath, toOptions, toPath } from "./arguments.js";
+import { MAX_UINT32, requireFunction, requireInteger } from "../support/validate.js";
+import { booleanOption, childPath, toOptions, toPath } from "./arguments.js";
 import { drive, promised, reshaped, step } from "./forms.js";
 import { Dirent } from "./stats.js";
 

@@ -3,19 +3,21 @@
 import { invalidValue } from "joke:errors";
 import * as system from "joke:files";
 import { builtin } from "joke:host";
-import { requireInteger, requireObject, requireOneOf } from "../support/validate.js";
 import {
   MAX_INT32,
   MAX_UINT32,
+  requireInteger,
+  requireObject,
+  requireOneOf,
+  toMode,
+} from "../support/validate.js";
+import {
   NO_OPTIONS,
   booleanOption,
   childPath,
   systemError,
-} from "./arguments.js";
-import {
   toDescriptor,
   toFlags,
-  toMode,
   toOptions,
   toPath,
   toSeconds,

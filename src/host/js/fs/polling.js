@@ -2,8 +2,8 @@
 
 import { builtin, nextTick } from "joke:host";
 import { EventEmitter } from "../events/emitter.js";
-import { requireFunction, requireInteger } from "../support/validate.js";
-import { MAX_UINT32, toPath, toText } from "./arguments.js";
+import { MAX_UINT32, requireFunction, requireInteger } from "../support/validate.js";
+import { toPath, toText } from "./arguments.js";
 import { stat } from "./entries.js";
 import { emptyStats } from "./stats.js";
 

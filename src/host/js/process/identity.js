@@ -4,7 +4,14 @@ import { codedError, codedTypeError, invalidType, invalidValue } from "joke:erro
 import * as system from "joke:system";
 import { isMainThread } from "joke:threads";
 import { notSupported } from "../support/errors.js";
-import { requireArray, requireInteger, requireObject, requireString } from "../support/validate.js";
+import {
+  MAX_UINT32,
+  requireArray,
+  requireInteger,
+  requireObject,
+  requireString,
+  toMode,
+} from "../support/validate.js";
 
 export const { getuid, geteuid, getgid, getegid } = system;
 export const ppid = system.parentId();
@@ -31,13 +38,7 @@ export function chdir(directory) {
 export function umask(mask) {
   if (mask === undefined) return system.umask(undefined);
   requireMainThread("Setting process.umask()");
-  if (typeof mask === "string") {
-    if (!/^[0-7]+$/.test(mask))
-      throw invalidValue("mask", "must be a 32-bit unsigned integer or an octal string", mask);
-    mask = Number.parseInt(mask, 8);
-  }
-  requireInteger(mask, "mask", 0, 2 ** 32 - 1);
-  return system.umask(mask & 0o777);
+  return system.umask(toMode(mask, undefined, "mask") & 0o777);
 }
 
 export function getgroups() {
@@ -48,7 +49,7 @@ export function getgroups() {
 /** @param {any} id @param {"User" | "Group"} kind */
 function toId(id, kind, name = "id") {
   if (typeof id === "number") {
-    requireInteger(id, name, 0, 2 ** 32 - 1);
+    requireInteger(id, name, 0, MAX_UINT32);
     return id;
   }
   if (typeof id !== "string") throw invalidType(name, "one of type number or string", id);

@@ -4,7 +4,7 @@
 
 import { builtin, isWindows, load } from "joke:host";
 import { EventEmitter } from "../events/emitter.js";
-import { defineLazily } from "../support/classes.js";
+import { defineHidden, defineLazily } from "../support/classes.js";
 
 const CREDENTIALS = `getuid geteuid getgid getegid getgroups setuid seteuid setgid setegid setgroups
   initgroups`;
@@ -18,7 +18,7 @@ const LAZY = {
   "process/exceptions.js":
     "setUncaughtExceptionCaptureCallback hasUncaughtExceptionCaptureCallback",
   "process/miscellany.js": `allowedNodeEnvironmentFlags config features dlopen finalization loadEnvFile openStdin
-    ref unref _rawDebug getActiveResourcesInfo setSourceMapsEnabled`,
+    ref unref _rawDebug getActiveResourcesInfo setSourceMapsEnabled _preload_modules debugPort`,
   "process/bindings.js": "binding",
   "process/report.js": "report",
 };
@@ -44,6 +44,14 @@ export function setUp(process, isWorker) {
   Reflect.defineProperty(process, "sourceMapsEnabled", {
     get: () => builtin("module").getSourceMapsSupport().enabled,
     enumerable: true,
+    configurable: true,
+  });
+  // Not settled, since the entry may have yet to be loaded.
+  Reflect.defineProperty(process, "mainModule", {
+    get: () => builtin("module").createRequire(process.execPath).main,
+    set(value) {
+      defineHidden(process, "mainModule", value);
+    },
     configurable: true,
   });
   process.on("warning", (/** @type {unknown} */ warning) =>

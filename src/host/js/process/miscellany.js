@@ -5,6 +5,7 @@ import { builtin } from "joke:host";
 import { writeStandard } from "joke:system";
 import { notSupported } from "../support/errors.js";
 import { requireFunction, requireObject } from "../support/validate.js";
+import { flagValues } from "./flags.js";
 
 /** The flags that joke takes from `NODE_OPTIONS`. */
 const FLAGS = `-r --require --import --no-warnings --disable-warning --redirect-warnings
@@ -48,6 +49,10 @@ export const features = {
   require_module: true,
   typescript: "transform",
 };
+
+export const _preload_modules = flagValues("--require");
+/** Test runners count up from this, to give each child a port for its debugger. */
+export const debugPort = 9229;
 
 export function getActiveResourcesInfo() {
   const kinds = ["Timeout", "Immediate", "Operation"];

@@ -7,9 +7,10 @@ import { load, nextTick } from "joke:host";
 import { onAbort } from "../events/abort.js";
 import { EventEmitter } from "../events/emitter.js";
 import { listenerGroup } from "../stream/legacy.js";
-import { callable, ignore, PROMISIFY } from "../support/classes.js";
+import { PROMISIFY, callable, ignore } from "../support/classes.js";
 import { AbortError, abortError } from "../support/errors.js";
 import {
+  MAX_UINT32,
   optionalSignal,
   requireArray,
   requireInteger,
@@ -40,7 +41,7 @@ function readOptions(self, options) {
     throw invalidValue("completer", "is invalid", completer);
   if (!Number.isFinite(escapeCodeTimeout))
     throw invalidValue("input.escapeCodeTimeout", "is invalid", escapeCodeTimeout);
-  requireInteger(tabSize, "tabSize", 1, 2 ** 32 - 1);
+  requireInteger(tabSize, "tabSize", 1, MAX_UINT32);
   requireArray(history, "history");
   requireNumber(historySize, "historySize", 0);
   optionalSignal(options.signal);

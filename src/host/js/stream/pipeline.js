@@ -121,6 +121,7 @@ class Pipeline {
     this.#destroyers.push((error) => error && tail.destroy(error));
     // The callback reports it.
     tail.on("error", ignore);
+    this.#releases.push(() => tail.removeListener("error", ignore));
     return tail;
   }
 

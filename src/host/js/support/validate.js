@@ -1,6 +1,10 @@
 // Checks of arguments, which throw errors with Node's codes.
 
 import { invalidType, invalidValue, outOfRange } from "joke:errors";
+import { isAnyArrayBuffer, isArrayBufferView } from "joke:types";
+
+export const MAX_INT32 = 2 ** 31 - 1;
+export const MAX_UINT32 = 2 ** 32 - 1;
 
 /** @param {unknown} value @param {string} name */
 export function requireString(value, name) {
@@ -70,4 +74,39 @@ export function requireSignal(signal, name) {
 /** @param {unknown} signal */
 export function optionalSignal(signal, name = "options.signal") {
   if (signal !== undefined) requireSignal(signal, name);
+}
+
+/** @param {unknown} view */
+export function requireView(view, name = "buffer") {
+  if (!isArrayBufferView(view))
+    throw invalidType(name, "an instance of Buffer, TypedArray, or DataView", view);
+}
+
+/** @param {unknown} data */
+export function requireTextOrView(data, name = "data") {
+  if (typeof data !== "string" && !isArrayBufferView(data))
+    throw invalidType(
+      name,
+      "of type string or an instance of Buffer, TypedArray, or DataView",
+      data,
+    );
+}
+
+/** @param {any} value @param {string} name */
+export function requireBytes(value, name) {
+  if (!isArrayBufferView(value) && !isAnyArrayBuffer(value)) {
+    throw invalidType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", value);
+  }
+}
+
+/** Permission bits, from a number or from octal digits. @param {any} mode @param {number} [fallback] */
+export function toMode(mode, fallback = undefined, name = "mode") {
+  mode ??= fallback ?? mode;
+  if (typeof mode === "string") {
+    if (!/^[0-7]+$/.test(mode))
+      throw invalidValue(name, "must be a 32-bit unsigned integer or an octal string", mode);
+    mode = Number.parseInt(mode, 8);
+  }
+  requireInteger(mode, name, 0, MAX_UINT32);
+  return mode;
 }

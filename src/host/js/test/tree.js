@@ -6,6 +6,7 @@ import { AsyncLocalStorage } from "../async_hooks.js";
 import { onAbort } from "../events/abort.js";
 import { ignore } from "../support/classes.js";
 import {
+  MAX_INT32,
   optionalSignal,
   requireFunction,
   requireInteger,
@@ -25,7 +26,7 @@ function checkOptions({ concurrency, timeout, signal, plan }) {
     throw invalidType("options.concurrency", "one of type boolean or number", concurrency);
   }
   if (timeout !== undefined && timeout !== null && timeout !== Infinity)
-    requireNumber(timeout, "options.timeout", 0, 2 ** 31 - 1);
+    requireNumber(timeout, "options.timeout", 0, MAX_INT32);
   if (plan !== undefined) requireInteger(plan, "options.plan", 0);
   optionalSignal(signal);
 }

@@ -1,14 +1,11 @@
 // The names and words for the system's errors, which Node numbers below zero.
 
-import { builtin, load } from "joke:host";
+import { load } from "joke:host";
 import { requireInteger } from "../support/validate.js";
 
 /** @returns {Map<number, [name: string, message: string]>} */
 export function getSystemErrorMap() {
-  const { describeError } = load("joke:system");
-  // Reversed, so that the first of two names for one number wins.
-  const entries = Object.entries(builtin("os").constants.errno).reverse();
-  return new Map(entries.map(([name, number]) => [-number, [name, describeError(number)]]));
+  return new Map(load("joke:system").listErrors());
 }
 
 /** @param {number} number @param {number} part */

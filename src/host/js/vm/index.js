@@ -2,19 +2,20 @@
 
 import { invalidType } from "joke:errors";
 import { compile, run, sourceMapUrl } from "joke:realms";
-import { isArrayBufferView } from "joke:types";
 import { notSupported } from "../support/errors.js";
 import {
+  MAX_INT32,
+  MAX_UINT32,
   requireArray,
   requireBoolean,
   requireInteger,
   requireObject,
   requireString,
+  requireView,
 } from "../support/validate.js";
 import { DONT_CONTEXTIFY, createContext, isContext, realmOf } from "./context.js";
 
 const USE_MAIN_CONTEXT_DEFAULT_LOADER = Symbol("vm_dynamic_import_main_context_default");
-const MAX_INT32 = 2 ** 31 - 1;
 
 /** A string stands for the file's name. @param {any} options @returns {Record<string, any>} */
 function toOptions(options = {}) {
@@ -46,13 +47,7 @@ function compileWith(text, options, result, defaultName, linesBefore = 0, check 
   requireString(filename, "options.filename");
   requireInteger(lineOffset, "options.lineOffset", -MAX_INT32 - 1, MAX_INT32);
   requireInteger(columnOffset, "options.columnOffset", -MAX_INT32 - 1, MAX_INT32);
-  if (cachedData !== undefined && !isArrayBufferView(cachedData)) {
-    throw invalidType(
-      "options.cachedData",
-      "an instance of Buffer, TypedArray, or DataView",
-      cachedData,
-    );
-  }
+  if (cachedData !== undefined) requireView(cachedData, "options.cachedData");
   requireBoolean(produceCachedData, "options.produceCachedData");
   if (cachedData !== undefined) result.cachedDataRejected = true;
   else if (produceCachedData) result.cachedDataProduced = false;
@@ -91,7 +86,7 @@ class Script {
   #run(realm, options = {}) {
     requireObject(options, "options");
     const { timeout, displayErrors = true, breakOnSigint = false } = options;
-    if (timeout !== undefined) requireInteger(timeout, "options.timeout", 1, 2 ** 32 - 1);
+    if (timeout !== undefined) requireInteger(timeout, "options.timeout", 1, MAX_UINT32);
     requireBoolean(displayErrors, "options.displayErrors");
     requireBoolean(breakOnSigint, "options.breakOnSigint");
     if (breakOnSigint) throw notSupported("The option breakOnSigint");

@@ -1,24 +1,21 @@
 // node:zlib: https://nodejs.org/api/zlib.html
 
 import * as compression from "joke:compression";
-import { invalidType } from "joke:errors";
-import { isArrayBufferView } from "joke:types";
 import { callable, defineHidden } from "../support/classes.js";
-import { requireFunction, requireInteger } from "../support/validate.js";
+import {
+  MAX_UINT32,
+  requireFunction,
+  requireInteger,
+  requireTextOrView,
+} from "../support/validate.js";
 import { codes, constants } from "./constants.js";
 import { ZlibBase, toBuffer, tooLarge } from "./streams.js";
 
 /** @type {Record<string, any>} */
 const zlib = {
   crc32(/** @type {unknown} */ data, value = 0) {
-    if (typeof data !== "string" && !isArrayBufferView(data)) {
-      throw invalidType(
-        "data",
-        "of type string or an instance of Buffer, TypedArray, or DataView",
-        data,
-      );
-    }
-    requireInteger(value, "value", 0, 2 ** 32 - 1);
+    requireTextOrView(data);
+    requireInteger(value, "value", 0, MAX_UINT32);
     return compression.crc32(data, value);
   },
 };

@@ -1,6 +1,6 @@
 //! The system's own constants, for `fs.constants` and `os.constants`.
 
-use super::errors::{self, Errno};
+use super::errors;
 use crate::host::system::constants::number;
 use crate::runtime::*;
 use nix::libc;
@@ -27,9 +27,8 @@ static LOADING_CONSTANTS: Intrinsic =
     Intrinsic::object(from_libc!(RTLD_LAZY RTLD_NOW RTLD_GLOBAL RTLD_LOCAL)).without_prototype();
 
 fn error_numbers(cx: &mut Context, _: Args) -> Result<Local> {
-    const HIGHEST: i32 = 255;
     let numbers = cx.new_object_inheriting(None);
-    for errno in (1..=HIGHEST).map(Errno::from_raw).filter(|&errno| errno != Errno::UnknownErrno) {
+    for errno in errors::all() {
         numbers.put(cx, errors::code(errno).as_str(), errno as i32, Attributes::PLAIN);
     }
     numbers.put(cx, "EOPNOTSUPP", libc::EOPNOTSUPP, Attributes::PLAIN);

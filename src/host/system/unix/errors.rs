@@ -33,3 +33,8 @@ pub fn words(errno: Errno) -> String {
     let known = WORDS.iter().find(|(known, _)| *known == errno);
     known.map_or(errno.desc(), |(_, words)| words).to_lowercase()
 }
+
+pub fn all() -> impl Iterator<Item = Errno> {
+    const HIGHEST: i32 = 255;
+    (1..=HIGHEST).map(Errno::from_raw).filter(|&errno| errno != Errno::UnknownErrno)
+}

@@ -87,3 +87,7 @@ pub fn code(errno: Errno) -> String {
 pub fn words(errno: Errno) -> String {
     ALL.iter().filter(|(known, ..)| *known == errno).map(|&(.., words)| words).collect()
 }
+
+pub fn all() -> impl Iterator<Item = Errno> {
+    ALL.iter().map(|&(errno, ..)| errno)
+}

@@ -1,10 +1,10 @@
 // Streams that encode, decode, compress and decompress.
 
-import { invalidType, invalidValue } from "joke:errors";
+import { invalidValue } from "joke:errors";
 import { builtin, load } from "joke:host";
-import { isAnyArrayBuffer } from "joke:types";
 import { webInterface } from "../../support/classes.js";
 import { TransformStream } from "./transform.js";
+import { requireBytes } from "../../support/validate.js";
 
 const ENDS_IN_HIGH_SURROGATE = /[\ud800-\udbff]$/;
 /** What each format is called in node:zlib, to compress and to decompress. */
@@ -42,11 +42,10 @@ function converting(convert, finish) {
   });
 }
 
-/** @param {unknown} chunk @returns {ArrayBufferView} */
-function requireBytes(chunk) {
-  if (ArrayBuffer.isView(chunk)) return chunk;
-  if (isAnyArrayBuffer(chunk)) return new Uint8Array(chunk);
-  throw invalidType("chunk", "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", chunk);
+/** @param {any} chunk @returns {ArrayBufferView} */
+function toView(chunk) {
+  requireBytes(chunk, "chunk");
+  return ArrayBuffer.isView(chunk) ? chunk : new Uint8Array(chunk);
 }
 
 export class TextEncoderStream extends Codec {
@@ -73,7 +72,7 @@ export class TextDecoderStream extends Codec {
     const decoder = new TextDecoder(label, options);
     super(
       converting(
-        (chunk) => decoder.decode(requireBytes(chunk), { stream: true }),
+        (chunk) => decoder.decode(toView(chunk), { stream: true }),
         () => decoder.decode(),
       ),
     );
