@@ -102,6 +102,9 @@ impl Collector {
     pub fn collect_some(&mut self) {
         self.arena.mutate(|_, root| scavenge::empty_nursery(root.get()));
         let things = self.arena.metrics().total_gc_count();
+        if self.phase() != Phase::Sweeping {
+            self.with_heap(|heap| heap.lookahead.adapt(things));
+        }
         self.take(self.with_heap(|heap| heap.memory.next_step(self.phase(), things)));
     }
 
@@ -175,6 +178,7 @@ impl Collector {
         if is_complete {
             self.arena.finish_marking().expect("marking is complete").start_sweeping();
             self.unswept = self.arena.metrics().total_gc_count();
+            self.with_heap(|heap| heap.lookahead.start_sweep());
         }
     }
 
@@ -201,21 +205,34 @@ impl Collector {
     }
 
     /// Passes about `budget` things.
-    fn sweep(&mut self, budget: usize) {
-        // Unbounded, gc-arena sweeps twice as fast.
+    fn sweep(&mut self, mut budget: usize) {
+        while self.with_heap(|heap| heap.lookahead.knows_the_way()) {
+            if budget == 0 {
+                return;
+            }
+            let stride = self.with_heap(|heap| heap.lookahead.start_stride());
+            self.sweep_exactly(stride);
+            self.with_heap(|heap| heap.lookahead.finish_stride());
+            budget = budget.saturating_sub(stride);
+        }
         if self.unswept / 2 <= budget {
+            // Unbounded, gc-arena sweeps twice as fast.
             self.arena.finish_cycle();
         } else {
-            // It reports a credit as no debt at all, so there must first be a debt to read.
-            let (metrics, excess) = (self.arena.metrics(), (1_u64 << 48) as f64);
-            metrics.adjust_debt(excess);
-            metrics.adjust_debt(budget as f64 - metrics.allocation_debt());
-            self.arena.cycle_debt();
-            self.unswept -= budget;
+            self.sweep_exactly(budget);
         }
         if self.phase() == Phase::Resting {
             self.with_heap(|heap| heap.memory.finish_sweeping());
         }
+    }
+
+    fn sweep_exactly(&mut self, count: usize) {
+        // gc-arena reports a credit as no debt at all, so there must first be a debt to read.
+        let (metrics, excess) = (self.arena.metrics(), (1_u64 << 48) as f64);
+        metrics.adjust_debt(excess);
+        metrics.adjust_debt(count as f64 - metrics.allocation_debt());
+        self.arena.cycle_debt();
+        self.unswept -= count;
     }
 }
 

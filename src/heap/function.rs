@@ -170,6 +170,7 @@ leaves! {
     ArrayIsArray,
     ArrayPush,
     ArrayPop,
+    ArrayShift,
     ArrayValues,
     ArrayIteratorNext,
     GeneratorNext,

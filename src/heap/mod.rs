@@ -17,6 +17,7 @@ mod function;
 mod identity;
 mod key;
 pub mod layout;
+mod lookahead;
 mod lookup;
 mod memory;
 mod nursery;
@@ -89,12 +90,13 @@ pub struct Heap<'gc> {
     owners: scavenge::Owners<'gc>,
     pub memory: Memory,
     log: barrier::Log<'gc>,
+    lookahead: lookahead::Lookahead,
     identities: identity::Identities,
     pub handles: Handles<'gc>,
     /// The exception on its way to a handler.
     pub exception: Cell<Value<'gc>>,
     /// The values that queued jobs will run with, oldest first.
-    pub job_values: RefCell<VecDeque<Value<'gc>>>,
+    pub job_values: RefCell<VecDeque<[Value<'gc>; 4]>>,
     /// Off, every instruction takes its general path and nothing is cached.
     pub fast_paths: bool,
     pub linked_code: LinkedCode<'gc>,
@@ -128,6 +130,7 @@ impl<'gc> Heap<'gc> {
             owners: Default::default(),
             memory: Memory::default(),
             log: Default::default(),
+            lookahead: Default::default(),
             identities: Default::default(),
             handles: Handles::default(),
             exception: Cell::new(Value::UNDEFINED),
@@ -189,7 +192,7 @@ impl<'gc> Heap<'gc> {
         self.linked_code.forget_dead(finalization);
         self.identities.forget_dead(finalization);
         self.lookups.clear();
-        self.memory.finish_marking(self.job_values.borrow().len() * size_of::<Value<'gc>>());
+        self.memory.finish_marking(self.job_values.borrow().len() * size_of::<[Value<'gc>; 4]>());
     }
 }
 

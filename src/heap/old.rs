@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 /// gc-arena's header before each thing.
-const HEADER_BYTES: usize = 16;
+pub(super) const HEADER_BYTES: usize = 16;
 /// The most that [`Heap::allocate_block`] gives.
 pub(super) const MAX_BLOCK_BYTES: usize = 2032;
 
@@ -165,6 +165,7 @@ fn mark<'gc, T: Traced<'gc>>(thing: &mut T, context: &mut impl Trace<'gc>, size:
 impl<T, Room> Drop for Block<T, Room> {
     #[inline]
     fn drop(&mut self) {
+        super::lookahead::note_drop(self.0.get().addr());
         // SAFETY: a block is filled as it is allocated.
         unsafe { self.0.get().cast::<T>().drop_in_place() }
     }
@@ -181,7 +182,7 @@ impl<'gc> Heap<'gc> {
     ) -> (NonNull<T>, usize) {
         let block = Block::<T, Room>(UnsafeCell::new(MaybeUninit::uninit()), PhantomData);
         let block = Gc::as_ptr(Gc::new(self.mutation, block));
-        block.expose_provenance();
+        self.lookahead.note_birth(block.expose_provenance());
         // SAFETY: gc-arena's pointers are not null.
         let start = unsafe { NonNull::new_unchecked(block.cast_mut().cast()) };
         (start, HEADER_BYTES + size_of::<Block<T, Room>>())

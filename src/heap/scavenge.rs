@@ -230,7 +230,7 @@ pub(super) fn empty_nursery<'gc>(roots: &dyn Roots<'gc>) {
     heap.identities.follow_moves();
     heap.lookups.forget_young();
     let freed_bytes = heap.owners.drop_dead();
-    let roots = roots.size() + heap.handles.height() + heap.job_values.borrow().len();
+    let roots = roots.size() + heap.handles.height() + 4 * heap.job_values.borrow().len();
     heap.memory.finish_scavenging(Scavenge {
         promoted: scavenger.promoted_bytes,
         freed: freed_bytes,

@@ -1,6 +1,7 @@
 //! The 8-byte NaN-boxed value.
 
 use super::layout::YOUNG;
+use super::lookahead::prefetch;
 use super::{Accessor, BigIntRef, Class, Heap, ObjectRef, StringRef, SymbolRef, VariableCell};
 use gc_arena::Gc;
 use num_traits::Zero;
@@ -161,16 +162,10 @@ impl<'gc> Value<'gc> {
     /// Starts loading what the value points to, without waiting for it.
     #[inline(always)]
     pub fn prefetch(self) {
-        #[cfg(target_arch = "x86_64")]
         if self.is_pointer() {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let start = std::ptr::without_provenance::<i8>(self.0 as usize);
-            // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(start);
-                // Inline text and the first slots may lie in the next line of the cache.
-                _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(40));
-            }
+            prefetch(self.0 as usize);
+            // Inline text and the first slots may lie in the next line of the cache.
+            prefetch(self.0 as usize + 40);
         }
     }
 

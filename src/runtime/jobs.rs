@@ -64,11 +64,21 @@ impl Context {
     pub fn enqueue(&self, continuation: Continuation, outcome: Outcome, kept: [Local; 3]) {
         let (Ok(value) | Err(value)) = outcome;
         let (continuation, kept) = self.carry_async_context(continuation, kept);
-        let kept = kept.map(|value| value.inside(self));
-        self.enqueue_inside(continuation, outcome.is_err(), value.inside(self), kept);
+        self.enqueue_inside(
+            continuation,
+            outcome.is_err(),
+            value.inside(self),
+            self.unwrap_kept(kept),
+        );
     }
 
-    #[inline]
+    /// `map` would be a call.
+    #[inline(always)]
+    pub(super) fn unwrap_kept(&self, [first, second, third]: [Local; 3]) -> [Value<'_>; 3] {
+        [first.inside(self), second.inside(self), third.inside(self)]
+    }
+
+    #[inline(always)]
     pub(super) fn enqueue_inside<'a>(
         &'a self,
         continuation: Continuation,
@@ -81,9 +91,7 @@ impl Context {
             self.heap().memory.charge(queue.len() * JOB_BYTES);
         }
         queue.push_back(Job { continuation, is_failure });
-        let mut values = self.heap().job_values.borrow_mut();
-        values.push_back(value);
-        kept.into_iter().for_each(|value| values.push_back(value));
+        self.heap().job_values.borrow_mut().push_back([value, kept[0], kept[1], kept[2]]);
     }
 
     /// Queues a call. What it throws comes out of [`Context::run_jobs`].
@@ -119,10 +127,9 @@ impl Context {
     fn run_next_job(&mut self) -> Result<bool> {
         self.clear_async_context();
         let Some(job) = self.jobs.queue.borrow_mut().pop_front() else { return Ok(false) };
-        let mut values = self.heap().job_values.borrow_mut();
-        let mut next = || self.root(values.pop_front().expect("each job has four values"));
-        let (value, kept) = (next(), [next(), next(), next()]);
-        drop(values);
+        let values = self.heap().job_values.borrow_mut().pop_front().expect("each job has values");
+        let value = self.root(values[0]);
+        let kept = [self.root(values[1]), self.root(values[2]), self.root(values[3])];
         (job.continuation)(self, if job.is_failure { Err(value) } else { Ok(value) }, kept)?;
         Ok(true)
     }

@@ -58,7 +58,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
         method("pop", 0, mutate::pop).leaf(Leaf::ArrayPop),
         method("push", 1, mutate::push).leaf(Leaf::ArrayPush),
         method("reverse", 0, mutate::reverse),
-        method("shift", 0, mutate::shift),
+        method("shift", 0, mutate::shift).leaf(Leaf::ArrayShift),
         method("unshift", 1, mutate::unshift),
         method("slice", 2, copy::slice).short_cut(copy::slice_of_few),
         method("sort", 1, order::sort),

@@ -3,6 +3,7 @@
 use super::call::{Expected, Invocation};
 use super::prelude::*;
 use crate::heap::{Attributes, Class, Core, Found, Leaf, Lookup, ShapeLookup};
+use crate::vm::operation::Operation;
 
 /// How to read a name from objects of some shape.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,8 +74,12 @@ impl<'gc> Builder<'gc, '_> {
             let value = this.look_up(object, key);
             this.expect_present(value)
         };
-        let may_grow =
-            plans.iter().all(is_data) && (plans.len() > 2 || matches!(plans[0].1, Plan::Own(_)));
+        let are_methods =
+            plans.len() > 1 && plans.iter().all(|(_, plan)| matches!(plan, Plan::Method(_)));
+        let call = self.call_that_follows().filter(|_| are_methods && self.takes_pains());
+        let may_grow = call.is_none()
+            && plans.iter().all(is_data)
+            && (plans.len() > 2 || matches!(plans[0].1, Plan::Own(_)));
         self.by_shape(receiver, &plans, may_grow.then_some(&look_up), |this, object, plan| {
             match plan {
                 Plan::Own(slot) => {
@@ -95,9 +100,44 @@ impl<'gc> Builder<'gc, '_> {
                 Plan::OwnAccessor(slot) => this.call_own_getter(object, slot),
                 Plan::ArrayLength => this.array_length(object),
                 Plan::Inherited(start) => this.read_inherited(object, start, key),
+                Plan::Method(method) if let Some(call) = call => this.go_on_to_call(method, call),
                 Plan::Method(method) => Ok(this.constant(method)),
             }
         })
+    }
+
+    /// The call of the method that this operation reads, if only a few loads come before it.
+    fn call_that_follows(&self) -> Option<usize> {
+        use Opcode::*;
+        const MAX_BETWEEN: usize = 4;
+        let (operation, frame) = (self.operation(), self.frame());
+        let only_loads = |it: &Operation| {
+            matches!(
+                it.opcode.get(),
+                Move | MoveTwo | Constant | LoadCapture | LoadCapturedCell | GetProperty
+            )
+        };
+        let following = frame.lowered.operations.iter().enumerate().skip(frame.index + 1);
+        let (index, call) = following.take(MAX_BETWEEN + 1).find(|(_, it)| !only_loads(it))?;
+        (operation.form.is_flagged()
+            && call.opcode.get() == Call
+            && call.first == operation.target.get())
+        .then_some(index)
+    }
+
+    /// Builds the call too, for one of several methods, while that and the receiver's shape are known.
+    fn go_on_to_call(&mut self, method: Value<'gc>, call: usize) -> Built<NodeId> {
+        let (method, index) = (self.constant(method), self.frame().index);
+        self.set(self.operation().target.get(), method);
+        for next in index + 1..=call {
+            if self.is_reachable {
+                self.start_operation(next);
+                let _ = self.build_operation();
+            }
+        }
+        self.fall_to(call + 1);
+        self.start_operation(index);
+        Err(Unreachable)
     }
 
     fn plan_read(&self, shape: Shape<'gc>, key: PropertyKey<'gc>) -> Option<Plan<'gc>> {

@@ -231,7 +231,7 @@ impl Promise {
         let (continuation, kept) = cx.carry_async_context(continuation, kept);
         let (promise, data) = (self.0.inside(cx), self.0.state::<PromiseData>(cx));
         let fields = promise.fields();
-        let kept = kept.map(|value| value.inside(cx));
+        let kept = cx.unwrap_kept(kept);
         data.is_handled.set(true);
         if data.status.get() != Status::Pending {
             if data.is_reported.take() {

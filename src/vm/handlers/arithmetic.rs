@@ -211,7 +211,7 @@ fn operator(frame: Frame<'_>) -> Instruction {
 
 /// Whether arithmetic on a BigInt is sure to stay within the limits.
 #[inline]
-fn is_small(number: &BigInt) -> bool {
+pub(super) fn is_small(number: &BigInt) -> bool {
     number.iter_u64_digits().len() <= MAX_SMALL_DIGITS
 }
 
@@ -227,6 +227,8 @@ fn small_bigints(opcode: Opcode, left: &BigInt, right: &BigInt) -> Option<BigInt
         Opcode::BitAnd => Some(left & right),
         Opcode::BitOr => Some(left | right),
         Opcode::BitXor => Some(left ^ right),
+        Opcode::ShiftLeft => Some(left << u8::try_from(right).ok()?),
+        Opcode::ShiftRight => Some(left >> u16::try_from(right).ok()?),
         Opcode::Divide => bigint::divide(left, right).ok(),
         Opcode::Remainder => bigint::remainder(left, right).ok(),
         _ => None,

@@ -222,16 +222,22 @@ pub fn compare_fully(frame: Frame<'_>) -> Option<bool> {
     let test = Comparison::of(frame.operation().opcode.get()).expect("it compares").test;
     let strings = left.as_string().zip(right.as_string());
     frame.operation().note(if strings.is_some() { Feedback::STRING } else { Feedback::OTHER });
-    Some(match (strings, test) {
-        (_, Instruction::StrictEqual) | (Some(_), Instruction::Equal) => {
-            left.strict_equals(right, heap)
-        }
-        (Some((left, right)), Instruction::Less) => order_of(heap, left, right).is_lt(),
-        (Some((left, right)), Instruction::LessOrEqual) => order_of(heap, left, right).is_le(),
-        (Some((left, right)), Instruction::Greater) => order_of(heap, left, right).is_gt(),
-        (Some((left, right)), _) => order_of(heap, left, right).is_ge(),
-        (None, _) => frame.ask(Task::Instruction(test), &[left, right])? == Value::TRUE,
-    })
+    if test == Instruction::StrictEqual || (strings.is_some() && test == Instruction::Equal) {
+        return Some(left.strict_equals(right, heap));
+    }
+    let of_bigints = || {
+        let (left, right) = (left.as_bigint()?.number(), right.as_bigint()?.number());
+        (test != Instruction::Equal && super::arithmetic::is_small(left)).then(|| left.cmp(right))
+    };
+    Some(
+        match (strings.map(|(left, right)| order_of(heap, left, right)).or_else(of_bigints), test) {
+            (Some(order), Instruction::Less) => order.is_lt(),
+            (Some(order), Instruction::LessOrEqual) => order.is_le(),
+            (Some(order), Instruction::Greater) => order.is_gt(),
+            (Some(order), _) => order.is_ge(),
+            (None, _) => frame.ask(Task::Instruction(test), &[left, right])? == Value::TRUE,
+        },
+    )
 }
 
 fn compare_miss(frame: Frame<'_>) -> Next<'_> {

@@ -19,7 +19,7 @@ pub fn effect(leaf: Leaf) -> Option<Effect> {
         None | FunctionCall | FunctionApply | FunctionHasInstance | Eval | ArrayConstructor
         | ArrayValues | ArrayIteratorNext | GeneratorNext | Opener | Stepper | TypedArrayLength
         | ImitatesUndefined => Option::None,
-        ArrayPush | ArrayPop => Some(Effect::ChangesElements),
+        ArrayPush | ArrayPop | ArrayShift => Some(Effect::ChangesElements),
         MapSet | SetAdd => Some(Effect::ChangesCollection),
         _ => Some(Effect::Reads),
     }
@@ -95,6 +95,12 @@ pub fn run_known<'gc>(
             };
             let value = array.dense_element(last)?;
             array.truncate_dense(heap, last);
+            value
+        }
+        (Leaf::ArrayShift, _) => {
+            let array = this.as_object().filter(|array| array.is_plain_array(heap))?;
+            let value = array.dense_element(0)?;
+            array.remove_front(heap, 1);
             value
         }
         (Leaf::ArrayIsArray, &[value]) => match value.as_object() {
