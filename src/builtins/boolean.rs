@@ -5,7 +5,8 @@ use crate::heap::Value;
 use crate::runtime::*;
 
 pub static CONSTRUCTOR: Intrinsic =
-    Intrinsic::constructor("Boolean", 1, construct, Some(&PROTOTYPE), &[]);
+    Intrinsic::constructor("Boolean", 1, construct, Some(&PROTOTYPE), &[])
+        .short_cut(|_, _, [value, ..]| Some(Value::boolean(value.to_boolean())));
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
     |heap, _, parent| boxed_prototype(heap, parent, Value::FALSE),

@@ -39,7 +39,8 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         constant("MIN_SAFE_INTEGER", -MAX_SAFE),
         constant("EPSILON", f64::EPSILON),
     ],
-);
+)
+.short_cut(|_, _, &[value, ..]| value.is_number().then_some(value));
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
     |heap, _, parent| boxed_prototype(heap, parent, Value::int(0)),

@@ -2,6 +2,7 @@
 
 use super::function::argument_list;
 use super::object::{describe_property, list_keys, require_prototype, target};
+use crate::heap::{PropertyKey, Value};
 use crate::runtime::*;
 
 pub static REFLECT: Intrinsic = Intrinsic::object(&[
@@ -9,10 +10,14 @@ pub static REFLECT: Intrinsic = Intrinsic::object(&[
     method("deleteProperty", 2, delete_property),
     method("apply", 3, apply),
     method("construct", 2, construct),
-    method("get", 2, get),
+    method("get", 2, get).short_cut(|heap, _, &[object, key, _]| {
+        object.as_object()?.read_data(heap, PropertyKey::exactly(key)?)
+    }),
     method("getOwnPropertyDescriptor", 2, get_own_property_descriptor),
     method("getPrototypeOf", 1, get_prototype_of),
-    method("has", 2, has),
+    method("has", 2, has).short_cut(|heap, _, &[object, key, _]| {
+        object.as_object()?.try_has(heap, PropertyKey::exactly(key)?).ok().map(Value::boolean)
+    }),
     method("isExtensible", 1, is_extensible),
     method("ownKeys", 1, own_keys),
     method("preventExtensions", 1, prevent_extensions),

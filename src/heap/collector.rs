@@ -8,7 +8,7 @@
 //! hold because the `Mutation` is the arena's boxed context, and collecting takes `&mut self`.
 
 use super::old::{self, Backlog};
-use super::pacing::{Phase, Step, Stress, USUAL_SLICE};
+use super::pacing::{Phase, SHORT_SWEEP, Step, Stress, USUAL_SLICE};
 use super::{Heap, Purpose, Tracer, Value, scavenge};
 use gc_arena::arena::CollectionPhase;
 use gc_arena::collect::Trace;
@@ -215,8 +215,8 @@ impl Collector {
             self.with_heap(|heap| heap.lookahead.finish_stride());
             budget = budget.saturating_sub(stride);
         }
-        if self.unswept / 2 <= budget {
-            // Unbounded, gc-arena sweeps twice as fast.
+        if self.unswept / 2 <= budget || self.is_sweep_short() {
+            // Unbounded, gc-arena sweeps up to three times as fast.
             self.arena.finish_cycle();
         } else {
             self.sweep_exactly(budget);
@@ -224,6 +224,13 @@ impl Collector {
         if self.phase() == Phase::Resting {
             self.with_heap(|heap| heap.memory.finish_sweeping());
         }
+    }
+
+    /// Whether the rest of the sweep makes a short enough pause. Tests want the smallest slices.
+    fn is_sweep_short(&self) -> bool {
+        self.with_heap(|heap| {
+            heap.memory.stress().is_none() && heap.lookahead.cost(self.unswept) <= SHORT_SWEEP
+        })
     }
 
     fn sweep_exactly(&mut self, count: usize) {

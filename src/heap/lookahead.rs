@@ -1,4 +1,4 @@
-//! Tells the processor what a sweep is about to visit.
+//! Foresees what a sweep will cost, and tells the processor what a slow one is about to visit.
 //!
 //! gc-arena sweeps a linked list, from the newest thing to the oldest. Once a large heap has aged, the
 //! links lead all over memory, and each step waits for the last. So this keeps the same order in an
@@ -8,6 +8,12 @@ use std::cell::{Cell, RefCell};
 
 /// A heap of fewer things than this is mostly in the cache anyway.
 const LARGE_HEAP: usize = 300_000;
+/// A thing is *scattered* if it is born further than this from the last of its size.
+const NEAR: usize = 512;
+/// Sweeping a scattered thing takes about as long as sweeping this many others.
+const COST_OF_SCATTERING: usize = 32;
+/// Hints repay their own cost from here on, as a multiple of the least that a sweep can cost.
+const WORTH_HINTS: usize = 8;
 /// How many things are swept between two rounds of hints.
 const STRIDE: usize = 48;
 
@@ -57,6 +63,11 @@ pub(super) fn note_drop(address: usize) {
 
 #[derive(Default)]
 pub(super) struct Lookahead {
+    /// The latest birth of each size, by sixteens.
+    neighbours: [Cell<usize>; 16],
+    /// Recent births, and how many of those were scattered.
+    births: Cell<usize>,
+    scattered: Cell<usize>,
     is_active: Cell<bool>,
     /// The newest things, oldest first.
     order: RefCell<Vec<Hint>>,
@@ -68,17 +79,33 @@ pub(super) struct Lookahead {
 
 impl Lookahead {
     #[inline(always)]
-    pub(super) fn note_birth(&self, address: usize) {
+    pub(super) fn note_birth(&self, address: usize, size: usize) {
+        let neighbour = self.neighbours[size / 16 % self.neighbours.len()].replace(address);
+        self.births.update(|count| count + 1);
+        self.scattered.update(|count| count + usize::from(address.abs_diff(neighbour) > NEAR));
         if self.is_active.get() {
             self.order.borrow_mut().push(Hint::of(address));
             self.latest.set(address);
         }
     }
 
+    /// About how long it takes to sweep so many things, in things that are not scattered.
+    pub(super) fn cost(&self, things: usize) -> usize {
+        let share = self.scattered.get() as f64 / self.births.get().max(1) as f64;
+        things + (share * (things * COST_OF_SCATTERING) as f64) as usize
+    }
+
     /// Starts or stops keeping the order, as suits a heap of so many things. No sweep may be under way.
     pub(super) fn adapt(&self, things: usize) {
-        let least = if self.is_active.get() { LARGE_HEAP / 2 } else { LARGE_HEAP };
-        self.is_active.set(things > least);
+        if self.births.get() > things.max(LARGE_HEAP) {
+            self.births.update(|count| count / 2);
+            self.scattered.update(|count| count / 2);
+        }
+        // It takes a whole generation of births to learn the order, so that is not given up lightly.
+        let doubt = if self.is_active.get() { 1 } else { 2 };
+        self.is_active.set(
+            things > doubt * LARGE_HEAP / 2 && self.cost(things) > doubt * things * WORTH_HINTS / 2,
+        );
         if !self.is_active.get() {
             self.order.take();
         }

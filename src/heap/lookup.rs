@@ -172,6 +172,9 @@ impl<'gc> ObjectRef<'gc> {
 
     #[inline(never)]
     fn lookup_and_remember(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Lookup<'gc> {
+        if self.is_proxy() {
+            return Lookup::Exotic(self);
+        }
         let result = self.search_chain(heap, key);
         let shape = self.shape();
         let mut entry = Entry { shape: shape.address(), key: key.bits(), ..Entry::default() };

@@ -142,6 +142,18 @@ impl Memory {
         self.in_use() > self.limit.get().saturating_add(self.leeway().max(GRACE))
     }
 
+    /// Makes up for a safepoint that is about to come, and is no part of the script's work.
+    pub fn refund_safepoint(&self) {
+        self.countdown.update(|left| left + 1);
+    }
+
+    /// Has a poll fall on the last of this many units of work, if none is due sooner.
+    pub fn poll_within(&self, units: u64) {
+        let excess = (self.countdown.get() + 1).saturating_sub_unsigned(units.max(1)).max(0);
+        self.countdown.update(|left| left - excess);
+        self.countdown_start.update(|start| start - excess);
+    }
+
     /// Restarts the countdown, and gives the work done since it last started.
     pub fn restart_countdown(&self) -> u64 {
         let interval = if self.stress().is_some() { -1 } else { POLL_INTERVAL };

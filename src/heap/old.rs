@@ -182,7 +182,7 @@ impl<'gc> Heap<'gc> {
     ) -> (NonNull<T>, usize) {
         let block = Block::<T, Room>(UnsafeCell::new(MaybeUninit::uninit()), PhantomData);
         let block = Gc::as_ptr(Gc::new(self.mutation, block));
-        self.lookahead.note_birth(block.expose_provenance());
+        self.lookahead.note_birth(block.expose_provenance(), size_of::<Room>());
         // SAFETY: gc-arena's pointers are not null.
         let start = unsafe { NonNull::new_unchecked(block.cast_mut().cast()) };
         (start, HEADER_BYTES + size_of::<Block<T, Room>>())

@@ -16,6 +16,8 @@ const MAX_PROMOTED_IN_CYCLE: usize = MIB;
 const GROWTH: std::ops::RangeInclusive<usize> = MIB..=20 * MIB;
 /// An old generation of no more things and bytes than these is collected in one pause.
 const SMALL_HEAP: (usize, usize) = (120_000, 32 * MIB);
+/// This many things are swept in one pause, if they lie in order.
+pub(super) const SHORT_SWEEP: usize = 800_000;
 /// A slice marks or sweeps one thing for each so many bytes that the old generation has gained.
 const BYTES_PER_STEP: usize = 14;
 pub(super) const USUAL_SLICE: usize = MAX_PROMOTED_IN_CYCLE / BYTES_PER_STEP;
@@ -141,7 +143,7 @@ impl Pacing {
         } else {
             size
         };
-        self.nursery = wanted.min(self.effort / 4).clamp(CACHED_NURSERY, MAX_NURSERY);
+        self.nursery = wanted.min(self.effort / 2).clamp(CACHED_NURSERY, MAX_NURSERY);
     }
 
     pub(super) fn shrink_nursery(&mut self) {

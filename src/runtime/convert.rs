@@ -166,6 +166,13 @@ impl Local {
 
     #[inline]
     pub fn to_property_key(self, cx: &mut Context) -> Result<Key> {
+        match PropertyKey::exactly(self.inside(cx)) {
+            Some(_) => Ok(Key(self)),
+            None => self.convert_to_key(cx),
+        }
+    }
+
+    fn convert_to_key(self, cx: &mut Context) -> Result<Key> {
         let mut primitive = self.to_primitive(cx, Hint::String)?;
         if primitive.as_bigint().is_some() {
             primitive = primitive.convert_to_string(cx)?.into();

@@ -130,7 +130,9 @@ impl Intrinsic {
     /// As [`Member::short_cut`].
     pub const fn short_cut(mut self, short_cut: ShortCut) -> Self {
         match &mut self.kind {
-            Kind::Function { body, .. } => body.short_cut = Some(short_cut),
+            Kind::Function { body, .. } | Kind::Constructor { body, .. } => {
+                body.short_cut = Some(short_cut)
+            }
             _ => panic!("only a function can have a short cut"),
         }
         self

@@ -117,6 +117,7 @@ impl Context {
     pub fn set_fuel(&self, fuel: Option<u64>) {
         self.spend_fuel();
         self.limits.fuel.set(fuel);
+        self.spend_fuel();
         self.machine().is_metered.update(|was| was || fuel.is_some());
     }
 
@@ -288,6 +289,8 @@ impl Context {
         let memory = &self.heap().memory;
         let spent = memory.restart_countdown();
         self.limits.fuel.update(|fuel| fuel.map(|left| left.saturating_sub(spent)));
+        // Then where a script stops does not depend on when the other polls have fallen.
+        self.limits.fuel.get().inspect(|&left| memory.poll_within(left));
         if memory.is_collection_due() || MemoryPressure::is_raised() {
             memory.request_poll();
         }

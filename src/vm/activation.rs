@@ -240,7 +240,7 @@ impl<'gc> Machine<'gc> {
 ///
 /// # Safety
 /// `machine` must be a machine with its driver set, and the window must be at the top of its stack.
-#[inline(never)]
+#[inline(always)]
 pub unsafe fn call(machine: *const (), window: Window) -> u64 {
     // SAFETY: the caller's promise.
     unsafe { &*machine.cast::<Machine<'_>>() }.run_window(window, Value::UNDEFINED)

@@ -76,6 +76,8 @@ bitflags::bitflags! {
         const ARRAY = Self::MISSING.bits();
         /// For iterating: a builtin that has a short cut.
         const BUILTIN = Self::STRING.bits();
+        /// For reading a property: a proxy.
+        const PROXY = Self::OVERFLOW.bits();
         /// More than one function, constructor or private name.
         const SEVERAL = Self::MISSING.bits();
         /// For `new`: more than one prototype.

@@ -63,6 +63,19 @@ fn fuel_is_exact() -> Result<()> {
 }
 
 #[test]
+fn fuel_runs_out_at_the_same_place_through_inlined_calls() -> Result<()> {
+    let calls_made = |is_compiled| {
+        let mut cx = Context::builder().jit(is_compiled).fuel_limit(1_234_567).build();
+        let program = "var calls = 0; const inner = () => [++calls], outer = () => inner()[0]; for (;;) outer();";
+        assert_eq!(cx.eval::<()>(program).unwrap_err().kind(), ErrorKind::OutOfFuel);
+        cx.set_fuel_limit(None)?;
+        cx.eval::<u32>("calls")
+    };
+    assert_eq!(calls_made(true)?, calls_made(false)?);
+    Ok(())
+}
+
+#[test]
 fn a_callback_gains_no_fuel_and_cannot_hide_a_stop() -> Result<()> {
     let mut cx = Context::builder().fuel_limit(5_000).build();
     cx.define_function("attempt", |cx: &mut Context, source: String| {

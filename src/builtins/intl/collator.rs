@@ -7,6 +7,7 @@ use super::service::{self, STATICS, Service};
 use super::{data, supported};
 use crate::base::text::{Text, TextBuffer};
 use crate::base::unicode::{self, Form};
+use crate::heap::{Class, Heap, Value};
 use crate::runtime::*;
 use icu::collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu::collator::preferences::{CollationCaseFirst, CollationNumericOrdering, CollationType};
@@ -129,9 +130,7 @@ impl Collator {
     fn compare(&self, cx: &Context, left: JsString, right: JsString) -> Result<Local> {
         let (left, right) = (left.text(cx), right.text(cx));
         cx.work((left.len() + right.len()) / UNITS_PER_WORK)?;
-        if left == right {
-            return Ok(0.into());
-        } else if let (Text::Latin1(left), Text::Latin1(right)) = (left, right)
+        if let (Text::Latin1(left), Text::Latin1(right)) = (left, right)
             && let Some(order) = self.plain_order.compare(&self.collator, left, right)
         {
             return Ok((order as i32).into());
@@ -207,6 +206,55 @@ fn compare(cx: &mut Context, args: Args) -> Result<Local> {
 /// <https://tc39.es/ecma402/#sup-String.prototype.localeCompare>
 pub fn locale_compare(cx: &mut Context, args: Args, left: JsString) -> Result<Local> {
     let right = args.get(cx, 0).to_string(cx)?;
-    service::cached(cx, 0, args.get(cx, 1), args.get(cx, 2), Collator::new)?
-        .compare(cx, left, right)
+    let (locales, options) = (args.get(cx, 1), args.get(cx, 2));
+    let collator = service::cached(cx, 0, locales, options, Collator::new)?;
+    if locales.is_undefined() && options.is_undefined() && collator.plain_order.is_known_to_hold() {
+        default_order(cx.heap()).is_plain.set(true);
+    }
+    collator.compare(cx, left, right)
+}
+
+/// What a realm has found out about its default collator.
+#[derive(Default)]
+struct DefaultOrder {
+    is_plain: std::cell::Cell<bool>,
+}
+
+impl State for DefaultOrder {
+    const NAME: &'static str = "Collator";
+}
+
+#[inline]
+fn default_order<'gc>(heap: &Heap<'gc>) -> &'gc DefaultOrder {
+    // No script ever sees this object.
+    static HOLDER: Intrinsic = Intrinsic::custom(
+        |heap, _, _| {
+            let object = heap.new_stateful(
+                heap.root_shape(None, Class::Stateful),
+                DefaultOrder::default(),
+                [],
+                [],
+            );
+            object.make_unique(heap);
+            object
+        },
+        &[],
+    );
+    heap.realm().intrinsic(heap, &HOLDER).state().expect("it was made with this state")
+}
+
+/// The short cut for `localeCompare`.
+pub fn compare_plainly<'gc>(
+    heap: &Heap<'gc>,
+    this: Value<'gc>,
+    &[other, locales, options]: &[Value<'gc>; 3],
+) -> Option<Value<'gc>> {
+    let (Text::Latin1(left), Text::Latin1(right)) =
+        (this.as_string()?.flat_text()?, other.as_string()?.flat_text()?)
+    else {
+        return None;
+    };
+    let is_usual = locales.is_undefined() && options.is_undefined() && left.len() <= 256;
+    (is_usual && default_order(heap).is_plain.get()).then_some(())?;
+    super::plain_order::compare(left, right).map(|order| Value::int(order as i32))
 }

@@ -38,18 +38,32 @@ impl PlainOrder {
             self.comparisons.update(|count| count + 1);
             return None;
         }
-        self.holds.get_or_init(|| follows_the_alphabet(collator)).then_some(())?;
-        // Names that are sorted often start alike.
-        let words = left.as_chunks::<4>().0.iter().zip(right.as_chunks::<4>().0);
-        let alike = 4 * words.take_while(|(left, right)| left == right && left.is_ascii()).count();
-        let mut pairs = left[alike..].iter().zip(&right[alike..]);
-        loop {
-            let (left, right) = pairs.find(|&(left, right)| left != right || !left.is_ascii())?;
-            let (left, right) = (RANKS[usize::from(*left)]?, RANKS[usize::from(*right)]?);
-            if left != right {
-                return Some(left.cmp(&right));
-            }
+        self.holds.get_or_init(|| follows_the_alphabet(collator)).then(|| compare(left, right))?
+    }
+
+    pub(super) fn is_known_to_hold(&self) -> bool {
+        self.holds.get() == Some(&true)
+    }
+}
+
+/// [`PlainOrder::compare`], for a collator of which that holds.
+#[inline]
+pub(super) fn compare(left: &[u8], right: &[u8]) -> Option<Ordering> {
+    let rank = |byte: &u8| RANKS[usize::from(*byte)];
+    // Names that are sorted often start alike.
+    let words = left.as_chunks::<4>().0.iter().zip(right.as_chunks::<4>().0);
+    let mut position =
+        4 * words.take_while(|(left, right)| left == right && left.is_ascii()).count();
+    loop {
+        match (left.get(position), right.get(position)) {
+            (Some(left), Some(right)) if left == right && left.is_ascii() => {}
+            (Some(left), Some(right)) if rank(left)? == rank(right)? => {}
+            (Some(left), Some(right)) => return Some(rank(left).cmp(&rank(right))),
+            (Some(more), None) => return rank(more).map(|_| Ordering::Greater),
+            (None, Some(more)) => return rank(more).map(|_| Ordering::Less),
+            (None, None) => return (left == right).then_some(Ordering::Equal),
         }
+        position += 1;
     }
 }
 

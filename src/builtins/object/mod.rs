@@ -5,6 +5,7 @@ mod prototype;
 
 pub use prototype::{PROTOTYPE, TO_STRING};
 
+use crate::heap::{PropertyKey, Value};
 use crate::runtime::*;
 
 pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
@@ -20,17 +21,23 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         method("getOwnPropertySymbols", 1, get_own_property_symbols),
         method("hasOwn", 2, has_own).short_cut(|heap, _, &[object, key, _]| {
             let object = object.as_object().filter(|object| object.is_ordinary())?;
-            let key = crate::heap::PropertyKey::from_primitive(key, heap)?;
-            Some(crate::heap::Value::boolean(object.has_own(heap, key)))
+            let key = PropertyKey::from_primitive(key, heap)?;
+            Some(Value::boolean(object.has_own(heap, key)))
         }),
-        method("is", 2, |cx, args| Ok(args.get(cx, 0).same_value(cx, args.get(cx, 1)).into())),
+        method("is", 2, |cx, args| Ok(args.get(cx, 0).same_value(cx, args.get(cx, 1)).into()))
+            .short_cut(|heap, _, &[left, right, _]| {
+                (left.as_string().is_none() && left.as_bigint().is_none())
+                    .then(|| Value::boolean(left.same_value(right, heap)))
+            }),
         method("preventExtensions", 1, |cx, args| restrict(cx, args, Integrity::NotExtensible)),
         method("seal", 1, |cx, args| restrict(cx, args, Integrity::Sealed)),
         method("create", 2, create),
         method("defineProperties", 2, define_properties),
         method("defineProperty", 3, define_property),
         method("freeze", 1, |cx, args| restrict(cx, args, Integrity::Frozen)),
-        method("getPrototypeOf", 1, get_prototype_of),
+        method("getPrototypeOf", 1, get_prototype_of).short_cut(|_, _, [value, ..]| {
+            Some(value.as_object().filter(|it| !it.is_proxy())?.prototype().into())
+        }),
         method("setPrototypeOf", 2, set_prototype_of),
         method("isExtensible", 1, is_extensible),
         method("isFrozen", 1, |cx, args| is_restricted(cx, args, Attributes::HIDDEN)),

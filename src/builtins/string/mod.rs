@@ -31,7 +31,11 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         method("fromCodePoint", 1, from_code_point),
         method("raw", 1, raw),
     ],
-);
+)
+.short_cut(|heap, _, &[value, ..]| {
+    // A call with no argument looks the same here, but gives the empty string.
+    (!value.is_undefined()).then(|| heap.primitive_to_string(value))?.map(Into::into)
+});
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
     |heap, _, parent| {

@@ -15,7 +15,10 @@ pub(super) const METHODS: &[Member] = &[
     method("slice", 2, slice).short_cut(part_in_order),
     method("substr", 2, substr),
     method("substring", 2, substring).short_cut(part_in_order),
-    method("trim", 0, |cx, args| trim(cx, args, unicode::trim)),
+    method("trim", 0, |cx, args| trim(cx, args, unicode::trim)).short_cut(|heap, this, _| {
+        let text = this.as_string()?.flat_text().filter(|text| text.len() <= UNITS_PER_WORK * 4)?;
+        Some(heap.substring(this.as_string()?, unicode::trim(text)).into())
+    }),
     method("trimStart", 0, |cx, args| trim(cx, args, unicode::trim_start)),
     alias("trimLeft", "trimStart"),
     method("trimEnd", 0, |cx, args| trim(cx, args, unicode::trim_end)),

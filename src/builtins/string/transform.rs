@@ -12,6 +12,9 @@ use crate::runtime::*;
 pub(super) const METHODS: &[Member] = &[
     method("concat", 1, concat),
     method("isWellFormed", 0, is_well_formed),
+    #[cfg(feature = "intl")]
+    method("localeCompare", 1, locale_compare).short_cut(intl::collator::compare_plainly),
+    #[cfg(not(feature = "intl"))]
     method("localeCompare", 1, locale_compare),
     method("normalize", 0, normalize),
     method("padEnd", 1, pad_end),

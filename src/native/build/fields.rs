@@ -10,6 +10,7 @@ const FIXED: Regions = Regions::empty();
 const WORD: i32 = 8;
 
 pub const SHAPE: Access = Access::word(layout::SHAPE as i32, Regions::LAYOUT);
+pub const CLASS: Access = Access::new(Bits8, layout::CLASS as i32, FIXED);
 pub const SLOTS: Access = Access::word(layout::SLOTS as i32, Regions::STORAGE);
 pub const SLOT_CAPACITY: Access =
     Access::new(Bits16, layout::SLOT_CAPACITY as i32, Regions::STORAGE);

@@ -252,6 +252,28 @@ impl<'gc> Builder<'gc, '_> {
 
     /// Reads from any value, through the heap's shared table.
     fn read_any(&mut self, receiver: NodeId, key: PropertyKey<'gc>) -> Built<NodeId> {
+        if !self.has_met(Feedback::PROXY) {
+            return self.read_unless_proxy(receiver, key);
+        }
+        let (receiver, proxy) = (self.boxed(receiver), self.int_constant(Class::Proxy as i32));
+        self.alternatives(|this, ends| {
+            let mut others = Vec::new();
+            let is_proxy =
+                this.require(&mut others, |this| this.is(receiver, Types::OBJECT)).and_then(|()| {
+                    this.require(&mut others, |this| {
+                        this.holds(fields::CLASS, receiver, Condition::Equal, proxy)
+                    })
+                });
+            if let Ok(value) = is_proxy.and_then(|()| this.routine()) {
+                ends.push(this.depart(Some(value)));
+            }
+            this.merge(others)?;
+            this.read_unless_proxy(receiver, key)
+        })
+    }
+
+    /// A proxy is read too, but only after everything else has been tried.
+    fn read_unless_proxy(&mut self, receiver: NodeId, key: PropertyKey<'gc>) -> Built<NodeId> {
         let (receiver, name) = (self.boxed(receiver), self.constant(key.to_value(self.heap)));
         if self.trusts() && !self.has_met(Feedback::STRING | Feedback::OTHER) {
             self.expect(receiver, Types::OBJECT)?;

@@ -24,9 +24,15 @@ const MAX_QUOTED_SOURCE: usize = 100;
 pub(super) fn perform(cx: &mut Context, task: Task, inputs: &Inputs) -> Result<Local> {
     match task {
         Task::Instruction(instruction) => execute(cx, instruction, inputs),
-        Task::Poll => cx.poll().map(|()| Local::UNDEFINED),
+        // How often these two happen depends on the tier, which fuel must not.
+        Task::Poll => {
+            cx.poll()?;
+            cx.heap().memory.refund_safepoint();
+            Ok(Local::UNDEFINED)
+        }
         Task::EmptyNursery => {
             cx.empty_nursery();
+            cx.heap().memory.refund_safepoint();
             Ok(Local::UNDEFINED)
         }
         Task::Trace { depth } => cx.observe(Observation::Instruction { depth }),

@@ -188,6 +188,7 @@ pub(super) fn read_key<'gc>(
         }
         Some(Read::Getter(getter)) => call_getter(frame, receiver, getter),
         Some(Read::Exotic(holder)) => {
+            frame.operation().note(Feedback::PROXY);
             keep_receiver(frame, receiver);
             let key = key.as_index().map_or_else(|| key.to_value(heap), Value::from);
             frame.conclude(frame.ask(Task::ReadExotic, &[holder.into(), key, receiver]))
