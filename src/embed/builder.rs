@@ -177,13 +177,6 @@ impl Builder {
         self
     }
 
-    /// For joke's own tests: off, every instruction takes its general path.
-    #[doc(hidden)]
-    pub fn fast_paths(mut self, are_on: bool) -> Self {
-        self.settings.fast_paths = are_on;
-        self
-    }
-
     /// For joke's own tests, to find values that are in use but not rooted.
     #[doc(hidden)]
     pub fn collect_at_every_safepoint(mut self, is_on: bool) -> Self {

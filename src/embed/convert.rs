@@ -6,7 +6,7 @@ use super::loan::lend;
 use super::{Context, Engine, Error, Result, Value, ledger};
 use crate::builtins::binary::TypedArray;
 use crate::heap::{Class, Collection, ProxyData};
-use crate::runtime::{JsString, List, Local, MAX_SAFE_INTEGER, Object};
+use crate::runtime::{JsString, List, Local, MAX_SAFE_INTEGER, Object, name};
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, ToPrimitive};
 use smallvec::SmallVec;
@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
     /// A `Map`'s entries, or an object's enumerable properties that have names and are not
     /// `undefined`. They are all read first, so no getter further in can change them.
     pub(super) fn entries(&mut self, object: Object) -> Attempt<Entries> {
-        if object.inside(self.engine).class() != Class::Ordinary {
+        if !self.is_plain(object) {
             self.require_data(object)?;
         }
         let engine = &mut *self.engine;
@@ -196,25 +196,34 @@ impl<'a> Reader<'a> {
         Ok(entries)
     }
 
+    /// Whether the object is as a literal makes it, and so no instance of a class.
+    #[inline]
+    fn is_plain(&self, object: Object) -> bool {
+        let inside = object.inside(self.engine);
+        inside.class() == Class::Ordinary
+            && inside.prototype().is_none_or(|prototype| prototype.prototype().is_none())
+    }
+
     /// A promise, an error or a regexp has no properties to speak of, and must not pass for `{}`.
     fn require_data(&self, object: Object) -> Attempt<()> {
         let inside = object.inside(self.engine);
         let targets = std::iter::successors(Some(inside), |object| {
             Some(object.payload::<ProxyData<'_>>()?.parts()?.0)
         });
-        let is_data = match targets.last().unwrap_or(inside).class() {
+        let (heap, target) = (self.engine.heap(), targets.last().unwrap_or(inside));
+        let is_data = match target.class() {
             Class::Ordinary | Class::Array | Class::Arguments | Class::TypedArray => true,
             // A proxy that has been revoked throws as it is read.
             Class::Global | Class::Namespace | Class::Proxy => true,
             _ => inside.payload::<Collection<'_>>().is_some_and(|table| !table.is_set),
         };
-        match object.local().as_promise(self.engine) {
-            _ if is_data => Ok(()),
-            Some(_) => {
-                Err(Error::conversion("expected data, got a promise: wait for it first").into())
-            }
-            None => Err(self.mismatch("data", object.into())),
+        // A library's own promise is an ordinary object, known by the `then` that it inherits.
+        let then =
+            target.prototype().and_then(|it| it.read_data(heap, heap.static_key(name!("then"))));
+        if then.and_then(|then| then.as_object()).is_some_and(|then| then.is_callable()) {
+            return Err(Error::conversion("expected data, got a promise: wait for it first").into());
         }
+        if is_data { Ok(()) } else { Err(self.mismatch("data", object.into())) }
     }
 
     /// An integer of any width, from a number with no fraction or from a BigInt.

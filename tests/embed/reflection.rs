@@ -94,6 +94,7 @@ fn only_data_converts_to_data() -> Result<()> {
     let others = [
         "(async () => ({ deny: true }))()",
         "new Proxy(Promise.resolve(), {})",
+        "new class { then() {} }",
         "new Error",
         "/a/",
         "new Byte",
