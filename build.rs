@@ -29,9 +29,16 @@ fn main() {
     if is_tested && is_optimised && !is_set("JOKE_PORTABLE_DISPATCH") {
         println!("cargo::rustc-cfg=tail_calls");
     }
-    let has_back_end = is_tested || target == Some(("aarch64", "macos"));
+    let has_back_end =
+        is_tested || matches!(target, Some(("aarch64", "macos") | ("x86_64", "windows")));
     if has_back_end && is_set("CARGO_FEATURE_JIT") {
         println!("cargo::rustc-cfg=native_tier");
+    }
+    if system == "windows" {
+        // The main thread gets the 8 MiB of stack that it has elsewhere.
+        let is_microsoft = setting("CARGO_CFG_TARGET_ENV") == "msvc";
+        let flag = if is_microsoft { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={flag}{}", 8 << 20);
     }
     list_host_files(&setting("CARGO_MANIFEST_DIR"), &setting("OUT_DIR"));
 }

@@ -1,5 +1,6 @@
 //! Memory for machine code. No page is ever writable and executable at once.
 
+use super::pages::{self, Access};
 use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 use std::rc::Rc;
@@ -9,11 +10,6 @@ use std::rc::Rc;
 const CHUNK: usize = 128 << 10;
 const ALIGNMENT: usize = 32;
 
-fn page_size() -> usize {
-    // SAFETY: this only reads a setting.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
 struct Chunk {
     start: NonNull<u8>,
     size: usize,
@@ -22,35 +18,26 @@ struct Chunk {
 
 impl Chunk {
     fn new(size: usize) -> Option<Self> {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
-        // SAFETY: this asks for a new mapping anywhere, and so disturbs nothing.
-        let start =
-            unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, flags, -1, 0) };
-        let start = NonNull::new(start.cast()).filter(|_| start != libc::MAP_FAILED)?;
-        Some(Self { start, size, used: Cell::new(0) })
+        Some(Self { start: pages::reserve(size)?, size, used: Cell::new(0) })
     }
 
     fn append(&self, code: &[u8]) -> Option<*const u8> {
         let offset = self.used.get();
         assert!(offset + code.len() <= self.size);
-        let first_page = offset - offset % page_size();
+        let first_page = offset - offset % pages::size();
         let protect = |access| {
             // SAFETY: the pages are this chunk's, and no code in them runs until both calls are done.
             unsafe {
-                libc::mprotect(
-                    self.start.add(first_page).as_ptr().cast(),
-                    offset + code.len() - first_page,
-                    access,
-                ) == 0
+                pages::protect(self.start.add(first_page), offset + code.len() - first_page, access)
             }
         };
-        if !protect(libc::PROT_READ | libc::PROT_WRITE) {
+        if !protect(Access::Write) {
             return None;
         }
         let place = self.start.as_ptr().wrapping_add(offset);
         // SAFETY: there is room, and it is now writable.
         unsafe { place.copy_from_nonoverlapping(code.as_ptr(), code.len()) };
-        if !protect(libc::PROT_READ | libc::PROT_EXEC) {
+        if !protect(Access::Execute) {
             assert!(
                 offset == first_page,
                 "a page of code in use could not be made executable again"
@@ -70,7 +57,7 @@ impl Chunk {
 impl Drop for Chunk {
     fn drop(&mut self) {
         // SAFETY: the mapping is this chunk's, and every function in it has been dropped.
-        unsafe { libc::munmap(self.start.as_ptr().cast(), self.size) };
+        unsafe { pages::release(self.start, self.size) };
     }
 }
 

@@ -13,6 +13,7 @@
 mod aarch64;
 mod labels;
 mod memory;
+mod pages;
 #[cfg(test)]
 mod tests;
 #[cfg(target_arch = "x86_64")]
@@ -242,5 +243,25 @@ pub enum Bits {
 impl Bits {
     pub const fn being(self, holds: bool) -> Self {
         if matches!(self, Self::Any) == holds { Self::Any } else { Self::None }
+    }
+}
+
+/// The type by which Rust calls machine code, which on Windows too keeps System V's convention.
+#[cfg(windows)]
+macro_rules! entry_type {
+    (fn $($signature:tt)*) => { unsafe extern "sysv64" fn $($signature)* };
+}
+/// The type by which Rust calls machine code.
+#[cfg(not(windows))]
+macro_rules! entry_type {
+    (fn $($signature:tt)*) => { unsafe extern "C" fn $($signature)* };
+}
+pub(crate) use entry_type;
+
+#[cfg(not(windows))]
+impl Assembler {
+    /// As `call`, for a function of at most five arguments that gives two words.
+    pub fn call_for_pair(&mut self, function: *const ()) {
+        self.call(function);
     }
 }

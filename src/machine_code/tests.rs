@@ -23,8 +23,10 @@ fn run(
     [entry, exit].into_iter().for_each(|place| out.set_frame_size(place, 16));
     let placed = CodeSpace::default().place(&out.finish()).expect("memory can be executable");
     // SAFETY: the code is a whole function of this type.
-    let function: extern "C" fn(i64, i64) -> i64 = unsafe { std::mem::transmute(placed.address()) };
-    function(arguments[0], arguments[1])
+    unsafe {
+        let function: entry_type!(fn(i64, i64) -> i64) = std::mem::transmute(placed.address());
+        function(arguments[0], arguments[1])
+    }
 }
 
 #[test]

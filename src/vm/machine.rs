@@ -69,7 +69,11 @@ pub enum TierMode {
 
 /// Takes a frame, the machine and a place in native code. Gives the function's result, with its
 /// record popped, or else a hole if the interpreter is to go on from the machine's `position`.
-pub(crate) type Trampoline = unsafe extern "C" fn(*mut u64, *const (), *const u8) -> u64;
+#[cfg(native_tier)]
+pub(crate) type Trampoline =
+    crate::machine_code::entry_type!(fn(*mut u64, *const (), *const u8) -> u64);
+#[cfg(not(native_tier))]
+pub(crate) type Trampoline = unsafe fn(*mut u64, *const (), *const u8) -> u64;
 
 /// The native tier, as the VM sees it.
 pub trait Tier: Any {

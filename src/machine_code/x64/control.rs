@@ -2,7 +2,7 @@
 
 use super::encode::{Encodable, Place};
 use super::integer::Basic;
-use super::{Assembler, RAX, RCX, Reference, STACK};
+use super::{Assembler, RCX, Reference, STACK};
 use crate::machine_code::Size::{self, *};
 use crate::machine_code::{Address, Bits, Condition, Input, Label, Operator, Register};
 
@@ -172,10 +172,11 @@ impl Assembler {
         self.encode(Bits32, &[0xFF], 2, address);
     }
 
-    /// As `call_register`. Changes the temporary.
+    /// As `call_register`, for a function of Rust's. Changes the temporary.
+    #[cfg(not(windows))]
     pub fn call(&mut self, function: *const ()) {
-        self.constant(RAX, function.expose_provenance() as i64);
-        self.call_register(RAX);
+        self.constant(super::RAX, function.expose_provenance() as i64);
+        self.call_register(super::RAX);
     }
 
     /// As `call_register`.

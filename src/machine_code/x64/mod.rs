@@ -4,6 +4,8 @@ mod control;
 mod encode;
 mod float;
 mod integer;
+#[cfg(windows)]
+mod windows;
 
 pub use control::FrameSize;
 

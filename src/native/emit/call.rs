@@ -133,16 +133,13 @@ impl<'gc> Emitter<'_, 'gc> {
         self.out.constant(COUNT, count_and_finish(call));
         self.out.constant(CALLER, address_of(call.caller.operation));
         self.out.address_of(CALLER_FRAME, slot(call.caller.base));
-        let (interpreted, found) = self.detour(|this| {
-            this.out.constant(
-                TEMPORARY,
-                (routines::call_interpreted as *const ()).expose_provenance() as i64,
-            );
+        let (interpreted, called) = self.detour(|this| {
             this.out.copy(Bits64, ARGUMENTS[3], MACHINE);
+            this.out.call(routines::call_interpreted as _);
         });
         self.out.branch(Bits64, TEMPORARY, Equal, 0, interpreted);
-        self.out.bind(found);
         self.out.call_register(TEMPORARY);
+        self.out.bind(called);
         let (unfinished, finished) = self.detour(move |this| {
             this.pass_position(call.caller);
             this.out.call(routines::finish_callee as _);
@@ -169,7 +166,7 @@ impl<'gc> Emitter<'_, 'gc> {
     ) {
         self.forget_places();
         self.pass_position(at);
-        self.out.call(routine);
+        self.out.call_for_pair(routine);
         let (done, has_jumped) = (self.out.label(), may_jump_to.map(|_| self.result(node)));
         let (elsewhere, next) = self.detour(move |this| {
             if let Some((destination, has_jumped)) = may_jump_to.zip(has_jumped) {

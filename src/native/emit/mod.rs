@@ -37,8 +37,9 @@ use prelude::*;
 use registers::Places;
 use std::ops::Range;
 
-/// The native stack has this much to spare, and more, beyond the limit that code checks.
-const MAX_FRAME_BYTES: usize = 16 << 10;
+/// The native stack has this much to spare, and more, beyond the limit that code checks. Windows
+/// grows it a page at a time, so there a frame and its call must not reach past the next page.
+const MAX_FRAME_BYTES: usize = if cfg!(windows) { 4096 - 256 } else { 16 << 10 };
 
 type OutOfLine<'a, 'gc> = Box<dyn FnOnce(&mut Emitter<'a, 'gc>) + 'a>;
 

@@ -151,6 +151,8 @@ impl Emitter<'_, '_> {
             self.out.store(Bits64, STUB_ARGUMENTS.plus(word * 8), argument);
         }
         let offset = self.stubs.offsets[stub as usize][usize::from(keeps_floats)];
-        self.out.call(self.stubs.placed.address().wrapping_add(offset).cast());
+        let address = self.stubs.placed.address().wrapping_add(offset);
+        self.out.constant(TEMPORARY, address.expose_provenance() as i64);
+        self.out.call_register(TEMPORARY);
     }
 }

@@ -142,7 +142,8 @@ impl<'a> Activation<'a> {
         // `unmeasured_entries` until the next, for which there is room. The addresses that it jumps
         // to are its own: the `Search` that resumes it has sole use of the stack and registers.
         unsafe {
-            let function: extern "C" fn(&mut Frame) = std::mem::transmute(code.placed.address());
+            let function: crate::machine_code::entry_type!(fn(&mut Frame)) =
+                std::mem::transmute(code.placed.address());
             function(frame);
         }
         *work_left = frame.work_left;
