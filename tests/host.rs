@@ -31,7 +31,7 @@ fn in_repository(path: &str) -> PathBuf {
 /// Runs a file with these contents. Messages name it without its directory.
 fn run_file(name: &str, contents: impl AsRef<[u8]>) -> Run {
     let directory = tempfile::tempdir().unwrap();
-    let path = directory.path().canonicalize().unwrap().join(name);
+    let path = joke::host::real_path(directory.path()).unwrap().join(name);
     fs::write(&path, contents).unwrap();
     let run = run(joke().arg(&path));
     Run { stderr: run.stderr.replace(path.to_str().unwrap(), name), ..run }
@@ -207,6 +207,7 @@ fn an_entry_is_commonjs_unless_it_says_otherwise() {
         ("main.cjs", "", "false function object\n"),
         ("main.js", "export {}", "false undefined undefined\n"),
         ("odd #name.mjs", "", "false undefined undefined\n"),
+        #[cfg(unix)]
         ("odd name?.mjs", "", "false undefined undefined\n"),
     ] {
         assert_eq!(run_file(name, [probe, ending].concat()).stdout, expected, "{name}: {ending}");

@@ -1,6 +1,6 @@
 //! The web's globals and the `node:` modules. Each script in tests/node must print what Node
 //! printed for it, which `record.sh` there keeps in the `.txt` file of the same name.
-#![cfg(all(feature = "cli", unix))]
+#![cfg(feature = "cli")]
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -34,19 +34,14 @@ macro_rules! scripts {
 scripts!(
     assert,
     buffer,
-    child_process,
     crypto,
-    fs,
     messages,
-    options,
-    path,
     probes,
     readline_events,
     readline_iterator,
     readline_terminal,
     standard_input,
     streams,
-    url,
     util,
     utilities,
     vm,
@@ -54,6 +49,17 @@ scripts!(
     worker_threads,
     zlib
 );
+
+// What these print is true only of Unix.
+#[cfg(unix)]
+scripts!(child_process, fs, options, path, url);
+
+#[cfg(windows)]
+#[test]
+fn windows_has_its_own_paths_files_and_children() {
+    let script = in_package("tests/platforms/windows.cjs");
+    assert_eq!(output_of(&script, &in_package("tests/node/input")), "ok\n");
+}
 
 #[test]
 fn the_sandbox_has_no_files() {

@@ -6,7 +6,6 @@
 use crate::allocator;
 use joke::tools::MemoryPressure;
 use std::cell::Cell;
-use std::io::Read;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The engine's own tables and stacks, and garbage that awaits collection, come on top of the limit.
@@ -60,6 +59,7 @@ fn make_room() -> bool {
 /// The resident bytes that are not those of files. Of these systems only Linux tells.
 #[cfg(unix)]
 fn held() -> Option<usize> {
+    use std::io::Read;
     let mut text = [0; 128];
     let length = std::fs::File::open("/proc/self/statm").ok()?.read(&mut text).ok()?;
     let mut pages =

@@ -95,7 +95,8 @@ fn resolve_file(cx: &Context, specifier: &str, referrer: &str) -> Result<String>
 
 /// Loads without a script's hooks.
 pub(super) fn load_plainly(cx: &mut Context, url: &str) -> Result<Loaded> {
-    if let Some(path) = absolute_path(url) {
+    // In a URL, a Windows drive is a scheme.
+    if let Some(path) = absolute_path(url).filter(|_| url.get(1..2) != Some(":")) {
         return read_file(cx, &path);
     }
     let Some((kind, bytes)) = decode_data(url) else {

@@ -3,10 +3,11 @@
 use super::entries::on_path;
 use super::files::on_file;
 use super::flag;
+use super::os::errors::{Errno, errno_of};
 use super::os::stats as os;
 use crate::host::reactor::Reply;
 use crate::runtime::*;
-use std::io::{self, ErrorKind::*};
+use std::io::{self};
 use std::path::Path;
 
 pub const MEMBERS: &[Member] = &[
@@ -46,7 +47,10 @@ fn of_path(
 ) -> Result<Local> {
     let (are_big, may_be_missing) = (flag(cx, args, 2), flag(cx, args, 3));
     on_path(cx, args, call, move |path| match read(path) {
-        Err(error) if may_be_missing && matches!(error.kind(), NotFound | NotADirectory) => {
+        Err(error)
+            if may_be_missing
+                && matches!(errno_of(&error), Some(Errno::ENOENT | Errno::ENOTDIR)) =>
+        {
             Ok(None)
         }
         found => Ok(Some(Numbers { values: found?, are_big })),

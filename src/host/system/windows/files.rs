@@ -17,6 +17,8 @@ pub const O_EXCL: i32 = 0x400;
 /// The only permission that a file has here.
 pub const S_IWUSR: u32 = 0o200;
 
+pub const NULL_DEVICE: &str = r"\\.\NUL";
+
 // https://learn.microsoft.com/windows/win32/fileio/file-access-rights-constants
 const READ: u32 = 0x12_0089;
 const WRITE: u32 = 0x12_0116;
@@ -32,9 +34,13 @@ pub fn open(path: &Path, flags: i32, mode: u32) -> io::Result<File> {
         (false, true) => WRITE,
         (false, false) => 0,
     };
+    // The standard library truncates after opening, which the null device may refuse.
+    let is_null = || {
+        std::path::absolute(path).is_ok_and(|it| it.as_os_str().eq_ignore_ascii_case(NULL_DEVICE))
+    };
     let mut options = File::options();
     // The access mode overrides `write`, without which the standard library would create nothing.
-    options.write(true).access_mode(reading | writing).truncate(has(O_TRUNC));
+    options.write(true).access_mode(reading | writing).truncate(has(O_TRUNC) && !is_null());
     options.create(has(O_CREAT)).create_new(has(O_CREAT) && has(O_EXCL));
     if has(O_CREAT) && mode & !identity::mask() & S_IWUSR == 0 {
         options.attributes(FILE_ATTRIBUTE::READONLY.raw());
@@ -62,8 +68,9 @@ pub fn may_block(file: &File) -> bool {
     !winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk())
 }
 
+/// Zero for a pipe, a device, or whatever else cannot tell. Reading that shows whether it is sound.
 pub fn size(file: &File) -> io::Result<u64> {
-    if may_block(file) { Ok(0) } else { Ok(file.metadata()?.len()) }
+    Ok(if may_block(file) { 0 } else { file.metadata().map_or(0, |details| details.len()) })
 }
 
 pub fn read_at(file: &File, room: &mut [u8], position: u64) -> io::Result<usize> {

@@ -45,10 +45,14 @@ const CHUNK_SIZE: usize = 64 << 10;
 /// written before the script goes on, and perhaps exits.
 const PATIENCE: Duration = Duration::from_millis(20);
 
+type Reading = dyn Fn(&mut [u8]) -> io::Result<usize> + Send + Sync;
+type Writing = dyn Fn(&[u8]) -> io::Result<usize> + Send + Sync;
+
 /// How to read and write something, blocking.
+#[derive(Clone)]
 pub struct Ends {
-    pub read: Arc<dyn Fn(&mut [u8]) -> io::Result<usize> + Send + Sync>,
-    pub write: Arc<dyn Fn(&[u8]) -> io::Result<usize> + Send + Sync>,
+    pub read: Arc<Reading>,
+    pub write: Arc<Writing>,
 }
 
 impl Ends {
@@ -75,7 +79,7 @@ struct Pipes(RefCell<HashMap<i32, Pipe>>);
 
 /// Gives a descriptor to something that is not one file.
 pub fn register(cx: &Context, ends: Ends) -> io::Result<i32> {
-    let number = Descriptors::of(cx).register(File::open(r"\\.\NUL")?);
+    let number = Descriptors::of(cx).register(File::open(super::files::NULL_DEVICE)?);
     with_pipe(cx, number, |pipe, _| {
         pipe.ends = Some(ends);
         Ok(number)
@@ -93,10 +97,7 @@ fn with_pipe<T>(
     if pipe.file.as_ptr() != Arc::as_ptr(&file) {
         *pipe = Pipe { file: Arc::downgrade(&file), ..Pipe::default() };
     }
-    let ends = match &pipe.ends {
-        Some(Ends { read, write }) => Ends { read: read.clone(), write: write.clone() },
-        None => Ends::of_files(file.clone(), file),
-    };
+    let ends = pipe.ends.clone().unwrap_or_else(|| Ends::of_files(file.clone(), file));
     work(pipe, ends)
 }
 
