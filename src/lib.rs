@@ -40,6 +40,8 @@ pub mod compiler;
 pub mod heap;
 #[cfg(feature = "host")]
 #[doc(hidden)]
+// Without a system beneath it, what serves only files and processes is left unused.
+#[cfg_attr(target_family = "wasm", allow(dead_code, unused_imports, unused_variables))]
 pub mod host;
 #[cfg(feature = "host")]
 #[doc(hidden)]

@@ -2,6 +2,10 @@
 
 use std::cell::Cell;
 
+#[cfg(not(target_family = "wasm"))]
+use stacker as system;
+pub use system::{grow, maybe_grow};
+
 /// Room kept below the limit for the frames between two checks, and for reporting the error.
 const RESERVE: usize = if cfg!(debug_assertions) { 256 << 10 } else { 96 << 10 };
 /// Assumed to be left where the platform cannot tell.
@@ -18,6 +22,14 @@ impl StackLimit {
     pub fn current() -> Self {
         let remaining = remaining().unwrap_or(ASSUMED_REMAINING);
         Self(position().saturating_sub(remaining) + RESERVE)
+    }
+
+    /// The limit for running scripts. In WebAssembly their calls take about four times as much of
+    /// the stack that cannot be measured as of the one that can, which is more than parsing does.
+    #[inline]
+    pub fn for_scripts() -> Self {
+        let limit = Self::current();
+        if cfg!(target_family = "wasm") { limit.sparing(64 << 10) } else { limit }
     }
 
     /// For until the real limit is known.
@@ -56,7 +68,7 @@ pub fn declare_remaining(bytes: usize) {
 #[inline]
 pub fn remaining() -> Option<usize> {
     let ((lowest, highest), here) = (DECLARED.get(), position());
-    if (lowest..highest).contains(&here) { Some(here - lowest) } else { stacker::remaining_stack() }
+    if (lowest..highest).contains(&here) { Some(here - lowest) } else { system::remaining_stack() }
 }
 
 /// An address in the caller's frame.
@@ -64,4 +76,32 @@ pub fn remaining() -> Option<usize> {
 pub fn position() -> usize {
     let marker = 0u8;
     std::ptr::from_ref(&marker).addr()
+}
+
+/// WebAssembly has two stacks. Rust's starts at the bottom of memory and grows down to address zero.
+/// The engine that runs the module has the other, which can be neither measured nor replaced, so
+/// only as much of the first is used as suits the 500 KiB that Chromium gives a worker.
+#[cfg(target_family = "wasm")]
+mod system {
+    use std::cell::Cell;
+
+    const USABLE: usize = super::RESERVE + (160 << 10);
+
+    thread_local! {
+        static HIGHEST: Cell<usize> = const { Cell::new(0) };
+    }
+
+    pub fn remaining_stack() -> Option<usize> {
+        let here = super::position();
+        HIGHEST.set(HIGHEST.get().max(here));
+        Some(here.saturating_sub(HIGHEST.get().saturating_sub(USABLE)))
+    }
+
+    pub fn grow<T>(_bytes: usize, body: impl FnOnce() -> T) -> T {
+        body()
+    }
+
+    pub fn maybe_grow<T>(_reserve: usize, _bytes: usize, body: impl FnOnce() -> T) -> T {
+        body()
+    }
 }

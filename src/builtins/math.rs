@@ -154,6 +154,11 @@ impl Default for Random {
     fn default() -> Self {
         // The standard library keys its hashers from the system's entropy. All zeros would stick.
         let entropy = RandomState::new();
+        // In a browser it has none.
+        #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+        let entropy = foldhash::quality::FixedState::with_seed(
+            getrandom::u64().unwrap_or(entropy.hash_one(0)),
+        );
         Self(Cell::new([entropy.hash_one(0), entropy.hash_one(1) | 1]))
     }
 }

@@ -6,7 +6,7 @@ use super::tasks::{Doorbell, lock};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 const IDLE_TIME: Duration = Duration::from_secs(1);
 

@@ -69,7 +69,7 @@ pub struct Reader<'a> {
 /// What each part of a copy is taken to cost, besides its text.
 const PART_BYTES: usize = 16;
 /// The most that one copy may take in a context with no memory limit.
-const MAX_COPY_BYTES: usize = u32::MAX as usize;
+const MAX_COPY_BYTES: usize = crate::heap::MAX_BYTE_LENGTH;
 
 pub(super) type Entries = SmallVec<[(Local, Local); 8]>;
 

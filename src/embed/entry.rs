@@ -9,7 +9,7 @@ use crate::runtime::{self, Stop};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::task::Waker;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How a [`Context`] reaches its engine.
 ///
@@ -106,7 +106,7 @@ impl Owner {
 
     #[inline]
     fn arm(&self, budget: Budget) {
-        let (engine, stack) = (&self.engine, StackLimit::current());
+        let (engine, stack) = (&self.engine, StackLimit::for_scripts());
         engine.set_stack_limit(self.limits.stack.map_or(stack, |bytes| stack.at_most(bytes)));
         engine.set_deadline(budget.deadline);
         engine.set_running_time(budget.running_time);

@@ -10,7 +10,7 @@ use crate::runtime::{self, Local, Progress};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::task::{self, Poll, Waker};
 use std::thread;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How often a future looks at the tasks that wake only a parked thread, such as `Atomics.waitAsync`.
 const RECHECK_INTERVAL: Duration = Duration::from_millis(5);

@@ -13,7 +13,7 @@ use crate::inspect::dumps::{self, Dumps};
 use crate::inspect::{complete, trace};
 use crate::runtime::{Attributes, Descriptor, Local, ModuleRecord, Progress, ToKey};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// How soon to look again at tasks that give no time of their own.
 const RECHECK_INTERVAL: Duration = Duration::from_millis(50);

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{self, Poll, Wake, Waker};
 use std::thread::{self, Thread};
-use std::time::Instant;
+use web_time::Instant;
 
 /// As many as an error keeps by default.
 const CALLERS_KEPT: usize = 10;

@@ -28,6 +28,32 @@ pub mod encoding {
 }
 use encoding::{NUMBER, SIBLING, TAG};
 
+// A pointer must leave the top 15 bits clear. These systems give a process no higher address unless
+// it asks. Android tags the top byte, and Solaris, RISC-V and others use higher addresses.
+#[cfg(not(any(
+    target_pointer_width = "32",
+    target_family = "wasm",
+    all(
+        target_pointer_width = "64",
+        any(
+            target_arch = "x86_64",
+            target_arch = "aarch64",
+            target_arch = "loongarch64",
+            target_arch = "powerpc64"
+        ),
+        any(
+            target_os = "linux",
+            target_os = "windows",
+            target_vendor = "apple",
+            target_os = "freebsd",
+            target_os = "netbsd",
+            target_os = "openbsd",
+            all(target_os = "android", target_arch = "x86_64")
+        )
+    )
+)))]
+compile_error!("joke keeps a pointer in 49 bits, and this target's pointers may not fit in those");
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tag {
     Object = 0,

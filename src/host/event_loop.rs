@@ -6,7 +6,7 @@ use crate::builtins::collections::finalization;
 use crate::heap::Persistent;
 use crate::runtime::*;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 const UNSETTLED_AWAIT_STATUS: i32 = 13;
 /// The longest sleep between two looks at the interrupt flag, which wakes nothing when it is set.

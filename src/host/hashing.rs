@@ -10,7 +10,7 @@ use hmac::SimpleHmac;
 use sha2::digest::{FixedOutput, KeyInit, Update};
 use std::cell::RefCell;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use web_time::Instant;
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("create", 2, |cx, args| {

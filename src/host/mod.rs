@@ -35,7 +35,7 @@ pub use entry::{Entry, EntryKind, Input, define_repl_variables, run_main};
 pub use event_loop::{discard_scheduled, run_due, run_event_loop};
 pub use loader::source_map;
 pub use loader::{Code, CompileHook, Compiled, confine, decode, forget_files, set_hook};
-pub use loader::{absolute_path, file_url};
+pub use loader::{absolute_path, file_url, real_path};
 pub use log::{LogLevel, set_log_listener, set_log_sink};
 pub use node::{builtin_name, expose_modules, is_available, load_exposed};
 pub use output::{Stream, flush, keep_copy, take_copy, write};
@@ -108,6 +108,11 @@ struct Installed(RefCell<Options>);
 
 /// Adds the chosen globals to the current realm, and sets the module loader.
 pub fn install(cx: &mut Context, options: &Options) {
+    let mut options = options.clone();
+    if cfg!(target_family = "wasm") {
+        // There is no system to reach, so scripts are refused these as in a sandbox.
+        (options.files, options.process) = (false, false);
+    }
     cx.extension::<Installed>().0.replace(options.clone());
     performance::start_clock(cx);
     globals::install_on(cx, cx.global());

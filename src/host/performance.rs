@@ -5,7 +5,7 @@ use super::web::interface::{enumerable, new_record};
 use crate::runtime::*;
 use jiff::Timestamp;
 use std::cell::OnceCell;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 pub static PERFORMANCE: Intrinsic = Intrinsic::object(&[]).inheriting(&PROTOTYPE);
 

@@ -7,7 +7,7 @@ use crate::compiler::{self, saved::Unit};
 use crate::runtime::*;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("createRealm", 0, |cx, _| {

@@ -7,7 +7,7 @@ use crate::runtime::*;
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 pub static SET_TIMEOUT: Intrinsic =
     Intrinsic::function("setTimeout", 2, |cx, args| set(cx, args, Kind::Timeout))

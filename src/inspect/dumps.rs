@@ -6,7 +6,7 @@ use crate::compiler::tree_dump::dump_tree;
 use crate::heap::{self, BoundData};
 use crate::host::{self, Code, Compiled, Stream};
 use crate::runtime::{Context, Local, Result};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 /// What to print of each file, before it runs.
@@ -23,6 +23,22 @@ pub struct Dumps {
 pub fn set(cx: &Context, dumps: Dumps) {
     cx.extension::<Cell<Dumps>>().set(dumps);
     host::set_hook(cx, Some(Rc::new(|cx, compiled| print(cx, compiled))));
+}
+
+/// Collects dumps instead of printing them, until [`resume`] is called.
+pub fn collect(cx: &Context, dumps: Dumps) -> Rc<RefCell<String>> {
+    let collected = Rc::<RefCell<String>>::default();
+    let text = collected.clone();
+    let add = move |cx: &mut Context, compiled: &Compiled| {
+        render(cx, compiled, dumps).map(|more| text.borrow_mut().push_str(&more))
+    };
+    host::set_hook(cx, Some(Rc::new(add)));
+    collected
+}
+
+/// Goes back to printing the dumps that have been asked for, if any.
+pub fn resume(cx: &Context) {
+    set(cx, cx.extension::<Cell<Dumps>>().get());
 }
 
 /// Prints the dumps that have been asked for, if any.

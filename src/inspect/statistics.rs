@@ -5,7 +5,7 @@ use crate::compiler::timing::{self, Timing};
 use crate::runtime::Context;
 use std::cell::OnceCell;
 use std::fmt;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// What a context has done since counting began. `Display` gives it as a table.
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,7 +5,7 @@ use crate::base::bigint::{self, cost};
 use crate::bytecode::Instruction;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// A stop may come this late in any case.
 const NEGLIGIBLE: Duration = Duration::from_millis(50);

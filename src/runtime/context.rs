@@ -50,7 +50,7 @@ impl Context {
             arena,
             settings,
         };
-        context.set_stack_limit(crate::base::stack::StackLimit::current());
+        context.set_stack_limit(crate::base::stack::StackLimit::for_scripts());
         #[cfg(native_tier)]
         if let Some(mode) = settings.jit {
             crate::native::enable(context.machine(), mode);

@@ -5,7 +5,7 @@ use super::{Context, List, Local, Promise, Result};
 use crate::heap::{Persistent, Value};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::time::Instant;
+use web_time::Instant;
 
 /// How something ended: with a value, or with the reason that it failed.
 pub type Outcome = std::result::Result<Local, Local>;

@@ -3,7 +3,7 @@
 use super::{Context, Local, Result};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// What is happening in the innermost frame, which is traced.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use crate::heap::{Block, BufferData, Bytes, ElementKind, MAX_BYTE_LENGTH, Object
 use crate::runtime::*;
 
 /// The most that `maxByteLength` may promise. Resizing past [`MAX_BYTE_LENGTH`] still fails.
-const MAX_DECLARED_LENGTH: u64 = 1 << 40;
+const MAX_DECLARED_LENGTH: u64 = if usize::BITS > 32 { 1 << 40 } else { MAX_BYTE_LENGTH as u64 };
 
 pub(super) const OWN: bool = false;
 pub(super) const SHARED: bool = true;

@@ -5,7 +5,7 @@ use super::{TypedArray, to_bits};
 use crate::heap::{ElementKind, Waiter};
 use crate::runtime::*;
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// A blocked thread wakes this often to see whether a limit has passed.
 const LIMIT_CHECK_INTERVAL: Duration = Duration::from_millis(5);

@@ -241,6 +241,9 @@ fn on_new_stack<T>(
     bytes: usize,
     body: impl FnOnce() -> Result<T, SyntaxError>,
 ) -> Result<T, SyntaxError> {
+    if cfg!(target_family = "wasm") {
+        return body();
+    }
     // stacker panics if the system refuses the memory, so ask for as much first in a way that can
     // fail. None of it is touched.
     let mut trial = Vec::<u8>::new();
@@ -249,7 +252,7 @@ fn on_new_stack<T>(
         return Err(SyntaxError::new(message, Location::default()));
     }
     drop(std::hint::black_box(trial));
-    stacker::grow(bytes, body)
+    crate::base::stack::grow(bytes, body)
 }
 
 /// The function in the text that `new Function` puts together, whose body should open at `brace`.

@@ -66,7 +66,7 @@ pub(super) fn read_nested(function: &Function) -> Option<Vec<Arc<Function>>> {
 pub(super) fn write_all(writer: &mut Writer, functions: &[Arc<Function>]) {
     functions.len().write(writer);
     if !functions.is_empty() {
-        stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, || {
+        crate::base::stack::maybe_grow(STACK_RESERVE, STACK_GROWTH, || {
             functions.iter().for_each(|it| writer.section(|writer| write_section(writer, it)));
         });
     }

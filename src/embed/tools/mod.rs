@@ -5,7 +5,7 @@ mod debugger;
 mod inspector;
 mod pause;
 
-use super::{Context, Result, Value};
+use super::{Context, Program, Result, Value};
 use crate::inspect::{dumps, explain, layout, lowered, profile, statistics, trace};
 
 pub use crate::bytecode::dump::DumpFormat;
@@ -35,6 +35,14 @@ impl Tools<'_> {
     /// Prints each [program](Context::run_program), and each file that it loads, to standard output.
     pub fn set_dumps(&mut self, dumps: Dumps) {
         self.0.peek(|engine| dumps::set(engine, dumps));
+    }
+
+    /// The dumps of a program as text. It is compiled, but does not run.
+    pub fn dump(&mut self, program: Program, dumps: Dumps) -> Result<String> {
+        let text = self.0.peek(|engine| dumps::collect(engine, dumps));
+        let checked = self.0.run_program::<()>(program.check_only());
+        self.0.peek(dumps::resume);
+        checked.map(|()| text.take())
     }
 
     /// The assembly of a function, or nothing for any other value.

@@ -6,7 +6,8 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
 /// The most bytes that a buffer can hold, so that every element's index is an array index.
-pub const MAX_BYTE_LENGTH: usize = u32::MAX as usize;
+/// With 32-bit pointers no allocation is even that large.
+pub const MAX_BYTE_LENGTH: usize = if usize::BITS > 32 { u32::MAX } else { u32::MAX / 2 } as usize;
 /// Enough for any element.
 const ALIGNMENT: usize = 8;
 

@@ -6,6 +6,8 @@ mod folder;
 mod hooks;
 mod import;
 mod lookup;
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+mod no_files;
 mod packages;
 mod require;
 mod resolve;
@@ -20,7 +22,6 @@ pub use hooks::register as register_hooks;
 pub use import::{find_manifest, refresh_builtins};
 pub use lookup::global_folders;
 pub use packages::Rules;
-#[cfg(any(unix, windows))]
 pub use packages::real_path;
 pub use require::new_require;
 pub use resolve::{

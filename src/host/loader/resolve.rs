@@ -1,5 +1,7 @@
 //! Finding files for a context, which may be allowed all of them, one folder, or none.
 
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+use super::no_files::FilePaths;
 use super::packages::{Failure, Found, Packages, Rules, normalize, real_path};
 use super::search::EXTENSIONS;
 use super::{Format, commonjs, folder};

@@ -3,6 +3,8 @@
 //! <https://nodejs.org/api/modules.html#all-together> and
 //! <https://nodejs.org/api/esm.html#resolution-algorithm-specification>
 
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+use super::no_files::FilePaths;
 use super::packages::{Found, Package, Packages, fail, normalize};
 use super::targets::{self, Target};
 use crate::host::node;

@@ -2,6 +2,8 @@
 //!
 //! <https://nodejs.org/api/esm.html#resolution-algorithm-specification>
 
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+use super::no_files::FilePaths;
 use super::packages::{Found, Package, fail};
 use serde_json::{Map, Value};
 use url::Url;

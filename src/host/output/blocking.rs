@@ -2,7 +2,7 @@
 
 use crate::runtime::Context;
 use std::io;
-use std::time::Instant;
+use web_time::Instant;
 
 #[derive(Clone, Copy)]
 pub struct Deadline(pub Option<Instant>);

@@ -14,7 +14,7 @@ use crate::heap::Persistent;
 use crate::runtime::*;
 use std::cell::OnceCell;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The release of Node whose behaviour this host follows. Packages test for it.
 const NODE_VERSION: &str = "26.0.0";

@@ -12,7 +12,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, Thread};
-use std::time::Instant;
+use web_time::Instant;
 
 /// `joke:threads`
 pub static BINDING: Intrinsic = Intrinsic::object(&[

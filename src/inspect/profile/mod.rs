@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// The least time between two samples.
 pub const INTERVAL: Duration = Duration::from_micros(250);
