@@ -18,9 +18,17 @@ async function instantiate() {
 }
 
 const comments = (text, marker) =>
-  text.split("\n").flatMap((line) => (line.includes(marker) ? [line.slice(line.indexOf(marker) + marker.length).replace(/^ /, "")] : []));
+  text
+    .split("\n")
+    .flatMap((line) =>
+      line.includes(marker)
+        ? [line.slice(line.indexOf(marker) + marker.length).replace(/^ /, "")]
+        : [],
+    );
 
-const all = readdirSync("tests/scripts", { recursive: true }).filter((name) => name.endsWith(".js"));
+const all = readdirSync("tests/scripts", { recursive: true }).filter((name) =>
+  name.endsWith(".js"),
+);
 let [passed, skipped] = [0, 0];
 for (const name of all.sort()) {
   const [path, out] = [name, name.replace(/js$/, "out")].map((it) => `tests/scripts/${it}`);
@@ -30,15 +38,21 @@ for (const name of all.sort()) {
     skipped++;
     continue;
   }
-  const lines = existsSync(out) ? [readFileSync(out, "utf8").replace(/\n$/, "")] : comments(text, "// prints:");
+  const lines = existsSync(out)
+    ? [readFileSync(out, "utf8").replace(/\n$/, "")]
+    : comments(text, "// prints:");
   const [thrown] = comments(text, "// throws:");
   const printed = [];
   globalThis.showMessage = (message) => printed.push(message);
   const { run } = await instantiate();
-  const report = await Promise.try(run, path, text).catch((trap) => `the engine trapped: ${trap.message}`);
+  const report = await Promise.try(run, path, text).catch(
+    (trap) => `the engine trapped: ${trap.message}`,
+  );
   const endsRightly = thrown === undefined ? report === undefined : report?.includes(thrown);
   if (endsRightly && printed.join("\n") === lines.join("\n")) passed++;
   else console.log(`${path} failed`, { expected: lines, thrown, printed, report });
 }
-console.log(`${passed} of ${all.length - skipped} scripts pass, and ${skipped} need Intl or Temporal`);
+console.log(
+  `${passed} of ${all.length - skipped} scripts pass, and ${skipped} need Intl or Temporal`,
+);
 process.exitCode = passed + skipped === all.length ? 0 : 1;

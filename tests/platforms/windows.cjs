@@ -44,21 +44,34 @@ const checks = {
     write("node_modules/kit/lib/where.js", "module.exports = __filename");
     write("app é/main.cjs", 'module.exports = [require("kit/where"), require(".\\\\data.json")]');
     write("app é/data.json", "7");
-    write("app é/main.mjs", 'export { default } from "kit/where"; export const { url, dirname } = import.meta');
+    write(
+      "app é/main.mjs",
+      'export { default } from "kit/where"; export const { url, dirname } = import.meta',
+    );
     const where = `${here}\\node_modules\\kit\\lib\\where.js`;
     assert.deepEqual(require(`${here}/app é/main.cjs`), [where, 7]);
     assert.equal(require.resolve(`${here}/app é/data`), `${here}\\app é\\data.json`);
     const url = pathToFileURL("app é/main.mjs").href;
-    assert.deepEqual({ ...(await import(url)) }, { default: where, url, dirname: `${here}\\app é` });
-    await assert.rejects(import(`${here}\\app é\\main.mjs`), { code: "ERR_UNSUPPORTED_ESM_URL_SCHEME" });
+    assert.deepEqual(
+      { ...(await import(url)) },
+      { default: where, url, dirname: `${here}\\app é` },
+    );
+    await assert.rejects(import(`${here}\\app é\\main.mjs`), {
+      code: "ERR_UNSUPPORTED_ESM_URL_SCHEME",
+    });
     write("worker.cjs", 'require("worker_threads").parentPort.postMessage(__filename)');
-    assert.deepEqual(await once(new Worker(`${here}\\worker.cjs`), "message"), [`${here}\\worker.cjs`]);
+    assert.deepEqual(await once(new Worker(`${here}\\worker.cjs`), "message"), [
+      `${here}\\worker.cjs`,
+    ]);
   },
 
   environment() {
     process.env.Mixed = "1";
     process.env.MIXED += "2";
-    assert.deepEqual(Object.keys(process.env).filter((name) => /^mixed$/i.test(name)), ["Mixed"]);
+    assert.deepEqual(
+      Object.keys(process.env).filter((name) => /^mixed$/i.test(name)),
+      ["Mixed"],
+    );
     assert.deepEqual([process.env.mixed, "mIxEd" in process.env], ["12", true]);
     delete process.env.MIXED;
     assert.equal(process.env.Mixed, undefined);
@@ -98,7 +111,9 @@ const checks = {
     assert.equal(fs.statSync("tree/sub/f.js").mode, 0o100444);
     assert.throws(() => fs.accessSync("tree/sub/f.js", fs.constants.W_OK), { code: "EPERM" });
     fs.cpSync("tree", "copy", { recursive: true });
-    assert.throws(() => fs.cpSync("tree", "tree/in", { recursive: true }), { code: "ERR_FS_CP_EINVAL" });
+    assert.throws(() => fs.cpSync("tree", "tree/in", { recursive: true }), {
+      code: "ERR_FS_CP_EINVAL",
+    });
     fs.unlinkSync("copy/sub/f.js");
     fs.rmSync("copy", { recursive: true });
     assert.equal(fs.existsSync("copy"), false);
@@ -125,7 +140,10 @@ const checks = {
     assert.equal(spawnSync("batch.cmd").error.code, "EINVAL");
     assert.equal(execSync("batch", text), "ran\r\n");
     assert.equal(spawnSync("missing").error.code, "ENOENT");
-    write("package.json", JSON.stringify({ scripts: { say: `"${execPath}" -p process.argv.at(-1)` } }));
+    write(
+      "package.json",
+      JSON.stringify({ scripts: { say: `"${execPath}" -p process.argv.at(-1)` } }),
+    );
     assert.equal(execFileSync(execPath, ["--run", "say", "--", "a & b\\"], text), "a & b\\\n");
   },
 
@@ -134,9 +152,15 @@ const checks = {
     const said = execFileSync(execPath, ["-p", "JSON.stringify(process.argv.slice(1))", ...words]);
     assert.deepEqual(JSON.parse(said), words);
     const input = Buffer.alloc(300_000, "é");
-    assert.deepEqual(execFileSync(execPath, ["-e", "process.stdin.pipe(process.stdout)"], { input }), input);
+    assert.deepEqual(
+      execFileSync(execPath, ["-e", "process.stdin.pipe(process.stdout)"], { input }),
+      input,
+    );
     const endless = spawnSync(execPath, ["-e", "for (;;);"], { timeout: 100 });
-    assert.deepEqual([endless.error.code, endless.signal, endless.status], ["ETIMEDOUT", "SIGTERM", null]);
+    assert.deepEqual(
+      [endless.error.code, endless.signal, endless.status],
+      ["ETIMEDOUT", "SIGTERM", null],
+    );
     const noisy = spawnSync(execPath, ["-e", "for (;;) console.log(1)"], { maxBuffer: 10 });
     assert.equal(noisy.error.code, "ENOBUFS");
     assert.throws(() => spawnSync(execPath, { stdio: [0, 1, 2, "pipe"] }), /stdio on Windows/);

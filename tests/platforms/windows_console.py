@@ -42,5 +42,7 @@ assert converse(["-e", HEARD], ("listening", "\x03")) == 4
 converse(["-e", "console.log('busy'); for (;;);"], ("busy", "\x03"))
 
 LOOP = "console.log(6 * 7); for (;;);\r"
-assert converse([], (">", LOOP), ("42", "\x03"), ("nterrupted", "process.exit(5)\r")) == 5
+assert (
+    converse([], (">", LOOP), ("42", "\x03"), ("nterrupted", "process.exit(5)\r")) == 5
+)
 print("ok")
