@@ -4,13 +4,12 @@ use super::convert::Reader;
 use super::entry::{self, Access};
 use super::error::Details;
 use super::exception::Attempt;
-use super::{Builder, Engine, Error, FromJs, IntoJs, Object, Result, Script, Value};
+use super::{Builder, Engine, Error, FromJs, IntoJs, Object, Result, Script, Value, repeats};
 use crate::bytecode::Source;
 use crate::compiler;
 use crate::heap::VariableCell;
 use crate::runtime::{Local, Origin, ToKey};
 use std::fmt;
-
 use std::time::Duration;
 
 /// A JavaScript world: a heap, a global object and a queue of jobs. It stays on its thread.
@@ -59,7 +58,7 @@ impl Context {
 
     /// [`eval`](Self::eval) for a script that is already compiled.
     pub fn run<T: FromJs>(&mut self, script: &Script) -> Result<T> {
-        self.execute(|engine| Ok(engine.run_script(script.0.clone())?))
+        self.execute(|engine| Ok(repeats::run(engine, &script.0)?))
     }
 
     /// Enters script code, and runs its jobs unless another script is waiting beneath.
@@ -153,6 +152,7 @@ impl Context {
     /// Collects garbage now, dropping the Rust values that only it held.
     pub fn collect_garbage(&mut self) -> Result<()> {
         self.enter(|engine| {
+            repeats::forget(engine);
             engine.reclaim_after(Engine::collect, 0);
             Ok(())
         })
@@ -160,14 +160,16 @@ impl Context {
 }
 
 fn evaluate(engine: &mut Engine, source: Source) -> Attempt<Local> {
+    let mut is_new = false;
     let script = engine.compile_once(source, Origin::Script, |engine, source| {
+        is_new = true;
         compiler::compile_script(source.clone()).map_err(|error| {
             let details = Details::of_syntax_error(&source, &error);
             let exception = engine.take_exception(engine.throw_syntax_error(&source, error));
             details.attach(engine, exception)
         })
     })?;
-    Ok(engine.run_script(script)?)
+    Ok(if is_new { engine.run_script(script) } else { repeats::run(engine, &script) }?)
 }
 
 /// The cell of a top-level `let`, `const` or `class`, and whether it is constant.

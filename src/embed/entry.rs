@@ -2,7 +2,7 @@
 
 use super::exception::{Attempt, Exceptions, Failure};
 use super::loan::{self, Loan};
-use super::{Context, Engine, Error, Result, ledger, tasks};
+use super::{Context, Engine, Error, Result, ledger, repeats, tasks};
 use crate::base::stack::StackLimit;
 use crate::builtins::collections::run_cleanups;
 use crate::runtime::{self, Stop};
@@ -130,6 +130,7 @@ impl Owner {
         crate::host::discard_scheduled(engine);
         self.exceptions.forget_panic();
         if stop == Some(Stop::OutOfMemory) {
+            repeats::forget(engine);
             engine.reclaim_after(Engine::collect, 0);
         }
     }

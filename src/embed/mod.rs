@@ -30,6 +30,7 @@ mod modules;
 mod object;
 mod promise;
 mod reclaim;
+mod repeats;
 #[cfg(feature = "host")]
 mod repl;
 mod saved;

@@ -5,7 +5,7 @@
 //! length of one whole collection, which then frees chains and cycles like any others. Those that are
 //! not reported are freed a link at a time, by collecting again.
 
-use super::{Engine, Value};
+use super::{Engine, Value, repeats};
 use crate::builtins::collections::weak_ref;
 use crate::heap::{self, Persistent};
 use crate::runtime::{Aftermath, Local, Object};
@@ -82,6 +82,7 @@ pub(super) fn after_collection(
     engine: &mut Engine,
     Aftermath { has_released_roots, allowed }: Aftermath,
 ) {
+    repeats::forget(engine);
     let (holders, live) =
         (engine.extension::<Holders>(), |engine: &Engine| engine.heap().memory.live());
     holders.has_released_roots.update(|earlier| earlier || has_released_roots);

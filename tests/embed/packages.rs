@@ -91,6 +91,8 @@ fn reloading_frees_the_old_plugin() -> Result<()> {
         cx.unload_modules(|name| name.starts_with("plugin/"))?;
         let get: Function = cx.import::<Object>("./plugin/main.mts")?.get(cx, "get")?;
         assert_eq!(get.call::<i32>(cx, ())?, version);
+        cx.set_global("get", &get)?;
+        (0..3).try_for_each(|_| cx.eval::<()>(&format!("get({version})")))?;
         versions.push(WeakHandle::new(cx, &get)?);
     }
     cx.collect_garbage()?;

@@ -187,3 +187,26 @@ fn one_script_runs_on_many_threads() -> Result<()> {
     assert_eq!(totals.into_iter().collect::<Result<Vec<_>>>()?, [2, 4, 6]);
     Ok(())
 }
+
+#[test]
+fn a_script_that_runs_again_starts_afresh() -> Result<()> {
+    let cx = &mut Context::new();
+    cx.eval::<()>("var seen = new Set, note = value => seen.add(value).size")?;
+    for source in ["note([])", "note(/a/)", "note`a`", "note(() => 1)"] {
+        let script = Script::compile("again.js", source)?;
+        cx.eval::<()>("seen.clear()")?;
+        for round in 0..3 {
+            assert_eq!(cx.eval::<u32>(source)?, 2 * round + 1, "{source}");
+            assert_eq!(cx.run::<u32>(&script)?, 2 * round + 2, "{source}");
+        }
+    }
+    let rule = Script::compile("rule.js", "var twice = price * 2; twice + 1")?;
+    for price in 0..2500 {
+        cx.set_global("price", price)?;
+        assert_eq!(cx.run::<u32>(&rule)?, price * 2 + 1);
+    }
+    let declaration = Script::compile("once.js", "let once")?;
+    cx.run::<()>(&declaration)?;
+    assert_eq!(cx.run::<()>(&declaration).unwrap_err().name(), "SyntaxError");
+    Ok(())
+}
