@@ -1,4 +1,4 @@
-//! Number text, Unicode and date arithmetic. Nothing here touches the heap.
+//! Number text, Unicode, date arithmetic and the clock. Nothing here touches the heap.
 
 pub mod bigint;
 pub mod date;
@@ -6,6 +6,7 @@ pub mod number;
 pub mod search;
 pub mod stack;
 pub mod text;
+pub mod time;
 pub mod unicode;
 pub mod uri;
 

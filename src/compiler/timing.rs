@@ -1,7 +1,7 @@
 //! How long this thread has spent compiling, once something has asked.
 
+use crate::base::time::{Duration, Instant};
 use std::cell::Cell;
-use web_time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timing {

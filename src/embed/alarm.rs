@@ -3,10 +3,10 @@
 
 use super::Result;
 use super::tasks::{Doorbell, lock};
+use crate::base::time::{Duration, Instant};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use web_time::{Duration, Instant};
 
 const IDLE_TIME: Duration = Duration::from_secs(1);
 

@@ -4,12 +4,12 @@ use super::exception::{Attempt, Exceptions, Failure};
 use super::loan::{self, Loan};
 use super::{Context, Engine, Error, Result, ledger, repeats, tasks};
 use crate::base::stack::StackLimit;
+use crate::base::time::{Duration, Instant};
 use crate::builtins::collections::run_cleanups;
 use crate::runtime::{self, Stop};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::task::Waker;
-use web_time::{Duration, Instant};
 
 /// How a [`Context`] reaches its engine.
 ///

@@ -6,11 +6,11 @@ use super::error::Details;
 use super::exception::Attempt;
 use super::tasks::Tasks;
 use super::{Context, Engine, Error, ErrorKind, FromJs, Promise, Result};
+use crate::base::time::{Duration, Instant};
 use crate::runtime::{self, Local, Progress};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::task::{self, Poll, Waker};
 use std::thread;
-use web_time::{Duration, Instant};
 
 /// How often a future looks at the tasks that wake only a parked thread, such as `Atomics.waitAsync`.
 const RECHECK_INTERVAL: Duration = Duration::from_millis(5);

@@ -6,6 +6,7 @@
 //! not reported are freed a link at a time, by collecting again.
 
 use super::{Engine, Value, repeats};
+use crate::base::time::Instant;
 use crate::builtins::collections::weak_ref;
 use crate::heap::{self, Persistent};
 use crate::runtime::{Aftermath, Local, Object};
@@ -14,7 +15,6 @@ use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{Rc, Weak};
 use std::sync::atomic::Ordering;
-use web_time::Instant;
 
 /// The field of an instance's object that has what its value holds, during such a collection.
 const LENT_HANDLES: usize = 0;

@@ -3,6 +3,7 @@
 use super::error::Details;
 use super::exception::Attempt;
 use super::{Context, Engine, Error, ErrorKind, Promise, Result, Value};
+use crate::base::time::{Duration, Instant};
 use crate::bytecode::{Function, Source};
 use crate::compiler::imports::{self, Parted};
 use crate::compiler::parse::Goal;
@@ -13,7 +14,6 @@ use crate::inspect::dumps::{self, Dumps};
 use crate::inspect::{complete, trace};
 use crate::runtime::{Attributes, Descriptor, Local, ModuleRecord, Progress, ToKey};
 use std::sync::Arc;
-use web_time::{Duration, Instant};
 
 /// How soon to look again at tasks that give no time of their own.
 const RECHECK_INTERVAL: Duration = Duration::from_millis(50);

@@ -5,6 +5,7 @@ use super::alarm::Alarm;
 use super::exception::{Attempt, Guarded, guard};
 use super::loan::lend;
 use super::{Engine, IntoJs, ledger};
+use crate::base::time::Instant;
 use crate::heap::{Claim, Persistent};
 use crate::runtime::{self, ErrorData, Local, Progress, Promise, StackFrame};
 use foldhash::HashMap;
@@ -14,7 +15,6 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{self, Poll, Wake, Waker};
 use std::thread::{self, Thread};
-use web_time::Instant;
 
 /// As many as an error keeps by default.
 const CALLERS_KEPT: usize = 10;

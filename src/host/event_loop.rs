@@ -2,11 +2,11 @@
 
 use super::timers::{self, Kind};
 use super::{Stream, errors, inspect, output, process, reactor};
+use crate::base::time::{Duration, Instant};
 use crate::builtins::collections::finalization;
 use crate::heap::Persistent;
 use crate::runtime::*;
 use std::cell::{Cell, OnceCell, RefCell};
-use web_time::{Duration, Instant};
 
 const UNSETTLED_AWAIT_STATUS: i32 = 13;
 /// The longest sleep between two looks at the interrupt flag, which wakes nothing when it is set.

@@ -4,13 +4,13 @@ use super::node::buffer::{self, Encoding};
 use super::reactor::perform_holding;
 use super::web::crypto::fill_randomly;
 use super::web::interface::to_text;
+use crate::base::time::Instant;
 use crate::builtins::binary::bytes_of;
 use crate::runtime::*;
 use hmac::SimpleHmac;
 use sha2::digest::{FixedOutput, KeyInit, Update};
 use std::cell::RefCell;
 use std::sync::atomic::Ordering;
-use web_time::Instant;
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("create", 2, |cx, args| {

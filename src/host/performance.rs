@@ -2,10 +2,10 @@
 
 use super::embedded::lazy_export;
 use super::web::interface::{enumerable, new_record};
+use crate::base::time::{Duration, Instant};
 use crate::runtime::*;
 use jiff::Timestamp;
 use std::cell::OnceCell;
-use web_time::{Duration, Instant};
 
 pub static PERFORMANCE: Intrinsic = Intrinsic::object(&[]).inheriting(&PROTOTYPE);
 

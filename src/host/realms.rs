@@ -2,12 +2,12 @@
 
 use super::web::interface::to_text;
 use super::{cache, errors, report};
+use crate::base::time::{Duration, Instant};
 use crate::bytecode::{Function, Source};
 use crate::compiler::{self, saved::Unit};
 use crate::runtime::*;
 use std::path::Path;
 use std::sync::Arc;
-use web_time::{Duration, Instant};
 
 pub static BINDING: Intrinsic = Intrinsic::object(&[
     method("createRealm", 0, |cx, _| {

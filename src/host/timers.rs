@@ -2,12 +2,12 @@
 
 use super::web::interface::illegal_constructor;
 use super::{embedded, errors, event_loop, performance};
+use crate::base::time::{Duration, Instant};
 use crate::heap::{Heap, ObjectRef, Persistent, Realm, Value};
 use crate::runtime::*;
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use web_time::{Duration, Instant};
 
 pub static SET_TIMEOUT: Intrinsic =
     Intrinsic::function("setTimeout", 2, |cx, args| set(cx, args, Kind::Timeout))

@@ -1,11 +1,11 @@
 //! Where a run's time and memory went.
 
 use super::table::align;
+use crate::base::time::{Duration, Instant};
 use crate::compiler::timing::{self, Timing};
 use crate::runtime::Context;
 use std::cell::OnceCell;
 use std::fmt;
-use web_time::{Duration, Instant};
 
 /// What a context has done since counting began. `Display` gives it as a table.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,10 +2,10 @@
 
 use super::{Context, JsBigInt, JsString, Result};
 use crate::base::bigint::{self, cost};
+use crate::base::time::{Duration, Instant};
 use crate::bytecode::Instruction;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
-use web_time::{Duration, Instant};
 
 /// A stop may come this late in any case.
 const NEGLIGIBLE: Duration = Duration::from_millis(50);

@@ -2,10 +2,10 @@
 
 use super::async_context::AsyncContext;
 use super::{Context, List, Local, Promise, Result};
+use crate::base::time::Instant;
 use crate::heap::{Persistent, Value};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use web_time::Instant;
 
 /// How something ended: with a value, or with the reason that it failed.
 pub type Outcome = std::result::Result<Local, Local>;

@@ -2,11 +2,11 @@
 
 use super::{Context, MemoryPressure, Result, Throw};
 use crate::base::stack::StackLimit;
+use crate::base::time::{Duration, Instant};
 use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use web_time::{Duration, Instant};
 
 const IDLE_AFTER: Duration = Duration::from_secs(1);
 

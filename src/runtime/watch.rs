@@ -1,9 +1,9 @@
 //! The hooks that the tracer, the profiler and the statistics watch a context through.
 
 use super::{Context, Local, Result};
+use crate::base::time::{Duration, Instant};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use web_time::{Duration, Instant};
 
 /// What is happening in the innermost frame, which is traced.
 #[derive(Clone, Copy, Debug)]

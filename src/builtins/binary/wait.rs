@@ -2,10 +2,10 @@
 
 use super::atomics::Place;
 use super::{TypedArray, to_bits};
+use crate::base::time::{Duration, Instant};
 use crate::heap::{ElementKind, Waiter};
 use crate::runtime::*;
 use std::cell::Cell;
-use web_time::{Duration, Instant};
 
 /// A blocked thread wakes this often to see whether a limit has passed.
 const LIMIT_CHECK_INTERVAL: Duration = Duration::from_millis(5);

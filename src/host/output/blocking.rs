@@ -1,8 +1,8 @@
 //! Reads and writes that block, but not past the time limit.
 
+use crate::base::time::Instant;
 use crate::runtime::Context;
 use std::io;
-use web_time::Instant;
 
 #[derive(Clone, Copy)]
 pub struct Deadline(pub Option<Instant>);

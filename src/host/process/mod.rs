@@ -10,11 +10,11 @@ pub(super) use exit::{handle_rejection, offer_uncaught};
 use super::errors::{self, put_text};
 use super::web::interface::{enumerable, new_record, new_text, put_all};
 use super::{Installed, embedded, emitter, event_loop, performance, threads};
+use crate::base::time::{Duration, Instant};
 use crate::heap::Persistent;
 use crate::runtime::*;
 use std::cell::OnceCell;
 use std::sync::LazyLock;
-use web_time::{Duration, Instant};
 
 /// The release of Node whose behaviour this host follows. Packages test for it.
 const NODE_VERSION: &str = "26.0.0";

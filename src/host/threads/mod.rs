@@ -6,13 +6,13 @@ use super::entry::{Entry, Input};
 use super::reactor::{self, lock};
 use super::web::interface::to_text;
 use super::{Installed, Options, embedded, event_loop, node, run_main};
+use crate::base::time::Instant;
 use crate::runtime::*;
 use foldhash::HashMap;
 use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, Thread};
-use web_time::Instant;
 
 /// `joke:threads`
 pub static BINDING: Intrinsic = Intrinsic::object(&[

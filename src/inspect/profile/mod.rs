@@ -2,6 +2,7 @@
 
 mod report;
 
+use crate::base::time::{Duration, Instant};
 use crate::bytecode::Function;
 use crate::runtime::Context;
 use crate::vm::dispatch::Opcode;
@@ -10,7 +11,6 @@ use foldhash::HashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
-use web_time::{Duration, Instant};
 
 /// The least time between two samples.
 pub const INTERVAL: Duration = Duration::from_micros(250);
