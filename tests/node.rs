@@ -36,7 +36,6 @@ scripts!(
     buffer,
     crypto,
     messages,
-    probes,
     readline_events,
     readline_iterator,
     readline_terminal,
@@ -52,7 +51,7 @@ scripts!(
 
 // What these print is true only of Unix.
 #[cfg(unix)]
-scripts!(child_process, fs, options, path, url);
+scripts!(child_process, fs, options, path, probes, url);
 
 #[cfg(windows)]
 #[test]
@@ -100,7 +99,7 @@ fn the_test_runner_finds_files_and_reports_each_test() {
     let is_verdict = |line: &&str| line.starts_with("ok ") || line.starts_with("not ok ");
     let verdicts: Vec<_> = report.lines().map(str::trim).filter(is_verdict).collect();
     let expected = [
-        "not ok 1 - test/broken.js",
+        if cfg!(windows) { r"not ok 1 - test\\broken.js" } else { "not ok 1 - test/broken.js" },
         "ok 1 - passes",
         "not ok 2 - fails",
         "ok 3 - is skipped # SKIP",

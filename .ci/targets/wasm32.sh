@@ -3,6 +3,7 @@
 
 step "wasm32: tools"
 install_packages chromium
+usual_path=$PATH
 use_rust rust-std-wasm32-unknown-unknown
 if ! command -v "${NODE:=node}" >/dev/null; then install_packages nodejs; fi
 
@@ -10,4 +11,5 @@ step "wasm32: the playground"
 examples/playground/build.sh
 export PLAYGROUND=${CARGO_TARGET_DIR:-target}/playground-site
 "$NODE" tests/platforms/wasm_scripts.mjs "$PLAYGROUND"
-cargo test --locked --test playground -- --ignored
+# The usual compiler has probably built the dependencies already.
+PATH=$usual_path cargo test --locked --test playground -- --ignored

@@ -26,7 +26,7 @@ tests/platforms/windows_console.py $wine "$joke"
 step "Windows: the ten packages, from node_modules"
 packages=target/platforms/packages
 mkdir -p $packages
-cp -r benches/packages/{package.json,workloads} $packages
+cp -R benches/packages/{package.json,workloads} $packages
 npm install --silent --prefix $packages --omit dev --no-audit --no-fund
 for workload in "$packages"/workloads/*.mjs; do
   $wine "$joke" "$workload" | diff - "benches/packages/expected/$(basename "$workload" .mjs).txt"
