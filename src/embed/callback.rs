@@ -1,9 +1,9 @@
 //! Rust closures as functions, with their arguments read by type.
 
-use super::convert::Reader;
 use super::error::Step;
 use super::exception::{Attempt, Guarded, guard};
 use super::loan::lend;
+use super::reader::Reader;
 use super::{Context, Engine, FromJs, IntoJs};
 use crate::runtime::{self, Args, Local, Object, State};
 use std::rc::Rc;

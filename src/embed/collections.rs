@@ -1,8 +1,9 @@
 //! `Map`, and the conversions of sets, tuples and dates.
 
 use super::callback::for_each_arity;
-use super::convert::{Reader, from_js, into_js, write_part};
+use super::convert::{from_js, into_js, write_part};
 use super::exception::Attempt;
+use super::reader::Reader;
 use super::value::narrows;
 use super::{Context, Engine, Error, FromJs, IntoJs, Object, Result};
 use crate::builtins::collections::{self, collection, map, set};

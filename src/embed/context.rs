@@ -1,9 +1,9 @@
 //! The context: evaluating source, globals, and limits once it is made.
 
-use super::convert::Reader;
 use super::entry::{self, Access};
 use super::error::Details;
 use super::exception::Attempt;
+use super::reader::Reader;
 use super::{Builder, Engine, Error, FromJs, IntoJs, Object, Result, Script, Value, repeats};
 use crate::bytecode::Source;
 use crate::compiler;

@@ -1,9 +1,9 @@
 //! Driving jobs, timers and futures: a turn at a time, until a promise settles, or as a future.
 
-use super::convert::Reader;
 use super::entry::{self, Budget};
 use super::error::Details;
 use super::exception::Attempt;
+use super::reader::Reader;
 use super::tasks::Tasks;
 use super::{Context, Engine, Error, ErrorKind, FromJs, Promise, Result};
 use crate::base::time::{Duration, Instant};

@@ -1,7 +1,7 @@
 //! The opt-in pieces of a Node-like host, and running a whole program as the `joke` command does.
 
-use super::convert::Reader;
 use super::exception::guard_plain;
+use super::reader::Reader;
 use super::{Builder, Context, Engine, Error, FromJs, Result, Value};
 use crate::host::{self, Entry, EntryKind, Input, LogLevel, Options, Stream};
 use std::cell::Cell;

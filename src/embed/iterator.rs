@@ -1,9 +1,10 @@
 //! Iterators in both directions, one item at a time.
 
 use super::callback::new_function;
-use super::convert::{Reader, from_js, into_js};
+use super::convert::{from_js, into_js};
 use super::exception::Attempt;
 use super::instance::in_use;
+use super::reader::Reader;
 use super::value::narrows;
 use super::{Context, Engine, FromJs, IntoJs, Object, Result, Value};
 use crate::builtins::iterator;

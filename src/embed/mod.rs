@@ -29,6 +29,7 @@ mod method;
 mod modules;
 mod object;
 mod promise;
+mod reader;
 mod reclaim;
 mod repeats;
 #[cfg(feature = "host")]

@@ -1,8 +1,9 @@
 //! Handles to objects.
 
-use super::convert::{Reader, from_js};
+use super::convert::from_js;
 use super::error::Step;
 use super::exception::Attempt;
+use super::reader::Reader;
 use super::value::narrows;
 use super::{Arguments, Context, Engine, FromJs, IntoJs, Result, Value};
 use crate::runtime::{self, Key, Local};

@@ -1,8 +1,9 @@
 //! Handles to promises, and settling them from Rust.
 
-use super::convert::{Reader, from_js};
+use super::convert::from_js;
 use super::event_loop::{block_on, settled_value};
 use super::exception::Attempt;
+use super::reader::Reader;
 use super::value::narrows;
 use super::{Context, Engine, Error, FromJs, IntoJs, Object, Result, ledger, tasks};
 use crate::runtime::{self, Local};

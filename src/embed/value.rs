@@ -1,7 +1,7 @@
 //! Owned handles to values of any type.
 
-use super::convert::Reader;
 use super::exception::Attempt;
+use super::reader::Reader;
 use super::{Context, Engine, Error, FromJs, IntoJs, Result};
 use crate::heap::{Persistent, Unpacked};
 use crate::runtime::Local;

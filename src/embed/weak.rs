@@ -35,7 +35,7 @@ impl<T: FromJs + Clone + Into<Value>> WeakHandle<T> {
     pub fn upgrade(&self, cx: &mut Context) -> Result<Option<T>> {
         cx.enter(|engine| {
             let target = weak_ref::target(engine, self.0.handle(engine)?);
-            super::convert::Reader::new(engine).read(target)
+            super::reader::Reader::new(engine).read(target)
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 /// A function's text as a statement, in which every token has the position that it has in the source.
 pub struct Fragment {

@@ -3,29 +3,31 @@
 //! swc builds the tree and `early` checks it. The tree never leaves [`with_tree`], because even
 //! dropping it needs a stack that is sized for it.
 
+mod disguises;
 mod fragment;
 pub(super) mod messages;
+mod resources;
 pub(super) mod scan;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+pub use disguises::{assigned_call, initialized_key, loop_disposal};
 pub use fragment::{Fragment, with_fragment};
+pub use resources::{allow_threads, before_huge_source};
 
 use super::early;
 use super::error::SyntaxError;
 use super::outline::{Deferral, Outlines};
 use crate::base::stack::StackLimit;
-use crate::bytecode::{Location, Protocol, Source};
+use crate::bytecode::{Location, Source};
 use fragment::Input;
+use resources::on_enough_stack;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use swc_common::{BytePos, Span, Spanned};
-use swc_ecma_ast::{
-    Decl, EsVersion, Expr, ForStmt, Ident, MemberExpr, ModuleItem, Program, Script, Stmt, VarDecl,
-};
+use swc_ecma_ast::{Decl, EsVersion, ModuleItem, Program, Script, Stmt};
 use swc_ecma_parser::input::Tokens;
 use swc_ecma_parser::{Context, EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 use tokens::TokenSource;
@@ -39,41 +41,9 @@ const MAX_BIG_INTEGER_DIGITS: usize = 320_000;
 /// The most assignments to calls in one source. Each takes another parse.
 const MAX_ASSIGNED_CALLS: usize = 16;
 
-/// swc reads `a + a + …` in a loop, but drops it by recursion that nothing can interrupt. This much
-/// stack for each byte of source is enough for the longest chain that the source could hold.
-const CHAIN_STACK_PER_BYTE: usize = if cfg!(debug_assertions) { 192 } else { 64 };
-/// The stack for nested brackets that makes it worth trying to parse without a new one.
-const SHALLOW_NESTING_STACK: usize = 512 << 10;
-/// The stack for nested brackets on a new stack: several thousand levels.
-const DEEP_NESTING_STACK: usize = 32 << 20;
-
 /// The position of a source's first byte. swc keeps 0 for nodes that have no position, and a
 /// [`Fragment`] needs room for its opening.
 const FIRST_POSITION: u32 = 32;
-
-/// Freeing the tree of a source this long takes far longer than starting a thread.
-const LONG_SOURCE: usize = 256 << 10;
-/// The tree of a source this long takes over ten megabytes.
-const HUGE_SOURCE: usize = 1 << 20;
-/// swc's table of atoms never lets go of one, so it is emptied after this much source.
-const SOURCE_PER_ATOM_TABLE: usize = 1 << 20;
-
-static MAY_START_THREADS: AtomicBool = AtomicBool::new(false);
-static BEFORE_HUGE_SOURCE: OnceLock<fn()> = OnceLock::new();
-
-thread_local! {
-    static PARSED_SINCE_EMPTYING: Cell<usize> = const { Cell::new(0) };
-}
-
-/// Lets large trees be freed on other threads, for a program that owns its process.
-pub fn allow_threads() {
-    MAY_START_THREADS.store(true, Ordering::Relaxed);
-}
-
-/// Has `prepare` called before each huge source is parsed. Only the first call of this counts.
-pub fn before_huge_source(prepare: fn()) {
-    let _ = BEFORE_HUGE_SOURCE.set(prepare);
-}
 
 /// A valid program, with the outlines of the functions in it that are to be deferred.
 pub(super) struct Checked<'a> {
@@ -135,36 +105,6 @@ pub(super) fn whole_span(source: &Source) -> Span {
     Span::new(BytePos(FIRST_POSITION), BytePos(FIRST_POSITION + source.text.len() as u32))
 }
 
-/// Whether the declaration in `for (declaration; …; …)` is `using` or `await using`. swc's tree has
-/// no place for those there, so they appear in it as `const`.
-pub fn loop_disposal(text: &str, declaration: &VarDecl) -> Option<Protocol> {
-    match scan::from(text, declaration.span.lo).as_bytes().first() {
-        Some(b'u') => Some(Protocol::Sync),
-        Some(b'a') => Some(Protocol::Async),
-        _ => None,
-    }
-}
-
-/// The name in `for (var name = value in object)`. swc cannot read that, so it appears in the tree
-/// as a plain `for` whose test is the object.
-///
-/// <https://tc39.es/ecma262/#sec-initializers-in-forin-statement-heads>
-pub fn initialized_key<'t>(text: &str, head: &'t ForStmt) -> Option<&'t Ident> {
-    let declarator = head.init.as_ref()?.as_var_decl()?.decls.first()?;
-    let is_followed_by_in =
-        scan::skip_trivia(scan::from(text, declarator.span.hi)).starts_with("in");
-    declarator.name.as_ident().filter(|_| is_followed_by_in).map(|name| &name.id)
-}
-
-/// The call in `call() = value`. swc's tree has no place for one there, so it appears in it with a
-/// property whose name is empty.
-///
-/// <https://tc39.es/ecma262/#sec-runtime-errors-for-function-call-assignment-targets>
-pub fn assigned_call(target: &MemberExpr) -> Option<&Expr> {
-    let name = target.prop.span();
-    (name.lo == name.hi).then_some(&target.obj)
-}
-
 /// Parses `source`, checks its early errors, and lends the tree to `then` with the limit of the
 /// stack that it runs on.
 pub fn with_tree<T>(
@@ -193,66 +133,14 @@ pub(super) fn with_checked_tree<T>(
             Location { start, end: start, point: start },
         ));
     }
-    if let Some(prepare) = BEFORE_HUGE_SOURCE.get().filter(|_| text.len() >= HUGE_SOURCE) {
-        prepare();
-    }
+    resources::prepare_for(text.len());
     let attempt = |nesting_stack| checked_tree(text, goal, deferral, nesting_stack);
     on_enough_stack(text.len(), attempt, |(program, outlines)| {
         let outlines = outlines.map(Arc::new);
         let result = then(Checked { program: &program, outlines, stack: StackLimit::current() });
-        if text.len() >= LONG_SOURCE && MAY_START_THREADS.load(Ordering::Relaxed) {
-            // If there is no thread to be had, the closure is dropped here.
-            let thread = std::thread::Builder::new().stack_size(whole_stack(text.len()));
-            let _ = thread.spawn(move || drop(program));
-        }
+        resources::free(program, text.len());
         result
     })
-}
-
-fn whole_stack(text_length: usize) -> usize {
-    text_length.saturating_mul(CHAIN_STACK_PER_BYTE).saturating_add(2 * DEEP_NESTING_STACK)
-}
-
-/// Runs `attempt`, which is told how much stack it may nest in, and `then` with what it gives.
-fn on_enough_stack<Tree, T>(
-    text_length: usize,
-    attempt: impl Fn(usize) -> Result<Tree, SyntaxError>,
-    then: impl FnOnce(Tree) -> Result<T, SyntaxError>,
-) -> Result<T, SyntaxError> {
-    PARSED_SINCE_EMPTYING.set(PARSED_SINCE_EMPTYING.get() + text_length);
-    if PARSED_SINCE_EMPTYING.get() > SOURCE_PER_ATOM_TABLE {
-        PARSED_SINCE_EMPTYING.set(0);
-        swc_atoms::hstr::drop_global_atom_store();
-    }
-    let chain_stack = text_length.saturating_mul(CHAIN_STACK_PER_BYTE);
-    let spare_stack = crate::base::stack::remaining().unwrap_or(0).saturating_sub(chain_stack);
-    if spare_stack >= SHALLOW_NESTING_STACK {
-        // Half is held back for `then`, which cannot be tried a second time.
-        match attempt(DEEP_NESTING_STACK.min(spare_stack / 2)) {
-            Ok(tree) => return then(tree),
-            Err(error) if error.is_too_deep() => {}
-            Err(error) => return Err(error),
-        }
-    }
-    on_new_stack(whole_stack(text_length), || then(attempt(DEEP_NESTING_STACK)?))
-}
-
-fn on_new_stack<T>(
-    bytes: usize,
-    body: impl FnOnce() -> Result<T, SyntaxError>,
-) -> Result<T, SyntaxError> {
-    if cfg!(target_family = "wasm") {
-        return body();
-    }
-    // stacker panics if the system refuses the memory, so ask for as much first in a way that can
-    // fail. None of it is touched.
-    let mut trial = Vec::<u8>::new();
-    if trial.try_reserve_exact(bytes).is_err() {
-        let message = "Source text is too long for the memory that is available";
-        return Err(SyntaxError::new(message, Location::default()));
-    }
-    drop(std::hint::black_box(trial));
-    crate::base::stack::grow(bytes, body)
 }
 
 /// The function in the text that `new Function` puts together, whose body should open at `brace`.

@@ -2,8 +2,8 @@
 
 use crate::builtins::binary;
 use crate::embed::Error;
-use crate::embed::convert::{Entries, Reader};
 use crate::embed::exception::{Attempt, Failure};
+use crate::embed::reader::{Entries, Reader};
 use crate::heap::Class;
 use crate::runtime::{JsString, Local, MAX_SAFE_INTEGER, Object, name};
 use num_traits::ToPrimitive;

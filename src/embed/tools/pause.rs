@@ -2,7 +2,7 @@
 
 use crate::bytecode::{Location, Source};
 use crate::compiler::ScopeRole;
-use crate::embed::convert::Reader;
+use crate::embed::reader::Reader;
 use crate::embed::{Context, Engine, FromJs, Position, Result, Value};
 use crate::host;
 use crate::inspect::debugger::{self, Reason};
