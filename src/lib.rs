@@ -21,43 +21,36 @@
 //! The default features build the `joke` command. A library should turn them off, and choose from
 //! `serde`, `jit`, `host`, `inspector`, `intl` and `temporal`. The guide is `docs/embedding.md`.
 
-#![deny(missing_docs)]
+// The engine has parts that only the tests, or only some features, use.
+#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
 
+mod base;
+mod builtins;
+mod bytecode;
+mod compiler;
+#[deny(missing_docs)]
 mod embed;
-
-pub use embed::*;
-
-// The engine's insides, for joke's own test runners and fuzzers. They change without notice.
-#[doc(hidden)]
-pub mod base;
-#[doc(hidden)]
-pub mod builtins;
-#[doc(hidden)]
-pub mod bytecode;
-#[doc(hidden)]
-pub mod compiler;
-#[doc(hidden)]
-pub mod heap;
+mod heap;
 #[cfg(feature = "host")]
-#[doc(hidden)]
 // Without a system beneath it, what serves only files and processes is left unused.
 #[cfg_attr(target_family = "wasm", allow(dead_code, unused_imports, unused_variables))]
-pub mod host;
+mod host;
 #[cfg(feature = "host")]
+mod inspect;
+#[cfg(feature = "internals")]
 #[doc(hidden)]
-pub mod inspect;
+pub mod internals;
+#[cfg(not(feature = "internals"))]
+mod internals;
 #[cfg(native_tier)]
-#[doc(hidden)]
-pub mod machine_code;
+mod machine_code;
 #[cfg(native_tier)]
-#[doc(hidden)]
-pub mod native;
-#[doc(hidden)]
-pub mod regexp;
-#[doc(hidden)]
-pub mod runtime;
-#[doc(hidden)]
-pub mod vm;
+mod native;
+mod regexp;
+mod runtime;
+mod vm;
+
+pub use embed::*;
 
 #[cfg(all(doctest, feature = "serde"))]
 #[doc = include_str!("../docs/embedding.md")]

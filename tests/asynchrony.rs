@@ -1,7 +1,7 @@
 //! What a host sees of jobs and modules.
 
-use joke::bytecode::Source;
-use joke::runtime::*;
+use joke::internals::bytecode::Source;
+use joke::internals::runtime::*;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -30,12 +30,12 @@ impl ModuleLoader for Files {
 }
 
 fn context(collect_at_every_safepoint: bool) -> Context {
-    let recipes = joke::builtins::recipe;
+    let recipes = joke::internals::builtins::recipe;
     Context::new(Settings {
         recipes,
         fast_paths: true,
         collect_at_every_safepoint,
-        jit: Some(joke::runtime::TierMode::Normal),
+        jit: Some(joke::internals::runtime::TierMode::Normal),
     })
 }
 

@@ -31,7 +31,7 @@ fn in_repository(path: &str) -> PathBuf {
 /// Runs a file with these contents. Messages name it without its directory.
 fn run_file(name: &str, contents: impl AsRef<[u8]>) -> Run {
     let directory = tempfile::tempdir().unwrap();
-    let path = joke::host::real_path(directory.path()).unwrap().join(name);
+    let path = joke::internals::host::real_path(directory.path()).unwrap().join(name);
     fs::write(&path, contents).unwrap();
     let run = run(joke().arg(&path));
     Run { stderr: run.stderr.replace(path.to_str().unwrap(), name), ..run }

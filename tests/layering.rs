@@ -66,13 +66,11 @@ fn folders_import_only_from_those_before_them() {
 #[test]
 fn the_command_uses_only_the_public_api() {
     for (path, code) in sources().into_iter().filter(|(path, _)| path.starts_with("bin")) {
-        for folder in FOLDERS {
-            assert!(
-                !code.contains(&format!("joke::{folder}::")),
-                "{} imports {folder}",
-                path.display()
-            );
-        }
+        assert!(
+            !code.contains("joke::internals"),
+            "{} imports the engine's insides",
+            path.display()
+        );
     }
 }
 

@@ -5,9 +5,9 @@
 //! `SCRIPT=part/of/path` runs fewer scripts.
 #![cfg(feature = "host")]
 
-use joke::bytecode::Source;
-use joke::host;
-use joke::runtime::*;
+use joke::internals::bytecode::Source;
+use joke::internals::host;
+use joke::internals::runtime::*;
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
@@ -25,10 +25,10 @@ const FUEL_WHEN_TRACING: u64 = 30_000;
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 const NORMAL: Settings = Settings {
-    recipes: joke::builtins::recipe,
+    recipes: joke::internals::builtins::recipe,
     fast_paths: true,
     collect_at_every_safepoint: false,
-    jit: Some(joke::runtime::TierMode::Normal),
+    jit: Some(joke::internals::runtime::TierMode::Normal),
 };
 
 #[test]
@@ -49,17 +49,17 @@ fn scripts_do_the_same_when_collecting_at_every_safepoint() {
 #[test]
 fn scripts_do_the_same_when_collecting_in_the_smallest_slices() {
     let slice = |cx: &Context| {
-        cx.heap().memory.collect_at_every_safepoint(joke::runtime::Stress::Slices);
+        cx.heap().memory.collect_at_every_safepoint(joke::internals::runtime::Stress::Slices);
         cx.set_fuel(Some(FUEL_WHEN_SLICING));
     };
-    for jit in [None, Some(joke::runtime::TierMode::Eager)] {
+    for jit in [None, Some(joke::internals::runtime::TierMode::Eager)] {
         check_all_after(slice, Settings { jit, ..NORMAL });
     }
 }
 
 #[test]
 fn scripts_do_the_same_in_each_mode_of_the_native_tier() {
-    use joke::runtime::TierMode::{Eager, FailingGuards, Unfolded};
+    use joke::internals::runtime::TierMode::{Eager, FailingGuards, Unfolded};
     for jit in [None, Some(Eager), Some(Unfolded), Some(FailingGuards(1))] {
         check_all(Settings { jit, ..NORMAL });
     }
@@ -68,14 +68,16 @@ fn scripts_do_the_same_in_each_mode_of_the_native_tier() {
 
 #[test]
 fn scripts_do_the_same_when_every_function_is_deferred() {
-    joke::compiler::Deferral::Always.choose();
+    joke::internals::compiler::Deferral::Always.choose();
     check_all(NORMAL);
 }
 
 #[test]
 fn scripts_do_the_same_when_traced() {
     let start_tracing = |cx: &Context| {
-        joke::inspect::trace::start_with(cx, Default::default(), Vec::new(), |_, _| Ok(()));
+        joke::internals::inspect::trace::start_with(cx, Default::default(), Vec::new(), |_, _| {
+            Ok(())
+        });
         cx.set_fuel(Some(FUEL_WHEN_TRACING));
     };
     check_all_after(start_tracing, NORMAL);

@@ -1,8 +1,8 @@
 //! Any source is either refused or assembled into code that the verifier accepts.
 #![no_main]
 
-use joke::bytecode::{Source, verifier};
-use joke::compiler::{self, typescript};
+use joke::internals::bytecode::{Source, verifier};
+use joke::internals::compiler::{self, typescript};
 use std::sync::Arc;
 
 // libFuzzer's hook aborts at any panic, but the parser catches swc's and makes them syntax errors.

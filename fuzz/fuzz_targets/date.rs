@@ -1,8 +1,8 @@
 //! Any text reads as a valid time or as NaN, and as the same one whether it is narrow or wide.
 #![no_main]
 
-use joke::base::date;
-use joke::base::text::{Text, TextBuffer};
+use joke::internals::base::date;
+use joke::internals::base::text::{Text, TextBuffer};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let text = TextBuffer::from(input);

@@ -3,9 +3,9 @@
 //! The input is three lines: the flags, the pattern and the text.
 #![no_main]
 
-use joke::base::stack::StackLimit;
-use joke::base::text::{Text, TextBuffer};
-use joke::regexp::{Flags, Matcher, Native, Query, Regex, Span};
+use joke::internals::base::stack::StackLimit;
+use joke::internals::base::text::{Text, TextBuffer};
+use joke::internals::regexp::{Flags, Matcher, Native, Query, Regex, Span};
 use std::ops::Range;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

@@ -1,8 +1,8 @@
 //! No script makes the engine panic, in the interpreter or in native code.
 #![no_main]
 
-use joke::bytecode::Source;
-use joke::runtime::{Context, Settings, TierMode};
+use joke::internals::bytecode::Source;
+use joke::internals::runtime::{Context, Settings, TierMode};
 use std::time::{Duration, Instant};
 
 const FUEL: u64 = 20_000;
@@ -14,7 +14,7 @@ const TIME: Duration = Duration::from_millis(200);
 libfuzzer_sys::fuzz_target!(init: drop(std::panic::take_hook()), |text: &str| {
     let tiers = [None, Some(TierMode::Eager), Some(TierMode::FailingGuards(text.len() as u64))];
     let cx = &mut Context::new(Settings {
-        recipes: joke::builtins::recipe,
+        recipes: joke::internals::builtins::recipe,
         fast_paths: true,
         collect_at_every_safepoint: false,
         jit: tiers[text.len() % tiers.len()],

@@ -1,9 +1,9 @@
 //! No bytes make the decoder of saved code panic, and all that the compiler saves can be read back.
 #![no_main]
 
-use joke::bytecode::{Source, verifier};
-use joke::compiler::saved::{self, Unit, Unused};
-use joke::compiler::{self, Deferral};
+use joke::internals::bytecode::{Source, verifier};
+use joke::internals::compiler::saved::{self, Unit, Unused};
+use joke::internals::compiler::{self, Deferral};
 use std::sync::Arc;
 
 // The parser catches swc's panics, as the `compile` target explains.

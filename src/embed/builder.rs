@@ -178,6 +178,7 @@ impl Builder {
     }
 
     /// For joke's own tests, to find values that are in use but not rooted.
+    #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn collect_at_every_safepoint(mut self, is_on: bool) -> Self {
         self.settings.collect_at_every_safepoint = is_on;
@@ -185,6 +186,7 @@ impl Builder {
     }
 
     /// For testing the native tier.
+    #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn tier_mode(mut self, mode: crate::runtime::TierMode) -> Self {
         self.settings.jit = Some(mode);

@@ -30,7 +30,9 @@ impl StaticName {
 #[doc(hidden)]
 macro_rules! name {
     ($text:expr) => {{
-        static NAME: $crate::heap::StaticName = $crate::heap::StaticName::new($text);
+        // By this path the tests can use it too.
+        use $crate::internals::heap::StaticName;
+        static NAME: StaticName = StaticName::new($text);
         &NAME
     }};
 }

@@ -1,10 +1,10 @@
 //! `$262.agent`: further contexts, each on a thread, that share memory with the test.
 
 use crate::host::{self, NAP};
-use joke::builtins::binary::shared_buffer;
-use joke::bytecode::Source;
-use joke::heap::SharedMemory;
-use joke::runtime::*;
+use joke::internals::builtins::binary::shared_buffer;
+use joke::internals::bytecode::Source;
+use joke::internals::heap::SharedMemory;
+use joke::internals::runtime::*;
 use num_bigint::BigInt;
 use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;

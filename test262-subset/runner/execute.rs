@@ -3,10 +3,10 @@
 use crate::metadata::{Metadata, Phase};
 use crate::options::Options;
 use crate::{agents, host};
-use joke::builtins::binary;
-use joke::bytecode::{Function, Source};
-use joke::compiler::{self, saved::Unit};
-use joke::runtime::{Context, Local, ModuleRecord, Throw};
+use joke::internals::builtins::binary;
+use joke::internals::bytecode::{Function, Source};
+use joke::internals::compiler::{self, saved::Unit};
+use joke::internals::runtime::{Context, Local, ModuleRecord, Throw};
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -67,7 +67,7 @@ impl<'a> Runner<'a> {
         settings.fast_paths &= !metadata.features.contains(&"IsHTMLDDA");
         let cx = &mut host::new_context(settings, Instant::now() + self.options.time_limit());
         if self.options.collects_in_slices() {
-            cx.heap().memory.collect_at_every_safepoint(joke::runtime::Stress::Slices);
+            cx.heap().memory.collect_at_every_safepoint(joke::internals::runtime::Stress::Slices);
         }
         if metadata.has_flag("CanBlockIsFalse") {
             binary::forbid_blocking(cx);

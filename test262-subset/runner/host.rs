@@ -1,9 +1,9 @@
 //! What a test can ask of its host: `print`, `$262`, a timer, modules and an event loop.
 
 use crate::agents;
-use joke::builtins::{binary, json};
-use joke::bytecode::Source;
-use joke::runtime::*;
+use joke::internals::builtins::{binary, json};
+use joke::internals::bytecode::Source;
+use joke::internals::runtime::*;
 use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;

@@ -2,9 +2,9 @@
 
 use crate::suite::Suite;
 use clap::{Parser, ValueEnum};
-use joke::compiler::Deferral;
-use joke::compiler::saved::{self, Unit, Unused};
-use joke::runtime::{Settings, TierMode};
+use joke::internals::compiler::Deferral;
+use joke::internals::compiler::saved::{self, Unit, Unused};
+use joke::internals::runtime::{Settings, TierMode};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -105,7 +105,7 @@ impl Options {
                 Mode::FailingGuards => Some(TierMode::FailingGuards(self.seed)),
                 _ => Some(tier),
             }),
-            recipes: joke::builtins::recipe,
+            recipes: joke::internals::builtins::recipe,
             fast_paths: !self.modes.contains(&Mode::NoFastPaths),
             collect_at_every_safepoint: self.modes.contains(&Mode::CollectAlways),
         }

@@ -5,10 +5,10 @@
 
 mod generator;
 
-use joke::bytecode::Source;
-use joke::compiler::Detail;
-use joke::runtime::*;
-use joke::vm::TierMode;
+use joke::internals::bytecode::Source;
+use joke::internals::compiler::Detail;
+use joke::internals::runtime::*;
+use joke::internals::vm::TierMode;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::{env, fs};
@@ -94,7 +94,7 @@ struct Printed(RefCell<Vec<String>>);
 
 fn run(program: &str, mode: Mode) -> Vec<String> {
     let cx = &mut Context::new(Settings {
-        recipes: joke::builtins::recipe,
+        recipes: joke::internals::builtins::recipe,
         fast_paths: !matches!(mode, Mode::NoFastPaths),
         collect_at_every_safepoint: matches!(mode, Mode::AlwaysCollecting),
         jit: if let Mode::Native(mode) | Mode::NativeCollecting(mode) = mode {

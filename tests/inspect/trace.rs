@@ -1,8 +1,8 @@
 //! What the tracer reports, and that it changes nothing.
 
 use crate::{EXAMPLES, json_lines, printed};
-use joke::bytecode::{Source, verifier};
-use joke::runtime::{Context, Observation, Settings};
+use joke::internals::bytecode::{Source, verifier};
+use joke::internals::runtime::{Context, Observation, Settings};
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -17,7 +17,7 @@ fn events(program: &str) -> Vec<String> {
 fn the_traced_depth_is_the_verifiers_at_every_step() {
     for path in EXAMPLES {
         let cx = &mut Context::new(Settings {
-            recipes: joke::builtins::recipe,
+            recipes: joke::internals::builtins::recipe,
             fast_paths: true,
             collect_at_every_safepoint: true,
             jit: None,

@@ -3,7 +3,7 @@
 //! `run.py` runs the same cases as processes, and so can also hold them to time and memory caps.
 
 use joke::Context;
-use joke::runtime::TierMode;
+use joke::internals::runtime::TierMode;
 use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
