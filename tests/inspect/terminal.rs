@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -58,13 +58,24 @@ impl Terminal {
 
     #[track_caller]
     fn sees(&mut self, text: &str) -> &mut Self {
+        let start = Instant::now();
         while !self.unread.contains(text) {
-            let Ok(bytes) = self.screen.recv_timeout(PATIENCE) else {
+            let Ok(bytes) = self.screen.recv_timeout(PATIENCE.saturating_sub(start.elapsed()))
+            else {
                 panic!("{text:?} is not in {:?}", self.unread);
             };
             self.unread += &String::from_utf8_lossy(&bytes);
         }
         self.unread = self.unread.split_once(text).unwrap().1.into();
+        self
+    }
+
+    /// Waits until no code is running, which Ctrl-C would stop.
+    fn rests(&mut self) -> &mut Self {
+        let status = format!("/proc/{}/status", self.joke.id());
+        while std::fs::read_to_string(&status).unwrap().contains("(running)") {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         self
     }
 
@@ -119,9 +130,10 @@ fn history_lasts_from_run_to_run() {
 fn timers_fire_at_the_prompt_and_survive_ctrl_c_there() {
     let mut terminal = Terminal::new();
     terminal
-        .types("let word = 'a'; setInterval(() => console.log(word.repeat(5)), 50)\r")
+        .types("let word = 'a'; setInterval(() => console.log(word.repeat(5)), 1000)\r")
         .sees(READY);
-    terminal.sees("aaaaa").presses(CTRL_C).sees("To exit").types("word = 'b'\r").sees("bbbbb");
+    terminal.sees("aaaaa").rests().presses(CTRL_C).sees("To exit");
+    terminal.types("word = 'b'\r").sees("bbbbb");
 }
 
 #[test]
@@ -142,8 +154,8 @@ fn ctrl_c_stops_running_code_and_keeps_its_state() {
 #[test]
 fn ctrl_c_twice_leaves() {
     let mut terminal = Terminal::new();
-    terminal.types("process.exitCode = 5\r").types(CTRL_C).sees("To exit");
-    assert_eq!(terminal.types(CTRL_C).status(), Some(5));
+    terminal.types("process.exitCode = 5\r").sees(READY).rests().presses(CTRL_C).sees("To exit");
+    assert_eq!(terminal.sees(READY).rests().presses(CTRL_C).status(), Some(5));
 }
 
 #[test]
