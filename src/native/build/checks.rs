@@ -144,7 +144,9 @@ impl<'gc> Builder<'gc, '_> {
         let (test, inputs, wanted) = match self.decide(check) {
             Check::Known(true) => return Ok(()),
             Check::Known(false) => return self.leave(reason),
-            Check::Open(..) if self.tier.sabotages_guard() => return self.leave(Reason::Guard),
+            Check::Open(_, inputs, _) if !self.has_acted(inputs[0]) && self.tier.sabotages_guard() => {
+                return self.leave(Reason::Guard);
+            }
             Check::Open(test, inputs, wanted) => (test, inputs, wanted),
         };
         let exit = match reason {
@@ -155,6 +157,11 @@ impl<'gc> Builder<'gc, '_> {
         self.graph[guard].exit = Some(exit);
         self.assume(test, &inputs, wanted);
         Ok(())
+    }
+
+    /// Whether a node has changed something unless it is a hole, and so must not be done again.
+    fn has_acted(&self, node: NodeId) -> bool {
+        matches!(self.graph[node].kind, Kind::Helper(helper) if !helper.writes.is_empty())
     }
 
     /// Has the interpreter take over, from the start of this operation.
