@@ -160,6 +160,18 @@ macro_rules! leaves {
     };
 }
 
+impl Leaf {
+    /// Whether its short cut is an [`Leaf::Opener`]'s.
+    pub fn opens(self) -> bool {
+        matches!(self, Self::Opener | Self::ArrayValues)
+    }
+
+    /// Whether its short cut is a [`Leaf::Stepper`]'s.
+    pub fn steps(self) -> bool {
+        matches!(self, Self::Stepper | Self::ArrayIteratorNext)
+    }
+}
+
 leaves! {
     None,
     FunctionCall,

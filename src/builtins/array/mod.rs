@@ -72,8 +72,12 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
             ))
         }),
         method("join", 1, generic!(join)),
-        method("keys", 0, |cx, args| iterate(cx, args, IterationKind::Keys)),
-        method("entries", 0, |cx, args| iterate(cx, args, IterationKind::Entries)),
+        method("keys", 0, |cx, args| iterate(cx, args, IterationKind::Keys))
+            .leaf(Leaf::Opener)
+            .short_cut(|heap, this, _| iterator::open(heap, this, IterationKind::Keys)),
+        method("entries", 0, |cx, args| iterate(cx, args, IterationKind::Entries))
+            .leaf(Leaf::Opener)
+            .short_cut(|heap, this, _| iterator::open(heap, this, IterationKind::Entries)),
         intrinsic("values", &VALUES),
         method("forEach", 1, generic!(for_each)),
         method("filter", 1, visit::filter),
@@ -99,7 +103,8 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
 
 pub static VALUES: Intrinsic =
     Intrinsic::function("values", 0, |cx, args| iterate(cx, args, IterationKind::Values))
-        .leaf(Leaf::ArrayValues);
+        .leaf(Leaf::ArrayValues)
+        .short_cut(|heap, this, _| iterator::open(heap, this, IterationKind::Values));
 
 /// Typed arrays have this very function too.
 pub static TO_STRING: Intrinsic = Intrinsic::function("toString", 0, join::to_string);

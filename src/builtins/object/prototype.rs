@@ -1,6 +1,6 @@
 //! `Object.prototype`: <https://tc39.es/ecma262/#sec-properties-of-the-object-prototype-object>
 
-use crate::heap::{Class, StaticName};
+use crate::heap::{Class, Core, Heap, ObjectRef, StaticName, Value};
 use crate::runtime::*;
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
@@ -38,7 +38,8 @@ fn property_is_enumerable(cx: &mut Context, args: Args) -> Result<Local> {
 }
 
 /// `Array.prototype.toString` falls back on this.
-pub static TO_STRING: Intrinsic = Intrinsic::function("toString", 0, to_string);
+pub static TO_STRING: Intrinsic =
+    Intrinsic::function("toString", 0, to_string).short_cut(|heap, this, _| untagged(heap, this));
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.tostring>
 fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
@@ -49,7 +50,11 @@ fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
         return Ok(cx.static_string(text).into());
     }
     let object = this.to_object(cx)?;
-    let builtin = builtin_description(cx, object)?;
+    let builtin = if object.is_array(cx)? {
+        name!("[object Array]")
+    } else {
+        builtin_description(object.inside(cx), object.local().unwrapped(cx).inside(cx))
+    };
     let Some(tag) = object.get(cx, WellKnown::ToStringTag)?.as_string() else {
         return Ok(cx.static_string(builtin).into());
     };
@@ -57,23 +62,36 @@ fn to_string(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(cx.concatenate(opened, cx.static_string(name!("]")))?.into())
 }
 
-/// What `toString` gives for an object with no `Symbol.toStringTag`.
-fn builtin_description(cx: &Context, object: Object) -> Result<&'static StaticName> {
-    let (inside, primitive) = (object.inside(cx), object.local().unwrapped(cx));
-    Ok(match inside.class() {
-        _ if object.is_array(cx)? => name!("[object Array]"),
-        _ if inside.is_callable() => name!("[object Function]"),
+/// `toString` of an object or a string that plainly has no `Symbol.toStringTag`.
+fn untagged<'gc>(heap: &Heap<'gc>, this: Value<'gc>) -> Option<Value<'gc>> {
+    let (holder, description) = match this.as_object() {
+        Some(object) if object.is_proxy() || object.class() == Class::Wrapper => return None,
+        Some(object) => (object, builtin_description(object, this)),
+        None => (
+            this.as_string().map(|_| heap.realm().core(heap, Core::StringPrototype))?,
+            name!("[object String]"),
+        ),
+    };
+    let tag = holder.read_data(heap, heap.symbol_key(WellKnown::ToStringTag))?;
+    tag.is_undefined().then(|| heap.static_string(description).into())
+}
+
+/// What `toString` gives for an object with no `Symbol.toStringTag`, which may wrap a primitive.
+fn builtin_description<'gc>(object: ObjectRef<'gc>, primitive: Value<'gc>) -> &'static StaticName {
+    match object.class() {
+        Class::Array => name!("[object Array]"),
+        _ if object.is_callable() => name!("[object Function]"),
         Class::Arguments => name!("[object Arguments]"),
         Class::String => name!("[object String]"),
         Class::Wrapper if primitive.as_number().is_some() => name!("[object Number]"),
         Class::Wrapper if primitive.as_boolean().is_some() => name!("[object Boolean]"),
-        _ => match inside.state_name() {
+        _ => match object.state_name() {
             Some("Error") => name!("[object Error]"),
             Some("Date") => name!("[object Date]"),
             Some("RegExp") => name!("[object RegExp]"),
             _ => name!("[object Object]"),
         },
-    })
+    }
 }
 
 /// <https://tc39.es/ecma262/#sec-get-object.prototype.__proto__>

@@ -2,12 +2,15 @@
 
 use super::this_string;
 use crate::builtins::iterator;
+use crate::heap::{Class, Heap, StringRef, Value};
 use crate::runtime::*;
 use std::cell::Cell;
 
-static PROTOTYPE: Intrinsic =
-    Intrinsic::object(&[iterator_next(step), to_string_tag(StringIterator::NAME)])
-        .inheriting(&iterator::PROTOTYPE);
+static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+    iterator_next(step).leaf(Leaf::Stepper).short_cut(|heap, this, _| advance(heap, this)),
+    to_string_tag(StringIterator::NAME),
+])
+.inheriting(&iterator::PROTOTYPE);
 
 struct StringIterator {
     position: Cell<usize>,
@@ -19,21 +22,37 @@ impl State for StringIterator {
 
 const STRING: usize = 0;
 
-pub(super) fn iterate(cx: &mut Context, args: Args) -> Result<Local> {
+pub(super) const ITERATE: Member = symbol_method(WellKnown::Iterator, 0, iterate)
+    .leaf(Leaf::Opener)
+    .short_cut(|heap, this, _| Some(create(heap, this.as_string()?)));
+
+fn iterate(cx: &mut Context, args: Args) -> Result<Local> {
     let string = this_string(cx, args)?;
-    let state = StringIterator { position: Cell::new(0) };
-    Ok(cx.new_stateful(cx.intrinsic(&PROTOTYPE), state, [string.into()]).into())
+    Ok(cx.root(create(cx.heap(), string.inside(cx))))
+}
+
+fn create<'gc>(heap: &Heap<'gc>, string: StringRef<'gc>) -> Value<'gc> {
+    let shape = heap.root_shape(Some(heap.realm().intrinsic(heap, &PROTOTYPE)), Class::Stateful);
+    heap.new_stateful(shape, StringIterator { position: Cell::new(0) }, [string.into()], []).into()
 }
 
 fn step(cx: &mut Context, this: Local) -> Result<Option<Local>> {
-    let iterator = this.as_stateful::<StringIterator>(cx).ok_or_else(|| {
+    let value = advance(cx.heap(), this.inside(cx)).ok_or_else(|| {
         cx.type_error(format!("next method called on incompatible receiver {}", cx.describe(this)))
     })?;
-    let string = iterator.inside(cx).fields()[STRING].get().as_string();
-    let text = string.expect("the field holds a string").text(cx.heap());
-    let position = &iterator.state::<StringIterator>(cx).position;
-    let start = position.get();
-    let Some((_, length)) = text.code_point_at(start) else { return Ok(None) };
+    Ok((!value.is_marker()).then(|| cx.root(value)))
+}
+
+/// The next code point, or a marker once there is none. None unless `this` is such an iterator.
+#[inline]
+fn advance<'gc>(heap: &Heap<'gc>, this: Value<'gc>) -> Option<Value<'gc>> {
+    let iterator = this.as_object()?;
+    let position = &iterator.state::<StringIterator>()?.position;
+    let (text, start) = (iterator.fields()[STRING].get().as_string()?.text(heap), position.get());
+    let Some((point, length)) = text.code_point_at(start) else { return Some(Value::marker(0)) };
     position.set(start + length);
-    Ok(Some(cx.new_string(text.slice(start..start + length))?.into()))
+    Some(match u16::try_from(point) {
+        Ok(unit) => heap.unit_string(unit).into(),
+        Err(_) => heap.new_string(text.slice(start..start + length)).into(),
+    })
 }

@@ -46,7 +46,7 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
         intrinsic("constructor", &CONSTRUCTOR),
         method("toString", 0, value_of),
         method("valueOf", 0, value_of),
-        symbol_method(WellKnown::Iterator, 0, iterator::iterate),
+        iterator::ITERATE,
     ],
 )
 .with(&[parts::METHODS, search::METHODS, patterns::METHODS, transform::METHODS, html::METHODS]);

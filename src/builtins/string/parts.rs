@@ -12,9 +12,43 @@ pub(super) const METHODS: &[Member] = &[
     method("charAt", 1, char_at).leaf(Leaf::StringCharAt),
     method("charCodeAt", 1, char_code_at).leaf(Leaf::StringCharCodeAt),
     method("codePointAt", 1, code_point_at).leaf(Leaf::StringCodePointAt),
-    method("slice", 2, slice).short_cut(part_in_order),
-    method("substr", 2, substr),
-    method("substring", 2, substring).short_cut(part_in_order),
+    method("slice", 2, slice).short_cut(|heap, this, &[start, end, _]| {
+        let length = this.as_string()?.len();
+        short_part(
+            heap,
+            this,
+            relative(start, length)?..if end.is_undefined() {
+                length
+            } else {
+                relative(end, length)?
+            },
+        )
+    }),
+    method("substr", 2, substr).short_cut(|heap, this, &[start, count, _]| {
+        let length = this.as_string()?.len();
+        let start = relative(start, length)?;
+        short_part(
+            heap,
+            this,
+            start..if count.is_undefined() {
+                length
+            } else {
+                start + absolute(count, length - start)?
+            },
+        )
+    }),
+    method("substring", 2, substring).short_cut(|heap, this, &[start, end, _]| {
+        let length = this.as_string()?.len();
+        short_part(
+            heap,
+            this,
+            absolute(start, length)?..if end.is_undefined() {
+                length
+            } else {
+                absolute(end, length)?
+            },
+        )
+    }),
     method("trim", 0, |cx, args| trim(cx, args, unicode::trim)).short_cut(|heap, this, _| {
         let text = this.as_string()?.flat_text().filter(|text| text.len() <= UNITS_PER_WORK * 4)?;
         Some(heap.substring(this.as_string()?, unicode::trim(text)).into())
@@ -61,18 +95,24 @@ fn code_point_at(cx: &mut Context, args: Args) -> Result<Local> {
     Ok(text.code_point_at(index).map_or(Local::UNDEFINED, |(code_point, _)| code_point.into()))
 }
 
-/// `slice` and `substring` agree on a short part whose ends are in bounds and in order.
-fn part_in_order<'gc>(
-    heap: &Heap<'gc>,
-    this: Value<'gc>,
-    &[start, end, _]: &[Value<'gc>; 3],
-) -> Option<Value<'gc>> {
-    let (string, position) =
-        (this.as_string()?, |value: Value<'gc>| usize::try_from(value.as_int()?).ok());
-    let range = position(start)?..if end.is_undefined() { string.len() } else { position(end)? };
-    let is_usual =
-        range.start <= range.end && range.end <= string.len() && range.len() <= UNITS_PER_WORK * 4;
-    (is_usual && string.flat_text().is_some()).then(|| heap.substring(string, range).into())
+/// An integer as a position that is at most `length`.
+fn absolute(position: Value<'_>, length: usize) -> Option<usize> {
+    Some((position.as_int()?.max(0) as usize).min(length))
+}
+
+/// The same, where a negative one counts from the end.
+fn relative(position: Value<'_>, length: usize) -> Option<usize> {
+    match position.as_int()? {
+        back @ ..0 => Some(length.saturating_sub(back.unsigned_abs() as usize)),
+        _ => absolute(position, length),
+    }
+}
+
+/// A part whose ends are in bounds, if they are in order and it is too short to count as work.
+fn short_part<'gc>(heap: &Heap<'gc>, this: Value<'gc>, range: Range<usize>) -> Option<Value<'gc>> {
+    let string = this.as_string().filter(|string| string.flat_text().is_some())?;
+    let is_usual = range.start <= range.end && range.len() <= UNITS_PER_WORK * 4;
+    is_usual.then(|| heap.substring(string, range).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.slice>

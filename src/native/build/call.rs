@@ -134,7 +134,7 @@ impl<'gc> Builder<'gc, '_> {
                 (None, _) => (Leaf::None, None),
             };
             let forwarded = match (leaf, call.arguments.as_slice()) {
-                (Leaf::None | Leaf::Opener, _)
+                (Leaf::None | Leaf::Opener | Leaf::ArrayValues, _)
                     if known
                         .and_then(ObjectRef::native)
                         .is_some_and(|it| it.short_cut.is_some()) =>

@@ -144,7 +144,9 @@ impl<'gc> Builder<'gc, '_> {
         let (test, inputs, wanted) = match self.decide(check) {
             Check::Known(true) => return Ok(()),
             Check::Known(false) => return self.leave(reason),
-            Check::Open(_, inputs, _) if !self.has_acted(inputs[0]) && self.tier.sabotages_guard() => {
+            Check::Open(_, inputs, _)
+                if !self.has_acted(inputs[0]) && self.tier.sabotages_guard() =>
+            {
                 return self.leave(Reason::Guard);
             }
             Check::Open(test, inputs, wanted) => (test, inputs, wanted),

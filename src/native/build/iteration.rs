@@ -64,7 +64,9 @@ impl<'gc> Builder<'gc, '_> {
 
     fn open_builtin(&mut self) -> Built<NodeId> {
         let (iterable, state) = (self.first(), self.operation().second.get());
-        let iterator = self.helper(&helpers::OPEN_ITERATOR, &[iterable]);
+        let strings = self.frame().code.realm.core(self.heap, Core::StringPrototype);
+        let strings = self.constant(strings.into());
+        let iterator = self.helper(&helpers::OPEN_ITERATOR, &[iterable, strings]);
         self.expect(iterator, Types::OBJECT)?;
         let next = self.look_up(iterator, self.heap.static_key(name!("next")));
         self.expect_present(next)?;

@@ -2,19 +2,24 @@
 
 use super::call::Invocation;
 use super::prelude::*;
-use crate::heap::Leaf;
+use crate::heap::{Class, Leaf};
 use crate::vm::handlers::leaf::{self, Effect};
 
 impl Builder<'_, '_> {
     pub(super) fn call_leaf(&mut self, leaf: Leaf, call: Invocation) -> Built<NodeId> {
         let (effect, arguments) = (leaf::effect(leaf), call.arguments.as_slice());
-        let Some(effect) = effect.filter(|_| arguments.len() <= 2) else { return self.routine() };
+        let is_extreme = matches!(leaf, Leaf::MathMax | Leaf::MathMin);
+        let Some(effect) = effect.filter(|_| arguments.len() <= 2 || is_extreme) else {
+            return self.routine();
+        };
         self.expect_leaf(call.callee, leaf)?;
         if self.trusts()
             && !self.has_met(Feedback::CALLED)
             && let Some(result) = self.in_line(leaf, call.this, arguments)
         {
             return result;
+        } else if arguments.len() > 2 {
+            return self.routine();
         }
         if let (Some(helper), &[key]) = (helpers::lookup_by_key(leaf), arguments) {
             let result = self.helper(helper, &[call.this, key]);
@@ -42,10 +47,7 @@ impl Builder<'_, '_> {
                 self.expect_vector(this).and_then(|()| self.append_element(this, value, false))
             }
             (Leaf::ArrayPop, _) if !self.has_met(Feedback::MISSING) => self.pop(this),
-            (Leaf::ArrayIsArray, &[value]) if self.types(value).is_within(!Types::OTHER_OBJECT) => {
-                let is_array = self.is(value, Types::ARRAY);
-                Ok(self.boolean(is_array))
-            }
+            (Leaf::ArrayIsArray, &[value]) => self.is_array(value),
             (Leaf::StringCharCodeAt | Leaf::StringCharAt | Leaf::StringCodePointAt, &[index]) => {
                 self.read_string(leaf, this, index)
             }
@@ -71,13 +73,35 @@ impl Builder<'_, '_> {
                 .map(|it| self.compute_int(Kind::LeadingZeros, &[it], Bounds(0, 32))),
             (Leaf::MathImul, &[left, right]) => self.multiply_wrapping(left, right),
             (Leaf::MathPow, &[base, exponent]) => self.power(base, exponent),
-            (Leaf::MathMax, &[left, right]) => self.extreme(Condition::Greater, left, right),
-            (Leaf::MathMin, &[left, right]) => self.extreme(Condition::Less, left, right),
+            (Leaf::MathMax | Leaf::MathMin, &[first, ref rest @ ..]) if !rest.is_empty() => {
+                let order =
+                    if leaf == Leaf::MathMax { Condition::Greater } else { Condition::Less };
+                rest.iter().try_fold(first, |best, &next| self.extreme(order, best, next))
+            }
             (_, &[value]) => {
                 let helper = helpers::function_of_number(leaf)?;
                 self.float(value).map(|number| self.helper(helper, &[number]))
             }
             _ => return None,
+        })
+    }
+
+    fn is_array(&mut self, value: NodeId) -> Built<NodeId> {
+        if self.types(value).is_within(!Types::OTHER_OBJECT) || self.form(value) == Form::Virtual {
+            let is_array = self.is(value, Types::ARRAY);
+            return Ok(self.boolean(is_array));
+        }
+        self.alternatives(|this, ends| {
+            let is_object = this.is(value, Types::OBJECT);
+            this.case(ends, !is_object, |this| Ok(this.constant(Value::FALSE)))?;
+            let (object, is_array) = (this.boxed(value), this.is(value, Types::ARRAY));
+            this.case(ends, is_array, |this| Ok(this.constant(Value::TRUE)))?;
+            // A proxy answers for its target.
+            for proxy in [Class::Proxy, Class::CallableProxy] {
+                let proxy = this.int_constant(proxy as i32);
+                this.guard(this.holds(fields::CLASS, object, Condition::NotEqual, proxy))?;
+            }
+            Ok(this.constant(Value::FALSE))
         })
     }
 

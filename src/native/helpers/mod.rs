@@ -176,7 +176,9 @@ helpers! {
     SHORT_CUT [ALL, Regions::BYTES.union(Regions::COLLECTIONS)] = |machine, callee, this, first, second, third| {
         callee.as_object()?.native()?.take_short_cut(&machine.heap, this, &[first, second, third])
     };
-    OPEN_ITERATOR [ALL, Regions::COLLECTIONS] = |machine, iterable| iteration::iterator_of(&machine.heap, iterable);
+    OPEN_ITERATOR [ALL, Regions::COLLECTIONS] = |machine, iterable, string_prototype| {
+        iteration::iterator_of(&machine.heap, iterable, || string_prototype.as_object())
+    };
     /// Gives a marker once the iterator is done.
     STEP_ITERATOR [ALL, Regions::COLLECTIONS] = |machine, iterator, next| iteration::step_quickly(&machine.heap, iterator, next);
     COPY_STATEFUL [ALL, Regions::COLLECTIONS] = |machine, original| Some(machine.heap.copy_stateful(original.as_object()?).into());

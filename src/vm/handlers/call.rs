@@ -209,7 +209,7 @@ fn call_window<'gc>(
         let calls_this = || values[1].as_object().is_some_and(|function| function.is_callable());
         match native.leaf {
             _ if !frame.heap().fast_paths => {}
-            Leaf::None | Leaf::Opener => {
+            Leaf::None | Leaf::Opener | Leaf::ArrayValues => {
                 let arguments =
                     [2, 3, 4].map(|slot| values.get(slot).copied().unwrap_or(Value::UNDEFINED));
                 if let Some(result) = native.take_short_cut(frame.heap(), values[1], &arguments) {

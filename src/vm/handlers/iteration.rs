@@ -39,7 +39,9 @@ pub fn open<'gc>(frame: Frame<'gc>) -> Next<'gc> {
     let next = |iterator: Value<'gc>| {
         iterator.as_object()?.read_data(frame.heap(), frame.heap().static_key(name!("next")))
     };
-    match iterator_of(frame.heap(), iterable).and_then(|iterator| Some((iterator, next(iterator)?)))
+    let string_prototype = || Some(frame.realm().core(frame.heap(), Core::StringPrototype));
+    match iterator_of(frame.heap(), iterable, string_prototype)
+        .and_then(|iterator| Some((iterator, next(iterator)?)))
     {
         Some(state) => {
             frame.operation().note(Feedback::BUILTIN);
@@ -50,13 +52,20 @@ pub fn open<'gc>(frame: Frame<'gc>) -> Next<'gc> {
     }
 }
 
-/// An object's iterator, if a short cut makes it.
+/// An object's or a string's iterator, if a short cut makes it.
 #[inline]
-pub fn iterator_of<'gc>(heap: &Heap<'gc>, iterable: Value<'gc>) -> Option<Value<'gc>> {
-    let object = iterable.as_object().filter(|_| heap.fast_paths)?;
-    let method = object.read_data(heap, heap.symbol_key(WellKnown::Iterator))?.as_object()?;
+pub fn iterator_of<'gc>(
+    heap: &Heap<'gc>,
+    iterable: Value<'gc>,
+    string_prototype: impl FnOnce() -> Option<ObjectRef<'gc>>,
+) -> Option<Value<'gc>> {
+    let holder = iterable
+        .as_object()
+        .or_else(|| iterable.as_string().and_then(|_| string_prototype()))
+        .filter(|_| heap.fast_paths)?;
+    let method = holder.read_data(heap, heap.symbol_key(WellKnown::Iterator))?.as_object()?;
     // What any other short cut has done could not be done again, if the iterator then would not do.
-    let method = method.native().filter(|method| method.leaf == Leaf::Opener)?;
+    let method = method.native().filter(|method| method.leaf.opens())?;
     method.take_short_cut(heap, iterable, &[Value::UNDEFINED; 3])
 }
 
@@ -67,8 +76,7 @@ pub fn step_quickly<'gc>(
     iterator: Value<'gc>,
     next: Value<'gc>,
 ) -> Option<Value<'gc>> {
-    let next =
-        next.as_object()?.native().filter(|it| it.leaf == Leaf::Stepper && heap.fast_paths)?;
+    let next = next.as_object()?.native().filter(|it| it.leaf.steps() && heap.fast_paths)?;
     next.take_short_cut(heap, iterator, &[Value::UNDEFINED; 3])
 }
 

@@ -5,6 +5,9 @@ use crate::base::number;
 use crate::heap::{Class, Collection, Heap, Leaf, MAX_DENSE_LENGTH, PropertyKey, Value};
 use crate::vm::operation::Feedback;
 
+/// More than this go to the builtin itself, which counts its work.
+const MAX_ARGUMENTS: usize = 16;
+
 /// What a leaf's short cut does to the heap.
 pub enum Effect {
     Reads,
@@ -35,7 +38,7 @@ pub fn feedback<'gc>(leaf: Leaf, arguments: &[Value<'gc>], result: Value<'gc>) -
         _ => false,
     };
     let mut feedback = if is_past_end { Feedback::MISSING } else { Feedback::empty() };
-    feedback.set(Feedback::DOUBLE, arguments.iter().take(2).any(|argument| !argument.is_int()));
+    feedback.set(Feedback::DOUBLE, arguments.iter().any(|argument| !argument.is_int()));
     feedback.set(Feedback::OVERFLOW, !result.is_int());
     feedback
 }
@@ -81,11 +84,14 @@ pub fn run_known<'gc>(
         if value.is_int() { Some(value) } else { Some(Value::number(round(value.as_number()?))) }
     };
     Some(match (leaf, arguments) {
-        (Leaf::ArrayPush, &[value]) => {
+        (Leaf::ArrayPush, _) if arguments.len() <= MAX_ARGUMENTS => {
             let array = this.as_object().filter(|array| {
-                array.is_plain_array(heap) && array.dense_len() < MAX_DENSE_LENGTH
+                array.is_plain_array(heap)
+                    && array.dense_len() + arguments.len() <= MAX_DENSE_LENGTH
             })?;
-            array.push_dense(heap, value);
+            for &value in arguments {
+                array.push_dense(heap, value);
+            }
             Value::int(array.dense_len() as i32)
         }
         (Leaf::ArrayPop, _) => {
@@ -147,11 +153,13 @@ pub fn run_known<'gc>(
         (Leaf::MathImul, &[left, right]) => {
             Value::int(integer(left)?.wrapping_mul(integer(right)?))
         }
-        (Leaf::MathMax, &[left, right]) => {
-            Value::number(number::greater(left.as_number()?, right.as_number()?))
-        }
-        (Leaf::MathMin, &[left, right]) => {
-            Value::number(-number::greater(-left.as_number()?, -right.as_number()?))
+        (Leaf::MathMax | Leaf::MathMin, _) if arguments.len() <= MAX_ARGUMENTS => {
+            // The least is the opposite of the greatest of the opposites.
+            let sign = if leaf == Leaf::MathMax { 1.0 } else { -1.0 };
+            let greatest = arguments.iter().try_fold(f64::NEG_INFINITY, |greatest, value| {
+                Some(number::greater(greatest, sign * value.as_number()?))
+            })?;
+            Value::number(sign * greatest)
         }
         (_, &[value]) => Value::number(function_of_number(leaf)?(value.as_number()?)),
         _ => return None,

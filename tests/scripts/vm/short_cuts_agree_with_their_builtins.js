@@ -14,6 +14,9 @@ for (const position of positions) {
     for (const name of ["indexOf", "includes", "startsWith", "endsWith", "toLowerCase", "toUpperCase"]) {
       for (const needle of ["", "a", "bc", "€"]) compare(text, name, needle, position);
     }
+    for (const name of ["slice", "substr", "substring"]) {
+      for (const end of positions) compare(text, name, position, end);
+    }
   }
   for (const list of lists) {
     for (const end of positions) compare(list, "slice", position, end);
@@ -23,7 +26,7 @@ for (const position of positions) {
     }
   }
 }
-console.log(compared); // prints: 2400
+console.log(compared); // prints: 4500
 
 // Short text is compared a word at a time.
 let equal = 0;

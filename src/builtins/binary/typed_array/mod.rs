@@ -13,6 +13,7 @@ mod visit;
 pub use handle::TypedArray;
 
 use crate::builtins::array::Direction::{Backward, Forward};
+use crate::builtins::array::iterator::open_typed;
 use crate::builtins::array::{self, Sought};
 use crate::heap::{Bytes, ElementKind};
 use crate::runtime::*;
@@ -91,9 +92,15 @@ static ABSTRACT_PROTOTYPE: Intrinsic = Intrinsic::object(&[
     getter("byteOffset", |cx, args| measure(cx, args, |bytes| bytes.offset())),
     getter("length", |cx, args| Ok(TypedArray::this(cx, args)?.data(cx).len().into()))
         .leaf(Leaf::TypedArrayLength),
-    method("entries", 0, |cx, args| iterate(cx, args, IterationKind::Entries)),
-    method("keys", 0, |cx, args| iterate(cx, args, IterationKind::Keys)),
-    method("values", 0, |cx, args| iterate(cx, args, IterationKind::Values)),
+    method("entries", 0, |cx, args| iterate(cx, args, IterationKind::Entries))
+        .leaf(Leaf::Opener)
+        .short_cut(|heap, this, _| open_typed(heap, this, IterationKind::Entries)),
+    method("keys", 0, |cx, args| iterate(cx, args, IterationKind::Keys))
+        .leaf(Leaf::Opener)
+        .short_cut(|heap, this, _| open_typed(heap, this, IterationKind::Keys)),
+    method("values", 0, |cx, args| iterate(cx, args, IterationKind::Values))
+        .leaf(Leaf::Opener)
+        .short_cut(|heap, this, _| open_typed(heap, this, IterationKind::Values)),
     method("at", 1, generic!(at)),
     method("copyWithin", 2, copy::copy_within),
     method("every", 1, generic!(every)),
