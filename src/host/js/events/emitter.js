@@ -13,7 +13,7 @@ const apply = functionMethods.call.bind(functionMethods.apply);
 
 export const errorMonitor = Symbol("events.errorMonitor");
 export const captureRejectionSymbol = Symbol.for("nodejs.rejection");
-const CAPTURES = Symbol("capturesRejections");
+export const CAPTURES = Symbol("capturesRejections");
 
 let defaultMaxListeners = 10;
 
@@ -161,6 +161,8 @@ export const EventEmitter = callable(
 );
 
 const { prototype } = EventEmitter;
+/** As it is unless a script has replaced it. */
+export const plainEmit = prototype.emit;
 prototype.on = prototype.addListener;
 prototype.off = prototype.removeListener;
 prototype._events = undefined;

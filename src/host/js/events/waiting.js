@@ -76,6 +76,9 @@ export async function once(source, event, options = {}) {
 
 /** An async iterator over what a source pushes, which pauses the source while too much waits. */
 export class EventIterator {
+  /** Values that came together, and how many of them have been taken. They are ahead of `#values`. */
+  #batch = [];
+  #taken = 0;
   #values = new Queue();
   /** @type {Queue<PromiseWithResolvers<IteratorResult<any>>>} */
   #requests = new Queue();
@@ -86,6 +89,8 @@ export class EventIterator {
   #isPaused = false;
   #source;
   #lowWaterMark;
+  #highWaterMark;
+  #listener;
 
   /**
    * @param {any} source @param {string | symbol} event
@@ -95,37 +100,60 @@ export class EventIterator {
   constructor(source, event, { signal, close, highWaterMark, lowWaterMark, firstValueOnly }) {
     this.#source = source;
     this.#lowWaterMark = lowWaterMark;
-    /** @param {unknown} value */
-    const deliver = (value) => {
-      if (this.#requests.size > 0) {
-        this.#requests.shift().resolve({ value, done: false });
-        return;
-      }
-      this.#values.push(value);
-      if (this.#values.size > highWaterMark && !this.#isPaused) {
-        this.#isPaused = true;
-        source.pause();
-      }
-    };
-    this.#subscriptions.listen(
-      source,
-      event,
-      firstValueOnly ? deliver : (...values) => deliver(values),
-    );
+    this.#highWaterMark = highWaterMark;
+    this.#listener = firstValueOnly
+      ? (value) => this.#deliver(value)
+      : (...values) => this.#deliver(values);
+    this.#subscriptions.listen(source, event, this.#listener);
     listenForFailure(this.#subscriptions, source, event, signal, (error) => this.#fail(error));
     for (const ending of close ?? [])
       this.#subscriptions.listen(source, ending, () => this.#finish());
   }
 
-  next() {
-    if (this.#values.size > 0) {
-      const value = this.#values.shift();
-      if (this.#isPaused && this.#values.size < this.#lowWaterMark && !this.#isFinished) {
-        this.#isPaused = false;
-        this.#source.resume();
-      }
-      return Promise.resolve({ value, done: false });
+  /**
+   * Takes the values of many events at once, if `listener` is the iterator's own. Says whether it did.
+   * @param {EventIterator} iterator @param {unknown} listener @param {unknown[]} values
+   */
+  static offerBatch(iterator, listener, values) {
+    if (listener !== iterator.#listener || iterator.#countWaiting() > 0) return false;
+    iterator.#batch = values;
+    iterator.#taken = 0;
+    while (iterator.#requests.size > 0 && iterator.#taken < values.length)
+      iterator.#deliver(values[iterator.#taken++]);
+    iterator.#pauseIfFull();
+    return true;
+  }
+
+  #countWaiting() {
+    return this.#batch.length - this.#taken + this.#values.size;
+  }
+
+  /** @param {unknown} value */
+  #deliver(value) {
+    if (this.#requests.size > 0) return this.#requests.shift().resolve({ value, done: false });
+    this.#values.push(value);
+    return this.#pauseIfFull();
+  }
+
+  #pauseIfFull() {
+    if (this.#isPaused || this.#countWaiting() <= this.#highWaterMark) return;
+    this.#isPaused = true;
+    this.#source.pause();
+  }
+
+  /** An async function makes its promise more cheaply than the original `Promise.resolve` is found. */
+  async #takeValue() {
+    const isInBatch = this.#taken < this.#batch.length;
+    const value = isInBatch ? this.#batch[this.#taken++] : this.#values.shift();
+    if (this.#isPaused && this.#countWaiting() < this.#lowWaterMark && !this.#isFinished) {
+      this.#isPaused = false;
+      this.#source.resume();
     }
+    return { value, done: false };
+  }
+
+  next() {
+    if (this.#countWaiting() > 0) return this.#takeValue();
     if (this.#failure) {
       const { reason } = this.#failure;
       this.#failure = undefined;

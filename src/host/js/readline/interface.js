@@ -3,9 +3,9 @@
 // Prompt packages read its fields, and call or replace its methods that start with `_`.
 
 import { codedError, invalidValue } from "joke:errors";
-import { load, nextTick } from "joke:host";
+import { functionMethods, load, nextTick } from "joke:host";
 import { onAbort } from "../events/abort.js";
-import { EventEmitter } from "../events/emitter.js";
+import { CAPTURES, EventEmitter, plainEmit } from "../events/emitter.js";
 import { listenerGroup } from "../stream/legacy.js";
 import { PROMISIFY, callable, ignore } from "../support/classes.js";
 import { AbortError, abortError } from "../support/errors.js";
@@ -19,6 +19,7 @@ import {
 } from "../support/validate.js";
 import { LineSplitter } from "./lines.js";
 
+const call = functionMethods.call.bind(functionMethods.call);
 const SHORTEST_CRLF_DELAY = 100;
 /** How many lines may wait for a `for await` loop before the input is paused. */
 const MOST_WAITING_LINES = 1024;
@@ -91,7 +92,21 @@ function endQuestion(self) {
 /** @param {any} self @param {any} chunk */
 function acceptLines(self, chunk) {
   const lines = self[SPLITTER].split(chunk, self.crlfDelay);
-  for (let index = 0; index < lines.length; index++) accept(self, lines[index]);
+  const listener = soleListener(self);
+  const iterator = self[ITERATOR];
+  if (iterator && load("events/waiting.js").EventIterator.offerBatch(iterator, listener, lines))
+    return;
+  for (let index = 0; index < lines.length; index++) {
+    if (listener && listener === soleListener(self)) call(listener, self, lines[index]);
+    else accept(self, lines[index]);
+  }
+}
+
+/** The one function that a line would go to, if calling that is all that `accept` would do. @param {any} self */
+function soleListener(self) {
+  const stored = self._events.line;
+  const isPlain = self[QUESTION] === undefined && self.emit === plainEmit && !self[CAPTURES];
+  return isPlain && typeof stored === "function" ? stored : undefined;
 }
 
 /** @param {any} self */
