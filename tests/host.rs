@@ -138,7 +138,8 @@ fn each_ending_has_its_status_and_loses_no_output() {
 #[test]
 fn warnings_go_to_standard_error() {
     let run = run_script("console.assert(0, 'is %d', 1); console.group(); console.trace('here')");
-    assert_eq!(run.stderr, "Assertion failed: is 1\n  Trace: here\n      at main.js:1:57\n");
+    let frame = "at Object.<anonymous> (main.js:1:57)";
+    assert_eq!(run.stderr, format!("Assertion failed: is 1\n  Trace: here\n      {frame}\n"));
 }
 
 #[test]

@@ -74,6 +74,16 @@ check({
     }
   },
   "a diff of errors has no frames": () => messageOf(() => assert.deepStrictEqual(new Error("a"), new Error("b"))),
+  "a stack starts outside the builtin that it hides": function caller() {
+    const topOf = (error) => /at (\S+)/.exec(error.stack)[1];
+    const record = {};
+    [0].forEach(() => Error.captureStackTrace(record, Array.prototype.forEach));
+    try {
+      return assert.strictEqual(1, 2);
+    } catch (error) {
+      return [topOf(record), topOf(error)];
+    }
+  },
   "loosely equal floats": () => assert.deepEqual(Float32Array.of(0), Float32Array.of(-0)),
   "--conditions": () => {
     fs.writeFileSync("package.json", '{ "imports": { "#a": { "mine": "./mine.js", "default": "./none.js" } } }');

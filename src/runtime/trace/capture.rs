@@ -54,17 +54,23 @@ impl<'a> Capture<'a> {
     }
 
     /// The innermost calls and then those that await them, at most `limit`. It leaves out those down to
-    /// the innermost call of `hidden`: all of them if that is a script's function and is not running.
+    /// the innermost call of `hidden`: all of them if that is a script's function and is not running,
+    /// and the innermost builtin if it is another that is not.
     pub fn of(cx: &'a Context, limit: usize, hidden: Option<Object>) -> Self {
         let limit = limit.min(MAX_LINES);
         let mut capture = Self { frames: Vec::new(), values: Default::default(), limit };
         let hidden = hidden.map(|function| function.inside(cx));
         let mut awaited = hidden.and_then(ObjectRef::closure).map(|closure| closure.code);
         let mut builtins = cx.builtin_calls.as_slice();
+        let mut highest = usize::MAX;
         if hidden.is_some() && awaited.is_none() {
-            builtins = builtins.split_last().map_or(builtins, |(_, outer)| outer);
+            let callee =
+                |call: &BuiltinCall| cx.machine().stack.get(call.base as usize).as_object();
+            let found = builtins.iter().rposition(|call| callee(call) == hidden);
+            highest = found.map_or(highest, |index| builtins[index].base as usize);
+            builtins = &builtins[..found.unwrap_or(builtins.len().saturating_sub(1))];
         }
-        for frame in cx.machine().frames() {
+        for frame in cx.machine().frames().skip_while(|frame| frame.stack_position() > highest) {
             if capture.is_full() {
                 break;
             }

@@ -31,7 +31,9 @@ impl<'a> Failure<'a> {
         text: &str,
         is_ours: bool,
     ) -> Result<Object> {
-        let error = cx.new_error_object(prototype, new_text(cx, text)?);
+        // The stack starts where the assertion was called, rather than in it.
+        let hidden = Some(cx.intrinsic(&CONSTRUCTOR));
+        let error = cx.new_error_object_hiding(prototype, new_text(cx, text)?, hidden);
         // The stack is written when it is first read, and shows the code after the name.
         error.put(
             cx,
@@ -39,10 +41,7 @@ impl<'a> Failure<'a> {
             new_text(cx, "AssertionError [ERR_ASSERTION]")?,
             Attributes::HIDDEN,
         );
-        if let Some(stack) = error.get(cx, name!("stack"))?.as_string() {
-            let stack = new_text(cx, without_own_frame(stack.to_utf8(cx), text))?;
-            error.set(cx, name!("stack"), stack)?;
-        }
+        error.get(cx, name!("stack"))?;
         error.put(cx, name!("name"), new_text(cx, "AssertionError")?, Attributes::HIDDEN);
         let details = [
             ("generatedMessage", is_ours.into()),
@@ -87,16 +86,6 @@ impl<'a> Failure<'a> {
     pub fn throw_comparing(self, cx: &mut Context, given: Local) -> Throw {
         self.throw_with(cx, given, |cx, custom| message::compare(cx, self, custom))
     }
-}
-
-/// A stack that starts where the assertion was called, rather than in it.
-fn without_own_frame(mut stack: String, message: &str) -> String {
-    let start = stack.find(message).map_or(0, |start| start + message.len());
-    let line = stack[start..].strip_prefix("\n    at ").and_then(|rest| rest.lines().next());
-    if let Some(line) = line.filter(|line| line.ends_with("(<anonymous>)")) {
-        stack.drain(start..start + "\n    at ".len() + line.len());
-    }
-    stack
 }
 
 fn custom_message(cx: &mut Context, given: Local) -> Result<Option<String>> {
