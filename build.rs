@@ -41,6 +41,17 @@ fn main() {
         println!("cargo::rustc-link-arg-bins={flag}{}", 8 << 20);
     }
     list_host_files(&setting("CARGO_MANIFEST_DIR"), &setting("OUT_DIR"));
+    list_emoji(&setting("OUT_DIR"));
+}
+
+/// Writes each emoji on a line. The crate's own table is full of pointers, which every start of a
+/// program would have to relocate.
+fn list_emoji(output: &str) {
+    let all =
+        emojis::iter().flat_map(|emoji| emoji.skin_tones().into_iter().flatten().chain([emoji]));
+    let lines: Vec<_> = all.map(emojis::Emoji::as_str).collect();
+    std::fs::write(format!("{output}/emoji.txt"), lines.join("\n"))
+        .expect("Cargo provides the folder");
 }
 
 /// Writes the table that embeds each JavaScript file of the host, under its path.

@@ -71,9 +71,9 @@ fn emoji(name: &str) -> Option<ClassSet> {
         "RGI_Emoji" => |_| true,
         _ => return None,
     };
-    let mut members: Vec<_> = emojis::iter()
-        .flat_map(|emoji| emoji.skin_tones().into_iter().flatten().chain([emoji]))
-        .map(|emoji| code_points(emoji.as_str()))
+    let mut members: Vec<_> = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"))
+        .lines()
+        .map(code_points)
         .filter(|emoji| has_shape(emoji))
         .collect();
     if matches!(name, "Basic_Emoji" | "RGI_Emoji") {
