@@ -242,7 +242,8 @@ pub unsafe extern "C-unwind" fn poll<'gc>(
             machine.stack.set(index, unsafe { Value::from_bits(code.read(location)) });
         }
     }
-    if frame.ask_with_top(top, Task::Poll, &[]).is_none() {
+    // SAFETY: every value that the code holds is read back from the stack.
+    if unsafe { frame.ask_with_top(top, Task::Poll, &[]).run() }.is_none() {
         machine.position.set(frame.unwind());
         return 0;
     }

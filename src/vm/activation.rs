@@ -5,7 +5,7 @@
 
 use super::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, Frame, Next, Step, THIS_SLOT};
 use super::lowered::Lowered;
-use super::operation::{Feedback, NativeStart};
+use super::operation::NativeStart;
 use super::{Machine, Task, Window, dispatch, stack};
 use crate::bytecode::{FunctionFlags, ResumeMode};
 use crate::heap::{Code, CoroutineState, ObjectRef, Tracer, Value};
@@ -269,7 +269,7 @@ pub unsafe fn resume(machine: *const (), coroutine: usize, mode: ResumeMode, val
 
 impl<'gc> Machine<'gc> {
     #[inline(always)]
-    fn resume(
+    pub(super) fn resume(
         &'gc self,
         object: ObjectRef<'gc>,
         mode: ResumeMode,
@@ -300,14 +300,6 @@ impl<'gc> Frame<'gc> {
     pub fn record(&self) -> &'gc Record<'gc> {
         // SAFETY: a running frame has the current record.
         unsafe { &*self.machine.records.current.get() }
-    }
-
-    /// Resumes a generator that is waiting for its next step. Like `ask`, this may collect.
-    #[inline]
-    pub fn resume(&self, generator: ObjectRef<'gc>) -> Option<Value<'gc>> {
-        self.operation().note(Feedback::CALLED);
-        self.publish(self.end());
-        self.machine.resume(generator, ResumeMode::Next, Value::UNDEFINED).present()
     }
 
     /// An argument of a variadic function, as it was passed.
@@ -401,7 +393,8 @@ impl<'gc> Frame<'gc> {
     fn find_handler(mut self) -> Next<'gc> {
         loop {
             if self.lowered().is_traced && !self.machine.is_stopping.get() {
-                self.ask(Task::TraceException, &[]);
+                // SAFETY: the exception is read afterwards.
+                unsafe { self.ask(Task::TraceException, &[]).run() };
             }
             let handler = self
                 .lowered()

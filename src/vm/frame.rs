@@ -3,10 +3,10 @@
 //! A `Frame` exists only for an operation of lowered code in a frame that fits on the stack, and
 //! lowering names only slots within that frame. That is what makes its methods safe.
 
+use super::Machine;
 use super::dispatch::{AnyForm, KnownForm};
 use super::lowered::Lowered;
 use super::operation::{Feedback, Operation, Source};
-use super::{Machine, Task};
 use crate::bytecode::Instruction;
 use crate::heap::{ClosureData, Code, Heap, ObjectData, Realm, Value, VariableCell};
 
@@ -320,73 +320,5 @@ impl<'gc> Frame<'gc> {
     pub fn run(self, routine: Routine) -> Next<'gc> {
         // SAFETY: a frame is a valid position.
         unsafe { routine(self.operation, self.slots, self.machine) }
-    }
-
-    /// Gets ready to call out, with everything below `top` in use.
-    #[inline(always)]
-    pub fn publish(&self, top: *mut Value<'gc>) {
-        self.machine.position.set(self.here());
-        self.machine.stack.top.set(top);
-    }
-
-    /// Has the runtime do something that may run scripts and collect. Values that were read before
-    /// must be read again. Gives none if it threw.
-    pub fn ask(&self, task: Task, operands: &[Value<'gc>]) -> Option<Value<'gc>> {
-        self.operation().note(Feedback::CALLED);
-        self.ask_with_top(self.end(), task, operands)
-    }
-
-    /// `ask`, with all below `top` in use, for what is no part of the operation's own work.
-    #[inline(always)]
-    pub fn ask_with_top(
-        &self,
-        top: *mut Value<'gc>,
-        task: Task,
-        operands: &[Value<'gc>],
-    ) -> Option<Value<'gc>> {
-        self.publish(top);
-        self.heap().enter_realm(self.realm());
-        // SAFETY: the position is published, and a value is transparently its bits.
-        unsafe {
-            let operands = std::slice::from_raw_parts(operands.as_ptr().cast(), operands.len());
-            Value::from_bits((self.machine.routines.perform)(
-                self.machine.driver.get(),
-                task,
-                operands,
-            ))
-            .present()
-        }
-    }
-
-    /// As `ask`.
-    #[inline(always)]
-    pub fn ask_async(
-        &self,
-        task: super::Async,
-        coroutine: crate::heap::ObjectRef<'gc>,
-        value: Value<'gc>,
-    ) -> Option<Value<'gc>> {
-        self.operation().note(Feedback::CALLED);
-        self.publish(self.end());
-        self.heap().enter_realm(self.realm());
-        let routine = self.machine.routines.asynchronous[task as usize];
-        // SAFETY: the position is published.
-        unsafe {
-            let coroutine = Value::from(coroutine).bits();
-            Value::from_bits(routine(self.machine.driver.get(), coroutine, value.bits())).present()
-        }
-    }
-
-    /// Has the runtime do this operation's instruction in full.
-    pub fn perform(&self, operands: &[Value<'gc>]) -> Option<Value<'gc>> {
-        self.ask(Task::Instruction(self.instruction()), operands)
-    }
-
-    /// Has the runtime make the error that a task stands for, and throws it.
-    #[cold]
-    pub fn fail(self, task: Task, operands: &[Value<'gc>]) -> Next<'gc> {
-        let outcome = self.ask(task, operands);
-        debug_assert!(outcome.is_none());
-        self.unwind()
     }
 }

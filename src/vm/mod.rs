@@ -6,6 +6,7 @@
 
 pub(crate) mod activation;
 pub(crate) mod cache;
+pub(crate) mod call_out;
 pub(crate) mod dispatch;
 pub(crate) mod fields;
 pub(crate) mod frame;

@@ -20,10 +20,8 @@ pub const INTERPRET_ONE: Routine = routine!(|frame: Frame<'gc>| frame.follow(dis
 pub const CALL_BUILTIN: Routine = routine!(call::call_known_builtin);
 
 /// Leaves the answer of a comparison, before any negation, in the scratch slot.
-pub const COMPARE: Routine = routine!(|frame: Frame<'gc>| into_scratch(
-    frame,
-    comparison::compare_fully(frame).map(Value::boolean)
-));
+pub const COMPARE: Routine =
+    routine!(|frame: Frame<'gc>| comparison::compare_fully(frame, into_scratch));
 
 pub const STEP_ITERATOR: Routine = routine!(|frame: Frame<'gc>| {
     let is_array = frame.get(frame.operation().first + 1).is_marker();
@@ -31,8 +29,7 @@ pub const STEP_ITERATOR: Routine = routine!(|frame: Frame<'gc>| {
 });
 
 /// Saves a coroutine's frame, and leaves what it is to return in the scratch slot.
-pub const SUSPEND: Routine =
-    routine!(|frame: Frame<'gc>| into_scratch(frame, coroutine::save(frame)));
+pub const SUSPEND: Routine = routine!(|frame: Frame<'gc>| coroutine::save(frame, into_scratch));
 
 fn into_scratch<'gc>(frame: Frame<'gc>, outcome: Option<Value<'gc>>) -> Next<'gc> {
     outcome.inspect(|&result| frame.set(frame.lowered().scratch_slot(), result));

@@ -190,7 +190,7 @@ pub fn binary_miss(frame: Frame<'_>) -> Next<'_> {
         small_bigints(frame.operation().opcode.get(), left.number(), right.number())
     }) {
         Some(result) => frame.finish(frame.heap().new_bigint(result).into()),
-        None => frame.conclude(frame.ask(Task::Instruction(operator(frame)), &[left, right])),
+        None => frame.ask(Task::Instruction(operator(frame)), &[left, right]).conclude(),
     }
 }
 
@@ -253,9 +253,7 @@ pub fn add_primitives<'gc>(
 
 pub fn concatenate(frame: Frame<'_>) -> Next<'_> {
     let (left, right) = frame.both();
-    frame.conclude(
-        add_primitives(frame.heap(), left, right).or_else(|| frame.perform(&[left, right])),
-    )
+    frame.perform(&[left, right]).unless(add_primitives(frame.heap(), left, right))
 }
 
 pub fn to_string(frame: Frame<'_>) -> Next<'_> {
@@ -326,5 +324,5 @@ pub fn unary_miss(frame: Frame<'_>) -> Next<'_> {
             return frame.finish(frame.heap().new_bigint(result).into());
         }
     }
-    frame.conclude(frame.ask(Task::Instruction(operator(frame)), &[frame.only()]))
+    frame.ask(Task::Instruction(operator(frame)), &[frame.only()]).conclude()
 }

@@ -4,9 +4,9 @@ use super::literal::arguments_object;
 use super::prelude::*;
 use super::property_read::read_key;
 use crate::heap::{Code, Leaf};
+use crate::vm::MAX_ARGUMENTS;
 use crate::vm::dispatch::AnyForm;
 use crate::vm::frame::THIS_SLOT;
-use crate::vm::{MAX_ARGUMENTS, Window};
 
 /// The `detail` of a call that has met more than one leaf.
 pub const MIXED_LEAVES: u8 = u8::MAX;
@@ -75,7 +75,7 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
         }
         Some(native) if native.leaf == Leaf::None && native.short_cut.is_none() => {
             let base = base::<AnyForm>(&frame);
-            return frame.conclude(frame.call_builtin(base, operation.second.get()));
+            return frame.call_builtin(base, operation.second.get()).conclude();
         }
         Some(_) => {}
         None => {
@@ -91,7 +91,7 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
 #[inline(always)]
 pub fn call_known_builtin(frame: Frame<'_>) -> Next<'_> {
     let base = base::<AnyForm>(&frame);
-    frame.conclude(frame.call_builtin(base, frame.operation().second.get()))
+    frame.call_builtin(base, frame.operation().second.get()).conclude()
 }
 
 impl<'gc> Frame<'gc> {
@@ -111,50 +111,6 @@ impl<'gc> Frame<'gc> {
         } else if operation.data.get() != code.address() as u64 {
             operation.note(Feedback::SEVERAL);
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn window(&self, base: *mut Value<'gc>, count: u32) -> Window {
-        Window { base: self.machine.stack.index_of(base) as u32, count }
-    }
-
-    /// Publishes a call as the top of the stack.
-    #[inline(always)]
-    pub(super) fn publish_window(&self, base: *mut Value<'gc>, count: u32) -> Window {
-        self.operation().note(Feedback::CALLED);
-        self.publish(base.wrapping_add(2 + count as usize));
-        self.window(base, count)
-    }
-
-    /// Calls the builtin at `base`.
-    #[inline(always)]
-    fn call_builtin(&self, base: *mut Value<'gc>, count: u32) -> Option<Value<'gc>> {
-        let window = self.publish_window(base, count);
-        // SAFETY: the position and the window are published.
-        unsafe {
-            Value::from_bits((self.machine.routines.call_native)(self.machine.driver.get(), window))
-        }
-        .present()
-    }
-
-    /// Has the driver call or construct anything.
-    pub(super) fn invoke(
-        &self,
-        base: *mut Value<'gc>,
-        count: u32,
-        new_target: Value<'gc>,
-    ) -> Option<Value<'gc>> {
-        let window = self.publish_window(base, count);
-        self.heap().enter_realm(self.realm());
-        // SAFETY: the position and the window are published.
-        unsafe {
-            Value::from_bits((self.machine.routines.invoke)(
-                self.machine.driver.get(),
-                window,
-                new_target.bits(),
-            ))
-        }
-        .present()
     }
 
     /// Writes values from `start` on, above everything in use, unless the stack would overflow.
@@ -185,8 +141,7 @@ fn call_window<'gc>(
     mut count: u32,
     finish: Finish,
 ) -> Next<'gc> {
-    let done =
-        |outcome| if finish.is_empty() { frame.conclude(outcome) } else { frame.proceed(outcome) };
+    let done = |result| if finish.is_empty() { frame.finish(result) } else { frame.next() };
     loop {
         // SAFETY: the window is on the stack, and nothing changes it while this is in use.
         let values = unsafe { std::slice::from_raw_parts(base, 2 + count as usize) };
@@ -204,7 +159,7 @@ fn call_window<'gc>(
             continue;
         }
         let Some(native) = callee.native() else {
-            return done(frame.invoke(base, count, Value::UNDEFINED));
+            return frame.invoke(base, count, Value::UNDEFINED).then(finished_as(finish));
         };
         let calls_this = || values[1].as_object().is_some_and(|function| function.is_callable());
         match native.leaf {
@@ -213,7 +168,7 @@ fn call_window<'gc>(
                 let arguments =
                     [2, 3, 4].map(|slot| values.get(slot).copied().unwrap_or(Value::UNDEFINED));
                 if let Some(result) = native.take_short_cut(frame.heap(), values[1], &arguments) {
-                    return done(Some(result));
+                    return done(result);
                 }
             }
             // The function and its `this` are already in order, one slot up.
@@ -242,11 +197,18 @@ fn call_window<'gc>(
                 let arguments = &values[2..];
                 if let Some(result) = super::leaf::run(frame.heap(), leaf, values[1], arguments) {
                     frame.operation().note(super::leaf::feedback(leaf, arguments, result));
-                    return done(Some(result));
+                    return done(result);
                 }
             }
         }
-        return done(frame.call_builtin(base, count));
+        return frame.call_builtin(base, count).then(finished_as(finish));
+    }
+}
+
+#[inline(always)]
+fn finished_as(finish: Finish) -> impl Rest {
+    move |frame, outcome| {
+        if finish.is_empty() { frame.conclude(outcome) } else { frame.proceed(outcome) }
     }
 }
 
@@ -294,7 +256,7 @@ pub fn call_spread(frame: Frame<'_>) -> Next<'_> {
             && callee.function_realm().map(|realm| realm.address()) == Some(frame.realm().address())
     };
     if frame.operation().form.is_flagged() && callee.as_object().is_some_and(is_eval) {
-        return frame.conclude(frame.perform(&[callee, this, arguments]));
+        return frame.perform(&[callee, this, arguments]).conclude();
     }
     let arguments = arguments.as_object().expect("the assembler supplies an array");
     call_with(frame, frame.address_of(first), arguments.dense_values())
@@ -368,6 +330,6 @@ fn box_this(frame: Frame<'_>) -> Next<'_> {
     frame.operation().note(Feedback::OTHER);
     match this.is_nullish() {
         true => frame.finish(frame.realm().global(frame.heap()).into()),
-        false => frame.conclude(frame.ask(Task::Instruction(Instruction::ToObject), &[this])),
+        false => frame.ask(Task::Instruction(Instruction::ToObject), &[this]).conclude(),
     }
 }

@@ -215,38 +215,42 @@ pub fn order_of<'gc>(heap: &Heap<'gc>, left: StringRef<'gc>, right: StringRef<'g
     left.scanned_text(heap).cmp(&right.text(heap))
 }
 
-/// The answer of the operation's comparison, before any negation. None if it threw.
+/// Hands on the answer of the operation's comparison, before any negation.
 #[inline]
-pub fn compare_fully(frame: Frame<'_>) -> Option<bool> {
+pub fn compare_fully(frame: Frame<'_>, rest: impl Rest) -> Next<'_> {
     let (heap, (left, right)) = (frame.heap(), frame.both());
     let test = Comparison::of(frame.operation().opcode.get()).expect("it compares").test;
     let strings = left.as_string().zip(right.as_string());
     frame.operation().note(if strings.is_some() { Feedback::STRING } else { Feedback::OTHER });
     if test == Instruction::StrictEqual || (strings.is_some() && test == Instruction::Equal) {
-        return Some(left.strict_equals(right, heap));
+        return rest(frame, Some(Value::boolean(left.strict_equals(right, heap))));
     }
     let of_bigints = || {
         let (left, right) = (left.as_bigint()?.number(), right.as_bigint()?.number());
         (test != Instruction::Equal && super::arithmetic::is_small(left)).then(|| left.cmp(right))
     };
-    Some(
-        match (strings.map(|(left, right)| order_of(heap, left, right)).or_else(of_bigints), test) {
-            (Some(order), Instruction::Less) => order.is_lt(),
-            (Some(order), Instruction::LessOrEqual) => order.is_le(),
-            (Some(order), Instruction::Greater) => order.is_gt(),
-            (Some(order), _) => order.is_ge(),
-            (None, _) => frame.ask(Task::Instruction(test), &[left, right])? == Value::TRUE,
-        },
-    )
+    let answer = match (
+        strings.map(|(left, right)| order_of(heap, left, right)).or_else(of_bigints),
+        test,
+    ) {
+        (Some(order), Instruction::Less) => order.is_lt(),
+        (Some(order), Instruction::LessOrEqual) => order.is_le(),
+        (Some(order), Instruction::Greater) => order.is_gt(),
+        (Some(order), _) => order.is_ge(),
+        (None, _) => return frame.ask(Task::Instruction(test), &[left, right]).then(rest),
+    };
+    rest(frame, Some(Value::boolean(answer)))
 }
 
 fn compare_miss(frame: Frame<'_>) -> Next<'_> {
-    let comparison = Comparison::of(frame.operation().opcode.get()).expect("it compares");
-    match compare_fully(frame).map(|answer| answer != comparison.is_negated) {
-        Some(answer) if comparison.jumps => frame.follow(|frame| frame.branch(answer)),
-        Some(answer) => frame.finish(Value::boolean(answer)),
-        None => frame.unwind(),
-    }
+    compare_fully(frame, |frame, outcome| {
+        let comparison = Comparison::of(frame.operation().opcode.get()).expect("it compares");
+        match outcome.map(|answer| (answer == Value::TRUE) != comparison.is_negated) {
+            Some(answer) if comparison.jumps => frame.follow(|frame| frame.branch(answer)),
+            Some(answer) => frame.finish(Value::boolean(answer)),
+            None => frame.unwind(),
+        }
+    })
 }
 
 /// Whether a value is truthy, unless it is a BigInt.

@@ -120,7 +120,7 @@ fn construct_other<'gc>(frame: Frame<'gc>, count: u32, new_target: Value<'gc>) -
         return frame.finish(array);
     }
     frame.set(first + THIS_SLOT, Value::UNDEFINED);
-    frame.conclude(frame.invoke(frame.address_of(first), count, new_target))
+    frame.invoke(frame.address_of(first), count, new_target).conclude()
 }
 
 #[inline(always)]
@@ -143,6 +143,5 @@ pub fn return_derived(frame: Frame<'_>) -> Next<'_> {
     if result.is_object() {
         return frame.follow(|frame| frame.leave(result));
     }
-    frame.perform(&[value]);
-    frame.unwind_from_caller()
+    frame.perform(&[value]).then(|frame, _| frame.unwind_from_caller())
 }

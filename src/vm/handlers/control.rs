@@ -71,11 +71,11 @@ pub fn perform(frame: Frame<'_>) -> Next<'_> {
     let operands = &mut operands[..operation.second.get() as usize];
     (operation.first..).zip(&mut *operands).for_each(|(slot, operand)| *operand = frame.get(slot));
     let instruction = frame.lowered().performed(operation);
-    frame.conclude(frame.ask(Task::Instruction(instruction), operands))
+    frame.ask(Task::Instruction(instruction), operands).conclude()
 }
 
 pub fn trace(frame: Frame<'_>) -> Next<'_> {
-    frame.proceed(frame.ask(Task::Trace { depth: frame.operation().second.get() }, &[]))
+    frame.ask(Task::Trace { depth: frame.operation().second.get() }, &[]).proceed()
 }
 
 pub fn throw(frame: Frame<'_>) -> Next<'_> {
@@ -86,13 +86,13 @@ pub fn throw(frame: Frame<'_>) -> Next<'_> {
 
 /// Polls before a function's first operation.
 pub fn poll_at_entry(frame: Frame<'_>) -> Next<'_> {
-    match frame.ask_with_top(frame.end(), Task::Poll, &[]) {
+    frame.ask_with_top(frame.end(), Task::Poll, &[]).then(|frame, outcome| match outcome {
         Some(_) => frame.machine.warmed(
             frame.code(),
             Next { operation: frame.code().entry.get().cast(), ..frame.here() },
         ),
         None => frame.unwind_from_caller(),
-    }
+    })
 }
 
 /// Polls at the top of a loop if that is due, and carries on in native code if the loop is hot.
@@ -100,8 +100,8 @@ pub fn poll_at_loop(frame: Frame<'_>) -> Next<'_> {
     if frame.heap().memory.countdown.get() >= 0 {
         return native::carry_on(frame);
     }
-    match frame.ask_with_top(frame.end(), Task::Poll, &[]) {
+    frame.ask_with_top(frame.end(), Task::Poll, &[]).then(|frame, outcome| match outcome {
         Some(_) => native::warm_within(frame),
         None => frame.unwind(),
-    }
+    })
 }

@@ -22,15 +22,15 @@ fn coroutine(frame: Frame<'_>) -> ObjectRef<'_> {
 /// Leaves a frame that is to be resumed later.
 #[inline]
 pub fn suspend(frame: Frame<'_>) -> Next<'_> {
-    match save(frame) {
+    save(frame, |frame, outcome| match outcome {
         Some(result) => frame.follow(|frame| frame.leave(result)),
         None => frame.unwind(),
-    }
+    })
 }
 
-/// Does all of an operation that suspends, short of leaving. Gives what to leave with, unless it threw.
+/// Does all of an operation that suspends, short of leaving, and hands on what to leave with.
 #[inline]
-pub fn save(frame: Frame<'_>) -> Option<Value<'_>> {
+pub fn save(frame: Frame<'_>, rest: impl Rest) -> Next<'_> {
     let (state, result) = match frame.operation().opcode.get() {
         Opcode::StartGenerator => (CoroutineState::Fresh, start_generator(frame)),
         // A flag says that the value is a result object already.
@@ -39,17 +39,29 @@ pub fn save(frame: Frame<'_>) -> Option<Value<'_>> {
         }
         Opcode::Yield => (CoroutineState::Yielded, frame.only()),
         _ => {
-            frame.ask_async(Async::Await, coroutine(frame), frame.only())?;
-            (CoroutineState::Awaiting, coroutine(frame).coroutine().companion.get())
+            return frame.ask_async(Async::Await, coroutine(frame), frame.only()).then(
+                |frame, outcome| {
+                    let promise = outcome.map(|_| {
+                        save_as(frame, CoroutineState::Awaiting);
+                        coroutine(frame).coroutine().companion.get()
+                    });
+                    rest(frame, promise)
+                },
+            );
         }
     };
+    save_as(frame, state);
+    rest(frame, Some(result))
+}
+
+#[inline(always)]
+fn save_as(frame: Frame<'_>, state: CoroutineState) {
     let (object, count) = (coroutine(frame), frame.operation().second.get() as usize);
     // SAFETY: those slots are in the frame.
     object.save_frame(frame.heap(), unsafe { std::slice::from_raw_parts(frame.slots, count) });
     let coroutine = object.coroutine();
     coroutine.resume_at.set(frame.operation.cast());
     coroutine.state.set(state);
-    Some(result)
 }
 
 /// Finishes the operation that suspended the frame.
@@ -103,9 +115,9 @@ fn throw_received(frame: Frame<'_>) -> Next<'_> {
 pub fn start_async(frame: Frame<'_>) -> Next<'_> {
     let coroutine = frame.heap().new_coroutine(None, true);
     frame.set(coroutine_slot(frame), coroutine.into());
-    frame.proceed(frame.ask_async(Async::Start, coroutine, Value::UNDEFINED))
+    frame.ask_async(Async::Start, coroutine, Value::UNDEFINED).proceed()
 }
 
 pub fn resolve_async(frame: Frame<'_>) -> Next<'_> {
-    frame.conclude(frame.ask_async(Async::Resolve, coroutine(frame), frame.only()))
+    frame.ask_async(Async::Resolve, coroutine(frame), frame.only()).conclude()
 }

@@ -177,9 +177,7 @@ pub fn get_any(frame: Frame<'_>) -> Next<'_> {
     frame.operation().note(Feedback::CALLED);
     match PropertyKey::from_primitive(key, heap) {
         Some(key) => read_key(frame, receiver, key),
-        None => {
-            frame.conclude(frame.ask(Task::Instruction(Instruction::GetElement), &[receiver, key]))
-        }
+        None => frame.ask(Task::Instruction(Instruction::GetElement), &[receiver, key]).conclude(),
     }
 }
 
@@ -225,7 +223,7 @@ pub fn set_any(frame: Frame<'_>) -> Next<'_> {
     match write_quickly(frame.heap(), receiver, key, value) {
         Write::Done => frame.next(),
         Write::Setter(setter) => call_accessor(frame, setter, receiver, Some(value)),
-        Write::General => frame.proceed(frame.perform(&[receiver, key, value])),
+        Write::General => frame.perform(&[receiver, key, value]).proceed(),
     }
 }
 
@@ -239,7 +237,7 @@ pub fn define(frame: Frame<'_>) -> Next<'_> {
             object.put_own(heap, key, value, Attributes::PLAIN);
             frame.next()
         }
-        _ => frame.proceed(frame.perform(&[receiver, key, value])),
+        _ => frame.perform(&[receiver, key, value]).proceed(),
     }
 }
 
@@ -251,7 +249,7 @@ pub fn delete(frame: Frame<'_>) -> Next<'_> {
         .zip(PropertyKey::from_primitive(key, heap))
     {
         Some((object, key)) if object.delete_own(heap, key) => frame.finish(Value::TRUE),
-        _ => frame.conclude(frame.perform(&[receiver, key])),
+        _ => frame.perform(&[receiver, key]).conclude(),
     }
 }
 
@@ -264,5 +262,5 @@ pub fn prepare<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 
 fn prepare_miss(frame: Frame<'_>) -> Next<'_> {
     frame.operation().note(Feedback::OTHER);
-    frame.conclude(frame.perform(&[frame.only(), frame.get(frame.operation().second.get())]))
+    frame.perform(&[frame.only(), frame.get(frame.operation().second.get())]).conclude()
 }

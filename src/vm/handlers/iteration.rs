@@ -48,7 +48,7 @@ pub fn open<'gc>(frame: Frame<'gc>) -> Next<'gc> {
             set_state(&frame, frame.operation().second.get(), state);
             frame.next()
         }
-        None => frame.proceed(frame.perform(&[iterable])),
+        None => frame.perform(&[iterable]).proceed(),
     }
 }
 
@@ -101,22 +101,35 @@ fn end(frame: &mut Frame<'_>) -> Step {
 #[inline]
 pub fn step_miss(frame: Frame<'_>) -> Next<'_> {
     let (first_slot, (iterator, next)) = (frame.operation().first, state(&frame));
-    let outcome = match (iterator.as_object(), next.as_marker()) {
-        (None, _) => return frame.follow(end),
+    match (iterator.as_object(), next.as_marker()) {
+        (None, _) => frame.follow(end),
         (Some(array), Some(index)) if array.array_length().is_some_and(|length| index < length) => {
             frame.set(first_slot + 1, Value::marker(index + 1));
-            frame.ask(Task::Instruction(Instruction::GetElement), &[iterator, index.into()])
+            frame
+                .ask(Task::Instruction(Instruction::GetElement), &[iterator, index.into()])
+                .then(stepped)
         }
-        (Some(_), Some(_)) => Some(next),
-        (Some(generator), None) if can_resume(frame, generator, next) => step_generator(frame),
-        (Some(_), None) => step_quickly(frame.heap(), iterator, next)
-            .inspect(|_| frame.operation().note(Feedback::BUILTIN))
-            .or_else(|| frame.ask(Task::Step, &[iterator, next])),
-    };
+        (Some(_), Some(_)) => stepped(frame, Some(next)),
+        (Some(generator), None) if can_resume(frame, generator, next) => {
+            frame.resume(generator).then(resumed)
+        }
+        (Some(_), None) => match step_quickly(frame.heap(), iterator, next) {
+            Some(value) => {
+                frame.operation().note(Feedback::BUILTIN);
+                stepped(frame, Some(value))
+            }
+            None => frame.ask(Task::Step, &[iterator, next]).then(stepped),
+        },
+    }
+}
+
+/// The outcome is the next value, or a marker once there is none.
+#[inline(always)]
+fn stepped<'gc>(frame: Frame<'gc>, outcome: Option<Value<'gc>>) -> Next<'gc> {
     match outcome {
         Some(value) if !value.is_marker() => frame.finish(value),
         _ => {
-            set_state(&frame, first_slot, finished());
+            set_state(&frame, frame.operation().first, finished());
             if outcome.is_some() { frame.follow(end) } else { frame.unwind() }
         }
     }
@@ -135,24 +148,24 @@ fn can_resume<'gc>(frame: Frame<'gc>, iterator: ObjectRef<'gc>, next: Value<'gc>
         && !frame.machine.native_stack_limit.get().is_reached()
 }
 
-/// Gives the next value, or a marker once the generator is done.
-#[inline]
-fn step_generator(frame: Frame<'_>) -> Option<Value<'_>> {
-    let generator = || frame.only().as_object().expect("it has been checked");
-    let result = frame.resume(generator());
-    let coroutine = generator().coroutine();
-    match coroutine.state.get() {
-        CoroutineState::Yielded => result,
-        CoroutineState::Delegating => frame.ask(Task::ReadResult, &[result?]),
+/// Ends a step with what the generator has yielded or returned.
+#[inline(always)]
+fn resumed<'gc>(frame: Frame<'gc>, outcome: Option<Value<'gc>>) -> Next<'gc> {
+    let coroutine = frame.only().as_object().expect("it has been checked").coroutine();
+    match (coroutine.state.get(), outcome) {
+        (CoroutineState::Delegating, Some(result)) => {
+            frame.ask(Task::ReadResult, &[result]).then(stepped)
+        }
+        (CoroutineState::Yielded | CoroutineState::Delegating, _) => stepped(frame, outcome),
         _ => {
             coroutine.finish();
-            result.map(|_| Value::marker(0))
+            stepped(frame, outcome.map(|_| Value::marker(0)))
         }
     }
 }
 
 pub fn skip(frame: Frame<'_>) -> Next<'_> {
-    frame.proceed(frame.perform(&[]))
+    frame.perform(&[]).proceed()
 }
 
 #[inline(always)]
@@ -170,7 +183,7 @@ fn close_miss(frame: Frame<'_>) -> Next<'_> {
     if next.is_marker() && has_no_return() {
         frame.next()
     } else {
-        frame.proceed(frame.perform(&[iterator, next]))
+        frame.perform(&[iterator, next]).proceed()
     }
 }
 
@@ -227,9 +240,14 @@ pub fn open_keys(frame: Frame<'_>) -> Next<'_> {
         .only()
         .as_object()
         .and_then(|object| KeyIterator::over_own_keys(frame.heap(), object));
-    let Some(iterator) = quick.map(Value::from).or_else(|| frame.perform(&[frame.only()])) else {
-        return frame.unwind();
-    };
+    match quick {
+        Some(iterator) => opened_keys(frame, Some(iterator.into())),
+        None => frame.perform(&[frame.only()]).then(opened_keys),
+    }
+}
+
+fn opened_keys<'gc>(frame: Frame<'gc>, outcome: Option<Value<'gc>>) -> Next<'gc> {
+    let Some(iterator) = outcome else { return frame.unwind() };
     set_state(&frame, frame.operation().second.get(), (iterator, Value::int(0)));
     frame.next()
 }
@@ -281,10 +299,14 @@ fn step_keys_miss(frame: Frame<'_>) -> Next<'_> {
             Ok(true) => return frame.finish(key.to_value(heap)),
             Ok(false) => {}
             // Only a proxy can tell. The runtime gives the key back if it is still there.
-            Err(_) => match frame.perform(&[object.into(), key.to_value(heap)]) {
-                Some(key) if key.is_undefined() => {}
-                outcome => return frame.conclude(outcome),
-            },
+            Err(_) => {
+                return frame.perform(&[object.into(), key.to_value(heap)]).then(
+                    |frame, outcome| match outcome {
+                        Some(key) if key.is_undefined() => frame.restart(),
+                        _ => frame.conclude(outcome),
+                    },
+                );
+            }
         }
     }
     frame.follow(end)

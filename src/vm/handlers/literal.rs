@@ -48,7 +48,7 @@ pub fn copy_array(frame: Frame<'_>) -> Next<'_> {
         array.extend_dense_from(heap, source, 0..source.dense_len());
         return frame.next();
     }
-    frame.proceed(frame.perform(&[array, iterable]))
+    frame.perform(&[array, iterable]).proceed()
 }
 
 pub fn make_function(frame: Frame<'_>) -> Next<'_> {

@@ -50,7 +50,7 @@ fn instance_of_miss(frame: Frame<'_>) -> Next<'_> {
     frame.operation().note(Feedback::VISITED);
     match constructor.as_object().and_then(|constructor| answer(frame, value, constructor)) {
         Some(answer) => frame.finish(Value::boolean(answer)),
-        None => frame.conclude(frame.perform(&[value, constructor])),
+        None => frame.perform(&[value, constructor]).conclude(),
     }
 }
 
@@ -141,9 +141,5 @@ pub fn has<'gc>(heap: &Heap<'gc>, key: Value<'gc>, object: Value<'gc>) -> Option
 
 pub fn has_property(frame: Frame<'_>) -> Next<'_> {
     let (key, object) = operands(&frame);
-    frame.conclude(
-        has(frame.heap(), key, object)
-            .map(Value::boolean)
-            .or_else(|| frame.perform(&[key, object])),
-    )
+    frame.perform(&[key, object]).unless(has(frame.heap(), key, object).map(Value::boolean))
 }

@@ -25,6 +25,7 @@ mod prelude {
     pub use crate::heap::{Class, Heap, ObjectRef, PropertyKey, Value};
     pub use crate::vm::Task;
     pub use crate::vm::activation::Finish;
+    pub use crate::vm::call_out::Rest;
     pub use crate::vm::dispatch::{KnownForm, Opcode};
     pub(crate) use crate::vm::frame::slow;
     pub use crate::vm::frame::{Frame, Next, Step};

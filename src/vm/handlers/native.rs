@@ -6,34 +6,47 @@ use crate::vm::operation::NativeStart;
 /// How many resumptions at one place count as much as a poll at a loop.
 const RESUMPTIONS_FOR_A_POLL: u8 = 40;
 
-/// Says whether the script can go on.
-fn compile(frame: Frame<'_>, is_within: bool) -> bool {
-    let Some(tier) = frame.machine.tier() else { return true };
-    let can_go_on = frame.ask_with_top(frame.end(), Task::EmptyNursery, &[]).is_some();
-    if can_go_on {
-        tier.compile(frame, is_within);
-    }
-    can_go_on
+/// The outcome that is handed on is none if the script has to stop.
+fn compile(frame: Frame<'_>, is_within: bool, rest: impl Rest) -> Next<'_> {
+    frame.ask_with_top(frame.end(), Task::EmptyNursery, &[]).then(move |frame, outcome| {
+        if let (Some(tier), Some(_)) = (frame.machine.tier(), outcome) {
+            tier.compile(frame, is_within);
+        }
+        rest(frame, outcome)
+    })
 }
 
 /// Compiles a function that has become hot, ahead of its first operation.
 #[cold]
 pub fn compile_for_calls(frame: Frame<'_>) -> Next<'_> {
-    let code = frame.code();
-    code.warm_up.set(i32::MAX);
-    if code.native_entry.get().is_null() && !compile(frame, false) {
-        return frame.unwind_from_caller();
+    fn start(frame: Frame<'_>) -> Next<'_> {
+        Next { operation: frame.code().entry.get().cast(), ..frame.here() }
     }
-    Next { operation: code.entry.get().cast(), ..frame.here() }
+    frame.code().warm_up.set(i32::MAX);
+    if frame.machine.tier().is_none() || !frame.code().native_entry.get().is_null() {
+        return start(frame);
+    }
+    compile(
+        frame,
+        false,
+        |frame, outcome| if outcome.is_some() { start(frame) } else { frame.unwind_from_caller() },
+    )
 }
 
 /// Counts toward compiling from this operation on, and then goes on from it.
 pub fn warm_within(frame: Frame<'_>) -> Next<'_> {
-    if frame.machine.tier().is_some_and(|tier| tier.is_hot_at(frame)) && !compile(frame, true) {
-        return frame.unwind();
+    fn go_on(frame: Frame<'_>) -> Next<'_> {
+        frame.restart();
+        carry_on(frame)
     }
-    frame.restart();
-    carry_on(frame)
+    if !frame.machine.tier().is_some_and(|tier| tier.is_hot_at(frame)) {
+        return go_on(frame);
+    }
+    compile(
+        frame,
+        true,
+        |frame, outcome| if outcome.is_some() { go_on(frame) } else { frame.unwind() },
+    )
 }
 
 /// Goes on from this operation, in native code if there is any for it.

@@ -57,7 +57,7 @@ pub fn get<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 fn get_miss(frame: Frame<'_>) -> Next<'_> {
     match find(frame) {
         Some((object, slot)) => frame.finish(object.slot(slot)),
-        None => frame.conclude(frame.perform(&<[_; 2]>::from(operands(&frame)))),
+        None => frame.perform(&<[_; 2]>::from(operands(&frame))).conclude(),
     }
 }
 
@@ -72,7 +72,7 @@ pub fn set<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 fn set_miss(frame: Frame<'_>) -> Next<'_> {
     let Some((object, slot)) = find(frame) else {
         let (receiver, name) = operands(&frame);
-        return frame.proceed(frame.perform(&[receiver, name, frame.third()]));
+        return frame.perform(&[receiver, name, frame.third()]).proceed();
     };
     object.set_slot(frame.heap(), slot, frame.third());
     frame.next()

@@ -191,16 +191,13 @@ pub(super) fn read_key<'gc>(
             frame.operation().note(Feedback::PROXY);
             keep_receiver(frame, receiver);
             let key = key.as_index().map_or_else(|| key.to_value(heap), Value::from);
-            frame.conclude(frame.ask(Task::ReadExotic, &[holder.into(), key, receiver]))
+            frame.ask(Task::ReadExotic, &[holder.into(), key, receiver]).conclude()
         }
         None => {
             keep_receiver(frame, receiver);
-            frame.conclude(
-                frame.ask(
-                    Task::Instruction(Instruction::GetElement),
-                    &[receiver, key.to_value(heap)],
-                ),
-            )
+            frame
+                .ask(Task::Instruction(Instruction::GetElement), &[receiver, key.to_value(heap)])
+                .conclude()
         }
     }
 }
@@ -293,7 +290,7 @@ pub fn get_super(frame: Frame<'_>) -> Next<'_> {
     {
         Some(Read::Value(value)) => frame.finish(value),
         Some(Read::Getter(getter)) => call_getter(frame, this, getter),
-        _ => frame.conclude(frame.perform(&[this, base, key])),
+        _ => frame.perform(&[this, base, key]).conclude(),
     }
 }
 

@@ -95,7 +95,7 @@ fn defines(frame: Frame<'_>) -> bool {
 #[inline]
 fn write<'gc>(frame: Frame<'gc>, key: PropertyKey<'gc>) -> Next<'gc> {
     let (heap, (receiver, value)) = (frame.heap(), frame.both());
-    let general = || frame.proceed(frame.perform(&[receiver, value]));
+    let general = || frame.perform(&[receiver, value]).proceed();
     let Some(object) = receiver.as_object().filter(|_| heap.fast_paths) else { return general() };
     let lookup = if !defines(frame) {
         object.lookup(heap, key)

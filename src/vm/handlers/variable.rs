@@ -154,7 +154,7 @@ fn link_global<'gc>(frame: Frame<'gc>, will_write: bool) -> Option<VariableCell<
 fn load_global_miss(frame: Frame<'_>) -> Next<'_> {
     match link_global(frame, false) {
         Some(cell) => frame.finish(cell.get()),
-        None => frame.conclude(frame.perform(&[])),
+        None => frame.perform(&[]).conclude(),
     }
 }
 
@@ -164,7 +164,7 @@ fn store_global_miss(frame: Frame<'_>) -> Next<'_> {
             cell.set(frame.heap(), frame.only());
             frame.next()
         }
-        None => frame.proceed(frame.perform(&[frame.only()])),
+        None => frame.perform(&[frame.only()]).proceed(),
     }
 }
 
@@ -183,12 +183,12 @@ pub fn has_binding(frame: Frame<'_>) -> Next<'_> {
             || object.read_data(heap, heap.symbol_key(crate::heap::WellKnown::Unscopables));
         (!is_there || unscopables()?.is_undefined()).then_some(Value::boolean(is_there))
     });
-    frame.conclude(answer.or_else(|| frame.perform(&[frame.only()])))
+    frame.perform(&[frame.only()]).unless(answer)
 }
 
 pub fn get_binding(frame: Frame<'_>) -> Next<'_> {
     let value = binding(frame).and_then(|(object, name)| object.read_data(frame.heap(), name));
     // `undefined` could mean that it has gone, which strict code must be told.
     let value = value.filter(|value| !value.is_undefined());
-    frame.conclude(value.or_else(|| frame.perform(&[frame.only()])))
+    frame.perform(&[frame.only()]).unless(value)
 }
