@@ -6,6 +6,7 @@ import pty
 import re
 import select
 import sys
+import termios
 
 # Turns a hang into a failure.
 PATIENCE = 120
@@ -16,6 +17,10 @@ def converse(arguments: list[str], *turns: tuple[str, str]) -> int:
     """Waits for each turn's first text, and then types its second. Gives the status."""
     pid, terminal = pty.fork()
     if pid == 0:
+        # Otherwise an Enter that comes before Wine has taken the terminal would be a line feed.
+        modes = termios.tcgetattr(0)
+        modes[0] &= ~termios.ICRNL
+        termios.tcsetattr(0, termios.TCSANOW, modes)
         os.execv(sys.argv[1], [*sys.argv[1:], *arguments])
     for awaited, typed in turns:
         seen = b""
