@@ -48,6 +48,6 @@ converse(["-e", "console.log('busy'); for (;;);"], ("busy", "\x03"))
 
 LOOP = "console.log(6 * 7); for (;;);\r"
 assert (
-    converse([], (">", LOOP), ("42", "\x03"), ("nterrupted", "process.exit(5)\r")) == 5
+    converse([], (">", LOOP), ("42", "\x03"), ("nterrupted", "process.exit(6)\r")) == 6
 )
 print("ok")

@@ -53,7 +53,11 @@ pub fn on_ctrl_c(action: impl Fn() + Send + 'static) -> io::Result<()> {
 
 #[cfg(windows)]
 pub fn on_ctrl_c(action: impl Fn() + Send + 'static) -> io::Result<()> {
-    ctrlc::set_handler(action).map_err(io::Error::other)
+    match ctrlc::set_handler(action) {
+        Err(ctrlc::Error::System(error)) => Err(error),
+        // A script that already listens for it keeps it.
+        _ => Ok(()),
+    }
 }
 
 /// The terminal's modes, which are restored when this is dropped.

@@ -9,11 +9,10 @@ use crate::host::reactor::{self, Ticket, lock};
 use crate::host::system::failure::Blame;
 use crate::host::system::integer;
 use crate::runtime::*;
-use signal_hook::consts::{SIGBREAK, SIGINT, SIGTERM};
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 use winsafe::guard::CloseHandleGuard;
 use winsafe::{HPROCESS, co};
@@ -28,8 +27,11 @@ pub const MEMBERS: &[Member] = &[
     }),
 ];
 
+const SIGINT: i32 = 2;
 const SIGQUIT: i32 = 3;
 const SIGKILL: i32 = 9;
+const SIGTERM: i32 = 15;
+const SIGBREAK: i32 = 21;
 const SIGWINCH: i32 = 28;
 const NUMBERS: &[(&str, i32)] = &[
     ("SIGHUP", 1),
@@ -45,7 +47,7 @@ const NUMBERS: &[(&str, i32)] = &[
     ("SIGWINCH", SIGWINCH),
 ];
 
-/// A handler can safely do no more than set a flag, and the console tells only its reader of its size.
+/// The console tells only its reader of its size.
 const LOOKING_INTERVAL: Duration = Duration::from_millis(25);
 const STATUS_AFTER_CTRL_C: i32 = 0xC000_013A_u32.cast_signed();
 const STATUS_WHEN_TERMINATED: u32 = 1;
@@ -53,27 +55,23 @@ const STATUS_WHILE_RUNNING: u32 = 259;
 
 struct Table {
     has_thread: bool,
-    /// For each key that is caught, whether it has been pressed.
-    pressed: BTreeMap<i32, Arc<AtomicBool>>,
     /// By their signal, and then their operation.
     listeners: BTreeMap<(i32, u64), Ticket>,
 }
 
-static TABLE: Mutex<Table> =
-    Mutex::new(Table { has_thread: false, pressed: BTreeMap::new(), listeners: BTreeMap::new() });
+static TABLE: Mutex<Table> = Mutex::new(Table { has_thread: false, listeners: BTreeMap::new() });
 
 impl Table {
     fn catch(&mut self, signal: i32) -> io::Result<()> {
-        if !self.has_thread && matches!(signal, SIGINT | SIGBREAK | SIGWINCH) {
+        if !self.has_thread && signal == SIGWINCH {
             std::thread::Builder::new().name("joke-signals".into()).spawn(keep_looking)?;
             self.has_thread = true;
         }
-        if matches!(signal, SIGINT | SIGBREAK) && !self.pressed.contains_key(&signal) {
-            let flag = Arc::<AtomicBool>::default();
-            signal_hook::flag::register(signal, flag.clone())?;
-            self.pressed.insert(signal, flag);
+        match matches!(signal, SIGINT | SIGBREAK).then(|| ctrlc::set_handler(receive_key)) {
+            // The first handler stays, whether it is this one or the REPL's.
+            Some(Err(ctrlc::Error::System(error))) => Err(error),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// Says whether anything listens.
@@ -92,12 +90,15 @@ fn keep_looking() {
         if size != before {
             table.announce(SIGWINCH);
         }
-        for (&signal, flag) in &table.pressed {
-            if flag.swap(false, Ordering::SeqCst) && !table.announce(signal) {
-                terminal::restore();
-                std::process::exit(STATUS_AFTER_CTRL_C);
-            }
-        }
+    }
+}
+
+/// The handler is not told which of the two keys it was.
+fn receive_key() {
+    let table = lock(&TABLE);
+    if !table.announce(SIGINT) && !table.announce(SIGBREAK) {
+        terminal::restore();
+        std::process::exit(STATUS_AFTER_CTRL_C);
     }
 }
 
