@@ -55,4 +55,22 @@ for (const name of all.sort()) {
 console.log(
   `${passed} of ${all.length - skipped} scripts pass, and ${skipped} need Intl or Temporal`,
 );
-process.exitCode = passed + skipped === all.length ? 0 : 1;
+
+// The parser's tree for a chain is as deep as the chain is long, and the stack here cannot grow.
+let areChainsRight = true;
+async function expectOfChain(text, isRefused) {
+  const { run } = await instantiate();
+  const report = await Promise.try(run, "chain.js", `if (false) { ${text} }`).catch(String);
+  const isRight = isRefused ? /chain\.js[^]*Maximum call stack/.test(report) : report === undefined;
+  if (!isRight) console.log(`${text.slice(0, 30)}… gave`, report?.slice(-200));
+  areChainsRight &&= isRight;
+}
+for (const link of [" + a", " && a", ".a", "()", "[0]", "``", " + `${a}`", "\n.a", " in a"]) {
+  await expectOfChain(`a${link.repeat(300)}`, false);
+  await expectOfChain(`a${link.repeat(100_000)}`, true);
+}
+await expectOfChain(`${"(".repeat(20)}a${`${" + a".repeat(900)})`.repeat(20)}`, true);
+for (const statement of ["a.b();", "a.b()\n", "if (a) { a.b }", "a + 1,"]) {
+  await expectOfChain(`${statement.repeat(5_000)} a`, false);
+}
+process.exitCode = passed + skipped === all.length && areChainsRight ? 0 : 1;

@@ -3,6 +3,7 @@
 //! swc builds the tree and `early` checks it. The tree never leaves [`with_tree`], because even
 //! dropping it needs a stack that is sized for it.
 
+mod depth;
 mod disguises;
 mod fragment;
 pub(super) mod messages;
@@ -36,6 +37,8 @@ use tokens::TokenSource;
 pub const MAX_SOURCE_LENGTH: usize = 64 << 20;
 /// The most `else if` branches in one chain. swc takes quadratic time over them.
 pub const MAX_ELSE_IF_CHAIN: u32 = 10_000;
+/// The most links in a chain of operators or calls, where the stack cannot be made to fit the source.
+const MAX_CHAIN_DEPTH: Option<u32> = if cfg!(target_family = "wasm") { Some(1_000) } else { None };
 /// More digits than any BigInt has. swc would take quadratic time to read them.
 const MAX_BIG_INTEGER_DIGITS: usize = 320_000;
 /// The most assignments to calls in one source. Each takes another parse.

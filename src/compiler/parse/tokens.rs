@@ -1,7 +1,8 @@
 //! The token source between swc's lexer and its parser. It enforces limits by ending the input
 //! early, and adjusts the few tokens that swc would get wrong.
 
-use super::{MAX_ELSE_IF_CHAIN, location, messages, scan};
+use super::depth::Depth;
+use super::{MAX_CHAIN_DEPTH, MAX_ELSE_IF_CHAIN, location, messages, scan};
 use crate::base::stack::StackLimit;
 use crate::compiler::error::SyntaxError;
 use std::cell::Cell;
@@ -40,6 +41,7 @@ pub struct TokenSource<'a> {
     history: History,
     /// The `else if` chains that may still be open, outermost first.
     chains: Vec<Chain>,
+    depth: Depth,
     /// Where the calls end that are assigned to. Each is given a property whose name is empty.
     assigned_calls: &'a [BytePos],
 }
@@ -83,7 +85,8 @@ impl<'a> TokenSource<'a> {
             open_braces: 0,
             loop_variable: None,
         };
-        Self { lexer, stack, refusal, history, chains: Vec::new(), assigned_calls }
+        let (chains, depth) = Default::default();
+        Self { lexer, stack, refusal, history, chains, depth, assigned_calls }
     }
 
     /// Most tokens are only counted and remembered.
@@ -98,6 +101,9 @@ impl<'a> TokenSource<'a> {
         let is_escaped = self.lexer.token_flags().contains(TokenFlags::UNICODE);
         if is_special | is_escaped | self.history.loop_variable.is_some() {
             next = self.adjust(next);
+        }
+        if MAX_CHAIN_DEPTH.is_some_and(|it| self.depth.follow(self.history.previous, &next) > it) {
+            self.refusal.set(Some(Refusal::TooDeep(next.span)));
         }
         let opens = matches!(next.token, LBrace | TemplateHead | TemplateMiddle);
         let open_braces = self.history.open_braces + u32::from(opens);
