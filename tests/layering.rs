@@ -26,7 +26,7 @@ const MAY_BE_UNSAFE: [&str; 7] = [
     "vm",
     "native",
     "runtime/driver.rs",
-    "bin/joke/allocator.rs",
+    "bin/joke/allocator/",
 ];
 
 /// Each Rust file under `src`, by its path from there, with its lines that are not comments.

@@ -27,7 +27,6 @@ pub fn set_limit(bytes: usize) {
     MemoryPressure::set_relief(make_room);
 }
 
-#[inline(always)]
 pub fn note_allocation(bytes: usize) {
     CREDIT.set(CREDIT.get().wrapping_sub_unsigned(bytes));
     if CREDIT.get() < 0 {

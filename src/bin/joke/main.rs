@@ -26,7 +26,6 @@ fn main() {
     let options = Options::from_command_line();
     footprint::set_limit(options.memory_limit());
     joke::tools::allow_compiler_threads();
-    joke::tools::before_huge_source(allocator::use_huge_pages);
     if let Some(folder) = options.cache_folder() {
         joke::tools::use_code_cache(folder);
     }

@@ -15,7 +15,7 @@ mod tokens;
 
 pub use disguises::{assigned_call, initialized_key, loop_disposal};
 pub use fragment::{Fragment, with_fragment};
-pub use resources::{allow_threads, before_huge_source};
+pub use resources::allow_threads;
 
 use super::early;
 use super::error::SyntaxError;
@@ -136,7 +136,6 @@ pub(super) fn with_checked_tree<T>(
             Location { start, end: start, point: start },
         ));
     }
-    resources::prepare_for(text.len());
     let attempt = |nesting_stack| checked_tree(text, goal, deferral, nesting_stack);
     on_enough_stack(text.len(), attempt, |(program, outlines)| {
         let outlines = outlines.map(Arc::new);

@@ -3,7 +3,6 @@
 use crate::bytecode::Location;
 use crate::compiler::SyntaxError;
 use std::cell::Cell;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use swc_ecma_ast::Program;
 
@@ -17,13 +16,10 @@ const DEEP_NESTING_STACK: usize = 32 << 20;
 
 /// Freeing the tree of a source this long takes far longer than starting a thread.
 const LONG_SOURCE: usize = 256 << 10;
-/// The tree of a source this long takes over ten megabytes.
-const HUGE_SOURCE: usize = 1 << 20;
 /// swc's table of atoms never lets go of one, so it is emptied after this much source.
 const SOURCE_PER_ATOM_TABLE: usize = 1 << 20;
 
 static MAY_START_THREADS: AtomicBool = AtomicBool::new(false);
-static BEFORE_HUGE_SOURCE: OnceLock<fn()> = OnceLock::new();
 
 thread_local! {
     static PARSED_SINCE_EMPTYING: Cell<usize> = const { Cell::new(0) };
@@ -32,17 +28,6 @@ thread_local! {
 /// Lets large trees be freed on other threads, for a program that owns its process.
 pub fn allow_threads() {
     MAY_START_THREADS.store(true, Ordering::Relaxed);
-}
-
-/// Has `prepare` called before each huge source is parsed. Only the first call of this counts.
-pub fn before_huge_source(prepare: fn()) {
-    let _ = BEFORE_HUGE_SOURCE.set(prepare);
-}
-
-pub(super) fn prepare_for(text_length: usize) {
-    if let Some(prepare) = BEFORE_HUGE_SOURCE.get().filter(|_| text_length >= HUGE_SOURCE) {
-        prepare();
-    }
 }
 
 pub(super) fn free(program: Program, text_length: usize) {

@@ -142,9 +142,3 @@ pub fn save_code_cache() {
 pub fn allow_compiler_threads() {
     crate::compiler::parse::allow_threads();
 }
-
-/// Has `prepare` called before any source of a megabyte or more is parsed, which briefly takes about
-/// fifteen times as much memory. Only the first call of this counts.
-pub fn before_huge_source(prepare: fn()) {
-    crate::compiler::parse::before_huge_source(prepare);
-}

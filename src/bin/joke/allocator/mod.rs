@@ -1,14 +1,25 @@
 //! mimalloc, through its plain entry points wherever their alignment is enough.
 
+#[cfg(target_os = "linux")]
+mod pages;
+
 use crate::footprint::note_allocation;
 use libmimalloc_sys as mimalloc;
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 
 /// Every block of mimalloc's has this alignment. Its aligned entry points are markedly slower.
 const NATURAL_ALIGNMENT: usize = 8;
 /// Blocks from this size on are the system's, which grows them without a copy and takes them back at
 /// once. mimalloc would keep each outgrown one for a while, far past the memory limit.
 const HUGE: usize = 8 << 20;
+
+/// A block is looked at after each so many bytes.
+const SAMPLE_INTERVAL: isize = 48 << 10;
+
+thread_local! {
+    static UNTIL_SAMPLE: Cell<isize> = const { Cell::new(SAMPLE_INTERVAL) };
+}
 
 pub struct Allocator;
 
@@ -17,9 +28,8 @@ pub struct Allocator;
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        note_allocation(layout.size());
         // SAFETY: both take any size but zero, and any power of two as an alignment.
-        checked(unsafe {
+        counted(layout.size(), || unsafe {
             match (layout.size(), layout.align()) {
                 (HUGE.., _) => System.alloc(layout),
                 (size, ..=NATURAL_ALIGNMENT) => mimalloc::mi_malloc(size).cast(),
@@ -32,9 +42,8 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        note_allocation(layout.size());
         // SAFETY: as for `alloc`.
-        checked(unsafe {
+        counted(layout.size(), || unsafe {
             match layout.size() {
                 HUGE.. => System.alloc_zeroed(layout),
                 size => mimalloc::mi_zalloc_aligned(size, layout.align()).cast(),
@@ -55,9 +64,8 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        note_allocation(size);
         // SAFETY: as for `dealloc`. The caller also promises that the size makes a valid layout.
-        checked(unsafe {
+        counted(size, || unsafe {
             match (layout.size(), size) {
                 (HUGE.., HUGE..) => System.realloc(block, layout, size),
                 (..HUGE, ..HUGE) => {
@@ -76,28 +84,21 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
-/// For a process that is about to be large anyway. Otherwise a quarter of the time that it takes to
-/// parse a huge source goes on faulting in small pages.
-pub fn use_huge_pages() {
+#[inline(always)]
+fn counted(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    UNTIL_SAMPLE.set(UNTIL_SAMPLE.get().wrapping_sub_unsigned(size));
+    if UNTIL_SAMPLE.get() < 0 { sampled(size, allocate) } else { checked(allocate()) }
+}
+
+#[cold]
+#[inline(never)]
+fn sampled(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    let bytes = SAMPLE_INTERVAL.abs_diff(UNTIL_SAMPLE.replace(SAMPLE_INTERVAL));
+    note_allocation(bytes);
+    let block = checked(allocate());
     #[cfg(target_os = "linux")]
-    {
-        use nix::libc::{MADV_HUGEPAGE, PR_SET_THP_DISABLE, c_ulong, madvise, prctl};
-        const HUGE_PAGE: usize = 2 << 20;
-        /// mimalloc fills a reservation of twice this size, from its start.
-        const LENGTH: usize = 512 << 20;
-        static ONCE: std::sync::Once = std::sync::Once::new();
-        ONCE.call_once(|| {
-            let block = std::hint::black_box(Box::new(0u8));
-            let start = std::ptr::from_ref(&*block).addr().next_multiple_of(HUGE_PAGE);
-            let unused: c_ulong = 0;
-            // SAFETY: both calls only choose the size of pages. Neither changes what any memory holds,
-            // even if the range is not all mimalloc's.
-            unsafe {
-                prctl(PR_SET_THP_DISABLE, unused, unused, unused, unused);
-                madvise(std::ptr::without_provenance_mut(start), LENGTH, MADV_HUGEPAGE);
-            }
-        });
-    }
+    pages::note_block(block.addr(), size);
+    block
 }
 
 #[inline(always)]
