@@ -85,7 +85,7 @@ impl<'gc> ObjectRef<'gc> {
     }
 
     /// Copies a frame into this coroutine.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn save_frame(self, heap: &Heap<'gc>, slots: &[Value<'gc>]) {
         let frame = &self.coroutine().frame;
         let saved = frame.get().as_object().unwrap_or_else(|| {

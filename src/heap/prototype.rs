@@ -165,7 +165,7 @@ impl<'gc> Heap<'gc> {
         self.find_root(prototype, class, ShapeFlags::empty())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_root(
         &self,
         prototype: Option<ObjectRef<'gc>>,
@@ -180,13 +180,21 @@ impl<'gc> Heap<'gc> {
             Some(family) => family.roots.borrow().iter().find(matches).copied(),
             None => self.shapes.orphans.borrow().iter().find(matches).copied(),
         };
-        known.unwrap_or_else(|| {
-            let root = Shape::new(self, class, prototype, Table::new(self, []), flags);
-            match family {
-                Some(family) => family.roots.borrow_mut().push(root),
-                None => self.shapes.orphans.borrow_mut().push(root),
-            }
-            root
-        })
+        known.unwrap_or_else(|| self.add_root(prototype, class, flags))
+    }
+
+    #[cold]
+    fn add_root(
+        &self,
+        prototype: Option<ObjectRef<'gc>>,
+        class: Class,
+        flags: ShapeFlags,
+    ) -> Shape<'gc> {
+        let root = Shape::new(self, class, prototype, Table::new(self, []), flags);
+        match prototype.map(|prototype| prototype.family(self)) {
+            Some(family) => family.roots.borrow_mut().push(root),
+            None => self.shapes.orphans.borrow_mut().push(root),
+        }
+        root
     }
 }

@@ -147,7 +147,7 @@ impl<'gc> ObjectRef<'gc> {
         self.payload::<StateHeader<'gc>>().map_or(&[], |header| unsafe { &*header.fields() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_field(self, heap: &Heap<'gc>, index: usize, value: Value<'gc>) {
         self.fields()[index].set(heap, self, value);
     }

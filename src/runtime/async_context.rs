@@ -4,7 +4,7 @@
 //! While it is `undefined`, scheduling costs one test and stores nothing.
 
 use super::{Args, Context, Continuation, Local, Object, Outcome, Result, State, name};
-use crate::heap::Persistent;
+use crate::heap::{Class, Persistent, Value};
 use std::cell::{Cell, RefCell};
 
 #[derive(Default)]
@@ -50,12 +50,12 @@ impl Context {
     }
 
     /// Has a continuation run in the present context.
-    #[inline]
-    pub(super) fn carry_async_context(
-        &self,
+    #[inline(always)]
+    pub(super) fn carry_async_context<'a>(
+        &'a self,
         continuation: Continuation,
-        kept: [Local; 3],
-    ) -> (Continuation, [Local; 3]) {
+        kept: [Value<'a>; 3],
+    ) -> (Continuation, [Value<'a>; 3]) {
         match self.jobs.async_context.is_set.get() {
             false => (continuation, kept),
             true => (resume, self.wrap_continuation(continuation, kept)),
@@ -64,9 +64,17 @@ impl Context {
 
     /// The first kept value stays in its place, where stack traces look for an async caller.
     #[cold]
-    fn wrap_continuation(&self, continuation: Continuation, kept: [Local; 3]) -> [Local; 3] {
-        let fields = [self.async_context(), kept[1], kept[2]];
-        [kept[0], self.new_stateful(None, Carried(continuation), fields).into(), Local::UNDEFINED]
+    fn wrap_continuation<'a>(
+        &'a self,
+        continuation: Continuation,
+        kept: [Value<'a>; 3],
+    ) -> [Value<'a>; 3] {
+        let (heap, root) = (self.heap(), self.jobs.async_context.value.borrow());
+        let context = root.as_ref().and_then(|root| heap.persisted(root));
+        let fields = [context.expect("the context is set"), kept[1], kept[2]];
+        let shape = heap.root_shape(None, Class::Stateful);
+        let carried = heap.new_stateful(shape, Carried(continuation), fields, []);
+        [kept[0], carried.into(), Value::UNDEFINED]
     }
 }
 

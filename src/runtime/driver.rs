@@ -236,6 +236,7 @@ impl Context {
     }
 
     /// Runs a suspended generator or async function until it next suspends or ends.
+    #[inline(always)]
     pub fn resume(&mut self, coroutine: Object, mode: ResumeMode, value: Local) -> Result<Resumed> {
         self.check_stack()?;
         let (address, value) =
@@ -317,20 +318,37 @@ unsafe fn perform(driver: Driver, task: Task, operands: &[u64]) -> u64 {
 unsafe fn asynchronous<const TASK: u8>(driver: Driver, coroutine: u64, value: u64) -> u64 {
     // SAFETY: the VM keeps the contract of `Routines`.
     let cx = unsafe { context(driver) };
-    cx.run_scoped(cx.heap().realm().address(), |cx| {
-        // SAFETY: nothing has collected since the VM passed the values, of which the first is an object.
-        let (coroutine, value) = unsafe {
-            (
-                cx.root(crate::heap::ObjectRef::from_address(coroutine as usize)),
-                cx.root(Value::from_bits(value)),
-            )
-        };
-        match [Async::Start, Async::Await, Async::Resolve][usize::from(TASK)] {
-            Async::Start => cx.start_async(coroutine),
-            Async::Await => cx.await_value(coroutine, value)?,
-            Async::Resolve => return cx.resolve_async(coroutine, value),
+    // SAFETY: nothing has collected since the VM passed the values, of which the first is an object.
+    let (coroutine, value) = unsafe {
+        (crate::heap::ObjectRef::from_address(coroutine as usize), Value::from_bits(value))
+    };
+    let task = [Async::Start, Async::Await, Async::Resolve][usize::from(TASK)];
+    let quick = match task {
+        Async::Start => {
+            cx.start_async(coroutine);
+            Some(Value::UNDEFINED)
         }
-        Ok(Local::UNDEFINED)
+        Async::Await => cx.try_await(coroutine, value).then_some(Value::UNDEFINED),
+        Async::Resolve => cx.try_resolve_async(coroutine, value),
+    };
+    let (coroutine, value) = (Value::from(coroutine).bits(), value.bits());
+    // SAFETY: none of those has collected.
+    quick.map(Value::bits).unwrap_or_else(|| unsafe { finish_async(cx, task, coroutine, value) })
+}
+
+/// # Safety
+/// The bits must be those of live values.
+#[inline(never)]
+unsafe fn finish_async(cx: &mut Context, task: Async, coroutine: u64, value: u64) -> u64 {
+    cx.run_scoped(cx.heap().realm().address(), |cx| {
+        // SAFETY: the caller's promise.
+        let [coroutine, value] =
+            [coroutine, value].map(|it| cx.root(unsafe { Value::from_bits(it) }));
+        let coroutine = coroutine.as_object().expect("a coroutine is an object");
+        match task {
+            Async::Resolve => cx.resolve_async(coroutine, value),
+            _ => cx.await_value(coroutine, value).map(|()| Local::UNDEFINED),
+        }
     })
 }
 

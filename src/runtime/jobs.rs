@@ -1,9 +1,10 @@
 //! The job queue, rejections that nothing handles, and tasks that wait on the world outside.
 
 use super::async_context::AsyncContext;
+use super::promise::PromiseRef;
 use super::{Context, List, Local, Promise, Result};
 use crate::base::time::Instant;
-use crate::heap::{Persistent, Value};
+use crate::heap::{ObjectRef, Persistent, Value};
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
@@ -63,13 +64,20 @@ impl Context {
 
     pub fn enqueue(&self, continuation: Continuation, outcome: Outcome, kept: [Local; 3]) {
         let (Ok(value) | Err(value)) = outcome;
+        let (continuation, kept) = self.carry_async_context(continuation, self.unwrap_kept(kept));
+        self.enqueue_inside(continuation, outcome.is_err(), value.inside(self), kept);
+    }
+
+    /// `enqueue` for a success, without handles.
+    #[inline(always)]
+    pub(super) fn enqueue_value<'a>(
+        &'a self,
+        continuation: Continuation,
+        value: Value<'a>,
+        kept: [Value<'a>; 3],
+    ) {
         let (continuation, kept) = self.carry_async_context(continuation, kept);
-        self.enqueue_inside(
-            continuation,
-            outcome.is_err(),
-            value.inside(self),
-            self.unwrap_kept(kept),
-        );
+        self.enqueue_inside(continuation, false, value, kept);
     }
 
     /// `map` would be a call.
@@ -157,25 +165,23 @@ impl Context {
     pub fn trim_rejections(&self, count: usize) {
         let mut rejections = self.jobs.rejections.borrow_mut();
         if rejections.len() > count * 2 {
-            rejections
-                .retain(|root| self.heap().persisted(root).is_some_and(Promise::is_unhandled));
+            rejections.retain(|root| self.heap().persisted(root).is_some_and(is_unhandled));
             rejections.truncate(count);
         }
     }
 
-    pub(super) fn note_rejection(&self, promise: Promise) {
+    pub(super) fn note_rejection<'a>(&'a self, promise: ObjectRef<'a>) {
         if !self.jobs.tracks_rejections.get() {
             return;
         }
         let mut rejections = self.jobs.rejections.borrow_mut();
         if rejections.len() == rejections.capacity() {
-            rejections
-                .retain(|root| self.heap().persisted(root).is_some_and(Promise::is_unhandled));
+            rejections.retain(|root| self.heap().persisted(root).is_some_and(is_unhandled));
             // Leaves as many rejections before the next pass as this one has kept.
             let kept = rejections.len();
             rejections.reserve(kept);
         }
-        rejections.push(self.persist(promise));
+        rejections.push(self.heap().persist(promise.into()));
     }
 
     /// The promises that have been rejected since this was last asked and still have no handler,
@@ -186,13 +192,13 @@ impl Context {
         }
         let roots = self.jobs.rejections.take();
         let promises = roots.iter().filter_map(|root| self.heap().persisted(root));
-        let unhandled = promises.filter(|&promise| Promise::is_unhandled(promise));
+        let unhandled = promises.filter(|&promise| is_unhandled(promise));
         unhandled.map(|promise| Promise::from_stored(self.root(promise))).collect()
     }
 
     #[cold]
-    pub(super) fn note_late_handling(&self, promise: Promise) {
-        self.jobs.late_handled.borrow_mut().push_back(self.persist(promise));
+    pub(super) fn note_late_handling<'a>(&'a self, promise: ObjectRef<'a>) {
+        self.jobs.late_handled.borrow_mut().push_back(self.heap().persist(promise.into()));
     }
 
     /// The next promise to have gained a handler since [`Promise::mark_reported`].
@@ -238,6 +244,10 @@ impl Context {
             Progress::Waiting(earliest)
         })
     }
+}
+
+fn is_unhandled(promise: Value<'_>) -> bool {
+    PromiseRef::of(promise).is_some_and(|promise| !promise.is_handled())
 }
 
 fn run_call(cx: &mut Context, _: Outcome, [function, list, _]: [Local; 3]) -> Result<()> {

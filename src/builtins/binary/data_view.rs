@@ -42,8 +42,13 @@ pub static CONSTRUCTOR: Intrinsic =
 pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &CONSTRUCTOR),
     getter("buffer", |cx, args| Ok(this_view(cx, args)?.field(cx, DataView::BUFFER))),
-    getter("byteLength", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.len().into())),
-    getter("byteOffset", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.offset().into())),
+    getter("byteLength", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.len().into())).short_cut(
+        |_, view, _| Some(Value::number(DataView::bytes(view.as_object()?)?.len() as f64)),
+    ),
+    getter("byteOffset", |cx, args| Ok(bytes(cx, this_view(cx, args)?)?.offset().into()))
+        .short_cut(|_, view, _| {
+            Some(Value::number(DataView::bytes(view.as_object()?)?.offset() as f64))
+        }),
     reader!("getInt8", Int8),
     writer!("setInt8", Int8),
     reader!("getUint8", Uint8),

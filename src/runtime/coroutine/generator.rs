@@ -5,7 +5,7 @@
 //!
 //! <https://tc39.es/ecma262/#sec-asyncgenerator-abstract-operations>
 
-use crate::heap::CoroutineState;
+use crate::heap::{CoroutineState, MAX_DENSE_LENGTH};
 use crate::runtime::{Context, List, Local, Object, Outcome, Promise, Result, ResumeMode, Resumed};
 
 /// The places of a request's values in the queue.
@@ -31,11 +31,15 @@ impl Context {
         value: Local,
     ) -> Result<Promise> {
         let (generator, promise) = (Generator::of(self, generator.into()), Promise::new(self));
-        let was_idle = generator.queue.is_empty(self);
-        for part in [Local::from(mode as i32), value, promise.into()] {
-            generator.queue.push(self, part)?;
+        let (heap, queue) = (self.heap(), generator.queue.into_array().inside(self));
+        if queue.dense_len() + REQUEST_LENGTH > MAX_DENSE_LENGTH {
+            return Err(self.range_error("Too many requests are waiting for an async generator"));
         }
-        if was_idle {
+        let was_idle = queue.dense_len() == 0;
+        for part in [Local::from(mode as i32), value, promise.into()] {
+            queue.push_dense(heap, part.inside(self));
+        }
+        if was_idle && generator.serve(self, mode, value)? {
             generator.drain(self)?;
         }
         Ok(promise)
@@ -58,6 +62,7 @@ fn finish_return(cx: &mut Context, outcome: Outcome, [generator, ..]: [Local; 3]
 }
 
 impl Generator {
+    #[inline(always)]
     fn of(cx: &Context, generator: Local) -> Self {
         let object = generator.as_object().expect("a generator is an object");
         let companion = &object.coroutine(cx).companion;
@@ -68,16 +73,22 @@ impl Generator {
     }
 
     /// Serves requests until there are none, or until one must wait.
+    #[inline(always)]
     fn drain(self, cx: &mut Context) -> Result<()> {
-        while !self.queue.is_empty(cx) && cx.scope(|cx| self.serve(cx))? {}
+        while !self.queue.is_empty(cx) && cx.scope(|cx| self.serve_first(cx))? {}
         Ok(())
     }
 
-    /// Starts on the first request, and says whether it has been answered.
-    fn serve(self, cx: &mut Context) -> Result<bool> {
+    #[inline(never)]
+    fn serve_first(self, cx: &mut Context) -> Result<bool> {
         let number = self.queue.get(cx, MODE).as_int();
         let mode = MODES.into_iter().find(|&mode| Some(mode as i32) == number);
-        let (mode, value) = (mode.expect("a mode was queued"), self.queue.get(cx, VALUE));
+        self.serve(cx, mode.expect("a mode was queued"), self.queue.get(cx, VALUE))
+    }
+
+    /// Starts on the first request, and says whether it has been answered.
+    #[inline(always)]
+    fn serve(self, cx: &mut Context, mode: ResumeMode, value: Local) -> Result<bool> {
         let coroutine = self.object.coroutine(cx);
         if coroutine.state.get() == CoroutineState::Fresh && mode != ResumeMode::Next {
             coroutine.finish();
@@ -99,6 +110,7 @@ impl Generator {
     }
 
     /// Answers the first request with what the body did, and says whether it could.
+    #[inline(always)]
     fn report(self, cx: &mut Context, resumed: Result<Resumed>) -> Result<bool> {
         let (outcome, is_done) = match resumed {
             Ok(Resumed::Awaiting(_)) => return Ok(false),

@@ -3,11 +3,12 @@
 mod from_sync;
 mod generator;
 
+use super::promise::PromiseRef;
 use super::{
-    Context, IteratorRecord, Local, Object, Outcome, Promise, Result, ResumeMode, Resumed,
-    WellKnown,
+    Context, Continuation, IteratorRecord, Local, Object, Outcome, Promise, Result, ResumeMode,
+    Resumed, WellKnown,
 };
-use crate::heap::{Class, Coroutine, Value};
+use crate::heap::{Class, Coroutine, ObjectRef, Value};
 
 #[inline(always)]
 fn companion(cx: &Context, coroutine: Object) -> Local {
@@ -38,23 +39,44 @@ fn wake_function(cx: &mut Context, outcome: Outcome, [coroutine, ..]: [Local; 3]
     cx.towards(companion(cx, coroutine), |cx| wake(cx, coroutine, outcome)).map(drop)
 }
 
+#[inline(always)]
+fn waker(coroutine: ObjectRef<'_>) -> Continuation {
+    // An async generator has a queue in place of a promise.
+    match coroutine.coroutine().companion.get().as_object_of(Class::Stateful) {
+        Some(_) => wake_function,
+        None => generator::wake,
+    }
+}
+
 impl Context {
     /// Makes the promise for a call of an async function.
-    #[inline]
-    pub fn start_async(&self, coroutine: Object) {
-        coroutine
-            .inside(self)
-            .set_companion(self.heap(), Local::from(Promise::new(self)).inside(self));
+    #[inline(always)]
+    pub(super) fn start_async<'a>(&'a self, coroutine: ObjectRef<'a>) {
+        coroutine.set_companion(self.heap(), PromiseRef::create(self).into());
     }
 
     /// Arranges for a coroutine that is about to suspend to be resumed once `value` has settled.
-    #[inline]
     pub fn await_value(&mut self, coroutine: Object, value: Local) -> Result<()> {
-        // An async generator has a queue in place of a promise.
-        let is_function =
-            coroutine.coroutine(self).companion.get().as_object_of(Class::Stateful).is_some();
-        let continuation = if is_function { wake_function } else { generator::wake };
+        let continuation = waker(coroutine.inside(self));
         self.after(value, continuation, [coroutine.into(), Local::UNDEFINED, Local::UNDEFINED])
+    }
+
+    /// Does `await_value` and says so, if that runs no script.
+    #[inline(always)]
+    pub(super) fn try_await<'a>(&'a self, coroutine: ObjectRef<'a>, value: Value<'a>) -> bool {
+        let kept = [coroutine.into(), Value::UNDEFINED, Value::UNDEFINED];
+        self.try_after(value, waker(coroutine), kept)
+    }
+
+    /// `resolve_async`, if that runs no script.
+    #[inline(always)]
+    pub(super) fn try_resolve_async<'a>(
+        &'a self,
+        coroutine: ObjectRef<'a>,
+        value: Value<'a>,
+    ) -> Option<Value<'a>> {
+        let promise = coroutine.coroutine().companion.get();
+        PromiseRef::from_stored(promise).try_resolve(self, value).then_some(promise)
     }
 
     /// Resolves an async function's promise, and gives it.

@@ -8,9 +8,13 @@ use crate::runtime::{
     ArrayIterator, Attributes, Context, IterationKind, IteratorRecord, List, Local, Result, ToKey,
     WellKnown,
 };
+use crate::vm::handlers::iteration::iterator_of;
 use foldhash::HashSet;
 
 fn open_record(cx: &mut Context, iterable: Local) -> Result<IteratorRecord> {
+    if let Some(iterator) = iterator_of(cx.heap(), iterable.inside(cx), || None) {
+        return IteratorRecord::direct(cx, object(cx.root(iterator)));
+    }
     let method =
         if iterable.is_nullish() { iterable } else { iterable.get(cx, WellKnown::Iterator)? };
     match method.as_callable(cx) {

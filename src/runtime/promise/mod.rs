@@ -1,17 +1,18 @@
-//! Promises: their state, their reactions, and how they are resolved.
+//! Promises, and the parts of resolving them that may run scripts.
 //!
 //! <https://tc39.es/ecma262/#sec-promise-abstract-operations>
 
 mod capability;
+mod state;
 
 pub use capability::Capability;
+pub(super) use state::PromiseRef;
 
 use super::{
-    Args, Context, Continuation, Core, Escape, Intrinsic, Local, Object, Outcome, Result, State,
-    WellKnown, name,
+    Args, Context, Continuation, Core, Escape, Intrinsic, Local, Object, Outcome, Result, name,
 };
-use crate::heap::{Class, ObjectRef, Position, Premise, Read, Shape, Value};
-use std::cell::Cell;
+use crate::heap::{Class, Value};
+use state::{PromiseData, Status};
 
 /// `Promise.prototype.then`, which need not be called where nobody could tell.
 pub static PROMISE_THEN: Intrinsic = Intrinsic::function("then", 2, then);
@@ -23,80 +24,20 @@ pub static PROMISE_SPECIES: Intrinsic =
 #[derive(Clone, Copy, Debug)]
 pub struct Promise(Object);
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-#[repr(u32)]
-enum Status {
-    #[default]
-    Pending,
-    Fulfilled,
-    Rejected,
-}
-
-/// Laid out so that a new one is written in whole words.
-#[derive(Default)]
-#[repr(C)]
-struct PromiseData {
-    /// Most promises get one reaction, which they hold themselves.
-    first_reaction: Cell<Option<Continuation>>,
-    status: Cell<Status>,
-    is_handled: Cell<bool>,
-    /// Whether the host has been told that its rejection has no handler.
-    is_reported: Cell<bool>,
-    _padding: u16,
-}
-
-impl State for PromiseData {
-    const NAME: &'static str = "Promise";
-}
-
-/// A reaction after the first. Its fields are laid out as a promise's are.
-struct Reaction(Continuation);
-
-impl State for Reaction {
-    const NAME: &'static str = "Reaction";
-}
-
-/// The field that links the later reactions, newest first, until it holds the promise's result.
-const LINK: usize = 0;
-const RESULT: usize = LINK;
-/// The first of the three fields with the values that a reaction keeps.
-const KEPT: usize = 1;
-
-fn take_kept(holder: ObjectRef<'_>) -> [Value<'_>; 3] {
-    let fields = holder.fields();
-    std::array::from_fn(|index| fields[KEPT + index].take())
-}
-
-/// Turns a list of reactions around, and gives its new head.
-fn reverse<'a>(cx: &'a Context, mut rest: Value<'a>) -> Value<'a> {
-    let mut reversed = Value::UNDEFINED;
-    while let Some(reaction) = rest.as_object() {
-        rest = reaction.fields()[LINK].get();
-        reaction.set_field(cx.heap(), LINK, reversed);
-        reversed = reaction.into();
-    }
-    reversed
-}
-
 impl Promise {
     #[inline]
     pub fn new(cx: &Context) -> Self {
-        static SHAPE: Position = Position::new();
-        let (heap, realm) = (cx.heap(), cx.heap().realm());
-        let shape = realm.cached_shape(&SHAPE, || {
-            heap.root_shape(Some(realm.core(heap, Core::PromisePrototype)), Class::Stateful)
-        });
-        Self::with_shape(cx, shape)
+        Self(cx.root(PromiseRef::create(cx)))
     }
 
     pub fn inheriting(cx: &Context, prototype: Object) -> Self {
-        Self::with_shape(cx, cx.heap().root_shape(Some(prototype.inside(cx)), Class::Stateful))
+        let shape = cx.heap().root_shape(Some(prototype.inside(cx)), Class::Stateful);
+        Self(cx.root(PromiseRef::create_with_shape(cx, shape)))
     }
 
-    #[inline]
-    fn with_shape<'a>(cx: &'a Context, shape: Shape<'a>) -> Self {
-        let fields = [Value::UNDEFINED; 4];
-        Self(cx.root(cx.heap().new_stateful(shape, PromiseData::default(), fields, [])))
+    #[inline(always)]
+    fn inside(self, cx: &Context) -> PromiseRef<'_> {
+        PromiseRef::from_stored(self.0.inside(cx).into())
     }
 
     /// A promise again, after it was kept in a field, a capture or a job.
@@ -111,65 +52,26 @@ impl Promise {
 
     /// How the promise settled, if it has.
     pub fn outcome(self, cx: &Context) -> Option<Outcome> {
-        match self.0.state::<PromiseData>(cx).status.get() {
-            Status::Pending => None,
-            Status::Fulfilled => Some(Ok(self.0.field(cx, RESULT))),
-            Status::Rejected => Some(Err(self.0.field(cx, RESULT))),
-        }
-    }
-
-    /// The values kept by the first to ask for a pending promise's outcome. A reaction that settles
-    /// another promise keeps that last.
-    pub(super) fn first_reaction(promise: Value<'_>) -> Option<[Value<'_>; 3]> {
-        let promise = promise.as_object()?;
-        promise.state::<PromiseData>()?.first_reaction.get()?;
-        Some(std::array::from_fn(|index| promise.fields()[KEPT + index].get()))
+        let outcome = self.inside(cx).outcome()?;
+        Some(outcome.map(|value| cx.root(value)).map_err(|reason| cx.root(reason)))
     }
 
     /// Keeps a rejection from being reported as unhandled.
     pub fn mark_handled(self, cx: &Context) {
-        self.0.state::<PromiseData>(cx).is_handled.set(true);
+        self.inside(cx).mark_handled();
     }
 
     pub fn mark_reported(self, cx: &Context) {
-        self.0.state::<PromiseData>(cx).is_reported.set(true);
-    }
-
-    pub(super) fn is_unhandled(promise: Value<'_>) -> bool {
-        let data = promise.as_object().and_then(ObjectRef::state::<PromiseData>);
-        data.is_some_and(|data| !data.is_handled.get())
+        self.inside(cx).mark_reported();
     }
 
     /// Fulfils the promise without looking for a `then`.
-    #[inline]
     pub fn fulfill(self, cx: &Context, value: impl Into<Local>) {
-        self.finish(cx, Status::Fulfilled, value.into());
+        self.inside(cx).finish(cx, Status::Fulfilled, value.into().inside(cx));
     }
 
     pub fn reject(self, cx: &Context, reason: impl Into<Local>) {
-        self.finish(cx, Status::Rejected, reason.into());
-    }
-
-    fn finish(self, cx: &Context, status: Status, result: Local) {
-        let (promise, data) = (self.0.inside(cx), self.0.state::<PromiseData>(cx));
-        if data.status.get() != Status::Pending {
-            return;
-        }
-        data.status.set(status);
-        let (result, is_failure) = (result.inside(cx), status == Status::Rejected);
-        let mut later = reverse(cx, promise.fields()[LINK].get());
-        promise.set_field(cx.heap(), RESULT, result);
-        if let Some(continuation) = data.first_reaction.take() {
-            cx.enqueue_inside(continuation, is_failure, result, take_kept(promise));
-        }
-        while let Some(reaction) = later.as_object() {
-            let Reaction(continuation) = reaction.state().expect("only reactions are linked");
-            cx.enqueue_inside(*continuation, is_failure, result, take_kept(reaction));
-            later = reaction.fields()[LINK].get();
-        }
-        if is_failure && !data.is_handled.get() {
-            cx.note_rejection(self);
-        }
+        self.inside(cx).finish(cx, Status::Rejected, reason.into().inside(cx));
     }
 
     /// Fulfils the promise, or has it follow a thenable. This fails only for a stop.
@@ -177,24 +79,19 @@ impl Promise {
     /// <https://tc39.es/ecma262/#sec-promise-resolve-functions>
     #[inline]
     pub fn resolve(self, cx: &mut Context, value: impl Into<Local>) -> Result<()> {
-        let value = value.into();
-        match value.as_object() {
-            Some(object) => self.resolve_with_object(cx, object)?,
-            None => self.fulfill(cx, value),
-        }
-        Ok(())
+        self.resolve_local(cx, value.into())
     }
 
-    fn resolve_with_object(self, cx: &mut Context, object: Object) -> Result<()> {
-        let then = match object.is(cx, self.0) {
+    fn resolve_local(self, cx: &mut Context, value: Local) -> Result<()> {
+        if self.inside(cx).try_resolve(cx, value.inside(cx)) {
+            return Ok(());
+        }
+        let then = match value.strict_equals(cx, self.0) {
             true => Err(cx.type_error("Chaining cycle detected for promise #<Promise>")),
-            false => object.get(cx, name!("then")),
+            false => value.get(cx, name!("then")),
         };
         match cx.outcome(then)? {
-            Ok(then) if then.as_callable(cx).is_some() => {
-                cx.enqueue(follow, Ok(Local::UNDEFINED), [self.into(), object.into(), then]);
-            }
-            Ok(_) => self.fulfill(cx, object),
+            Ok(then) => self.inside(cx).resolve_given_then(cx, value.inside(cx), then.inside(cx)),
             Err(reason) => self.reject(cx, reason),
         }
         Ok(())
@@ -228,28 +125,7 @@ impl Promise {
     /// Has `continuation` run as a job, with `kept`, once the promise has settled.
     #[inline]
     pub fn subscribe(self, cx: &Context, continuation: Continuation, kept: [Local; 3]) {
-        let (continuation, kept) = cx.carry_async_context(continuation, kept);
-        let (promise, data) = (self.0.inside(cx), self.0.state::<PromiseData>(cx));
-        let fields = promise.fields();
-        let kept = cx.unwrap_kept(kept);
-        data.is_handled.set(true);
-        if data.status.get() != Status::Pending {
-            if data.is_reported.take() {
-                cx.note_late_handling(self);
-            }
-            let is_failure = data.status.get() == Status::Rejected;
-            cx.enqueue_inside(continuation, is_failure, fields[RESULT].get(), kept);
-        } else if data.first_reaction.get().is_none() {
-            data.first_reaction.set(Some(continuation));
-            (KEPT..)
-                .zip(kept)
-                .for_each(|(field, value)| promise.set_field(cx.heap(), field, value));
-        } else {
-            let shape = cx.heap().root_shape(None, Class::Stateful);
-            let values = [fields[LINK].get(), kept[0], kept[1], kept[2]];
-            let reaction = cx.heap().new_stateful(shape, Reaction(continuation), values, []);
-            promise.set_field(cx.heap(), LINK, reaction.into());
-        }
+        self.inside(cx).subscribe(cx, continuation, cx.unwrap_kept(kept));
     }
 
     /// `promise.then(…)` as it is when no script has changed it.
@@ -263,15 +139,7 @@ impl Promise {
     /// Whether the species is `Promise` itself, and asking for it would run no script.
     #[inline]
     pub fn has_plain_species(self, cx: &Context) -> bool {
-        let (heap, realm, promise) = (cx.heap(), cx.heap().realm(), self.0.inside(cx));
-        promise.upholds(heap, realm, Premise::PromiseSpecies, |evidence| {
-            let constructor = realm.core(heap, Core::Promise);
-            evidence.object(promise, heap.static_key(name!("constructor"))) == Some(constructor)
-                && matches!(
-                    evidence.read(constructor, heap.symbol_key(WellKnown::Species)),
-                    Read::Getter(getter) if getter == realm.intrinsic(heap, &PROMISE_SPECIES).into()
-                )
-        })
+        self.inside(cx).has_plain_species(cx)
     }
 
     /// Calls `executor` with functions that resolve and reject the promise.
@@ -315,9 +183,10 @@ fn reject_once(cx: &mut Context, args: Args) -> Result<Local> {
 
 /// <https://tc39.es/ecma262/#sec-newpromiseresolvethenablejob>
 fn follow(cx: &mut Context, _: Outcome, [promise, thenable, then]: [Local; 3]) -> Result<()> {
-    match thenable.as_promise(cx) {
+    match PromiseRef::of(thenable.inside(cx)) {
         Some(leader) if cx.is_intrinsic(then, &PROMISE_THEN) && leader.has_plain_species(cx) => {
-            leader.subscribe(cx, run_handler, [Local::UNDEFINED, Local::UNDEFINED, promise]);
+            let kept = [Value::UNDEFINED, Value::UNDEFINED, promise.inside(cx)];
+            leader.subscribe(cx, run_handler, kept);
             Ok(())
         }
         _ => Promise::from_stored(promise).run_executor(cx, then, thenable),
@@ -341,16 +210,25 @@ fn run_handler(
         }
         None => outcome,
     };
+    if let (Some(promise), Ok(value)) = (PromiseRef::of(derived.inside(cx)), outcome)
+        && promise.try_resolve(cx, value.inside(cx))
+    {
+        return Ok(());
+    }
     Capability::from_stored(cx, derived).settle(cx, outcome)
 }
 
 /// <https://tc39.es/ecma262/#sec-promise.prototype.then>
 fn then(cx: &mut Context, args: Args) -> Result<Local> {
+    if let Some(promise) =
+        PromiseRef::of(args.this_inside(cx)).filter(|it| it.has_plain_species(cx))
+    {
+        let derived = Value::from(PromiseRef::create(cx));
+        promise.subscribe(cx, run_handler, [args.inside(cx, 0), args.inside(cx, 1), derived]);
+        return Ok(cx.root(derived));
+    }
     let promise = Promise(args.this_stateful::<PromiseData>(cx)?);
     let (on_fulfilled, on_rejected) = (args.get(cx, 0), args.get(cx, 1));
-    if promise.has_plain_species(cx) {
-        return Ok(promise.then(cx, on_fulfilled, on_rejected).into());
-    }
     let species = promise.0.declared_species(cx)?.unwrap_or_else(|| cx.core(Core::Promise));
     let derived = Capability::new(cx, species.into())?;
     promise.subscribe(cx, run_handler, [on_fulfilled, on_rejected, derived.to_stored(cx)]);
@@ -380,15 +258,27 @@ impl Context {
         continuation: Continuation,
         kept: [Local; 3],
     ) -> Result<()> {
-        if let Some(promise) = value.as_promise(self).filter(|it| it.has_plain_species(self)) {
-            promise.subscribe(self, continuation, kept);
-        } else if value.is_object() {
+        if !self.try_after(value.inside(self), continuation, self.unwrap_kept(kept)) {
             let promise = self.promise_resolve(self.core(Core::Promise), value)?;
             Promise(promise).subscribe(self, continuation, kept);
-        } else {
-            self.enqueue(continuation, Ok(value), kept);
         }
         Ok(())
+    }
+
+    /// Does `after` and says so, if the value is a primitive or a plain promise.
+    #[inline(always)]
+    pub(super) fn try_after<'a>(
+        &'a self,
+        value: Value<'a>,
+        continuation: Continuation,
+        kept: [Value<'a>; 3],
+    ) -> bool {
+        match PromiseRef::of(value).filter(|promise| promise.has_plain_species(self)) {
+            Some(promise) => promise.subscribe(self, continuation, kept),
+            None if value.is_object() => return false,
+            None => self.enqueue_value(continuation, value, kept),
+        }
+        true
     }
 }
 

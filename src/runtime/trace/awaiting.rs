@@ -2,8 +2,9 @@
 
 use super::{Capture, StackFrame};
 use crate::heap::{Core, Coroutine, ObjectRef, Value};
+use crate::runtime::Context;
 use crate::runtime::coroutine::next_settled_by;
-use crate::runtime::{Context, Promise};
+use crate::runtime::promise::PromiseRef;
 
 /// How far a chain of `then`s is followed in search of the next line. It may be endless.
 const MAX_SILENT_LINKS: usize = 32;
@@ -23,7 +24,7 @@ impl<'a> Capture<'a> {
 
     /// Adds whoever first asked for a promise's outcome, and gives the promise that they will settle.
     fn add_reaction(&mut self, cx: &'a Context, promise: Value<'a>) -> Option<Value<'a>> {
-        let [first, second, derived] = Promise::first_reaction(promise)?;
+        let [first, second, derived] = PromiseRef::of(promise)?.first_reaction()?;
         let Some(first) = first.as_object() else { return Some(derived) };
         if let Some(coroutine) = first.payload::<Coroutine<'a>>() {
             let ((code, offset), [callee, this]) = (coroutine.awaiting_at()?, coroutine.call()?);
@@ -43,5 +44,5 @@ impl<'a> Capture<'a> {
 /// The promise that a handler resolves, as in `new Promise(resolve => other.then(resolve))`.
 fn resolved_by(handler: ObjectRef<'_>) -> Option<Value<'_>> {
     let promise = handler.native()?.captures().first()?.get();
-    Promise::first_reaction(promise).map(|_| promise)
+    PromiseRef::of(promise)?.first_reaction().map(|_| promise)
 }

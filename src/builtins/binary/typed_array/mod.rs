@@ -15,7 +15,7 @@ pub use handle::TypedArray;
 use crate::builtins::array::Direction::{Backward, Forward};
 use crate::builtins::array::iterator::open_typed;
 use crate::builtins::array::{self, Sought};
-use crate::heap::{Bytes, ElementKind};
+use crate::heap::{Bytes, ElementKind, TypedArrayData, Value};
 use crate::runtime::*;
 
 pub const fn constructor(kind: ElementKind) -> &'static Intrinsic {
@@ -88,8 +88,10 @@ macro_rules! generic {
 static ABSTRACT_PROTOTYPE: Intrinsic = Intrinsic::object(&[
     intrinsic("constructor", &ABSTRACT_CONSTRUCTOR),
     getter("buffer", |cx, args| Ok(TypedArray::this(cx, args)?.buffer(cx).into())),
-    getter("byteLength", |cx, args| measure(cx, args, |bytes| bytes.len())),
-    getter("byteOffset", |cx, args| measure(cx, args, |bytes| bytes.offset())),
+    getter("byteLength", |cx, args| measure(cx, args, |bytes| bytes.len()))
+        .short_cut(|_, this, _| measurement(this, |bytes| bytes.len())),
+    getter("byteOffset", |cx, args| measure(cx, args, |bytes| bytes.offset()))
+        .short_cut(|_, this, _| measurement(this, |bytes| bytes.offset())),
     getter("length", |cx, args| Ok(TypedArray::this(cx, args)?.data(cx).len().into()))
         .leaf(Leaf::TypedArrayLength),
     method("entries", 0, |cx, args| iterate(cx, args, IterationKind::Entries))
@@ -135,7 +137,14 @@ static ABSTRACT_PROTOTYPE: Intrinsic = Intrinsic::object(&[
 
 /// A figure that is zero for an array that is detached or out of bounds.
 fn measure(cx: &Context, args: Args, figure: fn(Bytes<'_>) -> usize) -> Result<Local> {
-    Ok(TypedArray::this(cx, args)?.data(cx).bytes().map_or(0, figure).into())
+    TypedArray::this(cx, args)?;
+    Ok(cx.root(measurement(args.this_inside(cx), figure).expect("it is a typed array")))
+}
+
+#[inline(always)]
+fn measurement<'gc>(this: Value<'gc>, figure: fn(Bytes<'_>) -> usize) -> Option<Value<'gc>> {
+    let array = this.as_object()?.payload::<TypedArrayData<'gc>>()?;
+    Some(Value::number(array.bytes().map_or(0, figure) as f64))
 }
 
 fn iterate(cx: &Context, args: Args, kind: IterationKind) -> Result<Local> {
