@@ -16,6 +16,9 @@ const COST_OF_SCATTERING: usize = 32;
 const WORTH_HINTS: usize = 8;
 /// How many things are swept between two rounds of hints.
 const STRIDE: usize = 48;
+/// Things that were born in order are swept towards lower addresses, and the processor does not
+/// follow that from one page to the next by itself.
+const SWEEP_LEAD: usize = 1024;
 
 /// Starts loading what is at any address, without waiting for it.
 #[inline(always)]
@@ -54,6 +57,7 @@ thread_local! {
 
 #[inline(always)]
 pub(super) fn note_drop(address: usize) {
+    prefetch(address.wrapping_sub(SWEEP_LEAD));
     let count = DROPPED_COUNT.get();
     if count < STRIDE {
         DROPPED.with(|dropped| dropped[count].set(Hint::of(address)));

@@ -182,6 +182,8 @@ impl<'gc> Owners<'gc> {
     /// Drops those that have not moved, and gives the bytes that they owned.
     fn drop_dead(&self) -> usize {
         let mut bytes = 0;
+        // The allocator hands out last what it is given first, so this keeps its blocks in order.
+        self.0.borrow_mut().reverse();
         drain(&self.0, |owner| {
             // SAFETY: the nursery is about to be emptied, so what has not moved is dead.
             bytes += unsafe {

@@ -35,6 +35,8 @@ struct Job {
 }
 
 const JOB_BYTES: usize = size_of::<Job>() + 4 * size_of::<Value<'_>>();
+/// By the time that a long queue comes round, its values have left the processor's cache.
+const JOBS_AHEAD: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Jobs {
@@ -135,7 +137,10 @@ impl Context {
     fn run_next_job(&mut self) -> Result<bool> {
         self.clear_async_context();
         let Some(job) = self.jobs.queue.borrow_mut().pop_front() else { return Ok(false) };
-        let values = self.heap().job_values.borrow_mut().pop_front().expect("each job has values");
+        let mut job_values = self.heap().job_values.borrow_mut();
+        let values = job_values.pop_front().expect("each job has values");
+        job_values.get(JOBS_AHEAD).into_iter().flatten().for_each(|value| value.prefetch());
+        drop(job_values);
         let value = self.root(values[0]);
         let kept = [self.root(values[1]), self.root(values[2]), self.root(values[3])];
         (job.continuation)(self, if job.is_failure { Err(value) } else { Ok(value) }, kept)?;

@@ -12,7 +12,7 @@ use super::{
     Args, Context, Continuation, Core, Escape, Intrinsic, Local, Object, Outcome, Result, name,
 };
 use crate::heap::{Class, Value};
-use state::{PromiseData, Status};
+use state::{PromiseData, Status, quiet_then};
 
 /// `Promise.prototype.then`, which need not be called where nobody could tell.
 pub static PROMISE_THEN: Intrinsic = Intrinsic::function("then", 2, then);
@@ -265,7 +265,7 @@ impl Context {
         Ok(())
     }
 
-    /// Does `after` and says so, if the value is a primitive or a plain promise.
+    /// Does `after` and says so, if the value is a plain promise or plainly has no `then`.
     #[inline(always)]
     pub(super) fn try_after<'a>(
         &'a self,
@@ -273,10 +273,14 @@ impl Context {
         continuation: Continuation,
         kept: [Value<'a>; 3],
     ) -> bool {
-        match PromiseRef::of(value).filter(|promise| promise.has_plain_species(self)) {
-            Some(promise) => promise.subscribe(self, continuation, kept),
-            None if value.is_object() => return false,
-            None => self.enqueue_value(continuation, value, kept),
+        match PromiseRef::of(value) {
+            Some(promise) if promise.has_plain_species(self) => {
+                promise.subscribe(self, continuation, kept)
+            }
+            None if quiet_then(self, value).is_some_and(Value::is_undefined) => {
+                self.enqueue_value(continuation, value, kept)
+            }
+            _ => return false,
         }
         true
     }

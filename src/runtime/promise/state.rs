@@ -49,6 +49,15 @@ fn take_kept<'a>(fields: &[Field<'a>]) -> [Value<'a>; 3] {
     [fields[KEPT].take(), fields[KEPT + 1].take(), fields[KEPT + 2].take()]
 }
 
+/// What a resolution would find as a value's `then`, unless looking could run a script.
+#[inline(always)]
+pub(super) fn quiet_then<'a>(cx: &'a Context, value: Value<'a>) -> Option<Value<'a>> {
+    match value.as_object() {
+        Some(object) => object.read_data(cx.heap(), cx.heap().static_key(name!("then"))),
+        None => Some(Value::UNDEFINED),
+    }
+}
+
 /// Turns a list of reactions around, and gives its new head.
 fn reverse<'a>(cx: &'a Context, mut rest: Value<'a>) -> Value<'a> {
     let mut reversed = Value::UNDEFINED;
@@ -146,11 +155,7 @@ impl<'a> PromiseRef<'a> {
     /// Resolves the promise and says so, unless looking for a `then` could run a script or throw.
     #[inline(always)]
     pub fn try_resolve(self, cx: &'a Context, value: Value<'a>) -> bool {
-        let then = match value.as_object() {
-            None => Some(Value::UNDEFINED),
-            Some(object) if object == self.object => None,
-            Some(object) => object.read_data(cx.heap(), cx.heap().static_key(name!("then"))),
-        };
+        let then = quiet_then(cx, value).filter(|_| value != self.object.into());
         then.map(|then| self.resolve_given_then(cx, value, then)).is_some()
     }
 

@@ -16,6 +16,9 @@ const HUGE: usize = 8 << 20;
 
 /// A block is looked at after each so many bytes.
 const SAMPLE_INTERVAL: isize = 48 << 10;
+/// The next free blocks usually follow this one, and mimalloc waits to read a link in each.
+#[cfg(target_arch = "x86_64")]
+const PREFETCH_LEAD: usize = 512;
 
 thread_local! {
     static UNTIL_SAMPLE: Cell<isize> = const { Cell::new(SAMPLE_INTERVAL) };
@@ -87,7 +90,14 @@ unsafe impl GlobalAlloc for Allocator {
 #[inline(always)]
 fn counted(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     UNTIL_SAMPLE.set(UNTIL_SAMPLE.get().wrapping_sub_unsigned(size));
-    if UNTIL_SAMPLE.get() < 0 { sampled(size, allocate) } else { checked(allocate()) }
+    let block = if UNTIL_SAMPLE.get() < 0 { sampled(size, allocate) } else { checked(allocate()) };
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(block.wrapping_add(PREFETCH_LEAD).cast());
+    }
+    block
 }
 
 #[cold]
