@@ -31,8 +31,21 @@ impl<'gc> Read<'gc> {
 }
 
 impl<'gc> ObjectRef<'gc> {
-    #[inline]
+    #[inline(always)]
     pub fn read(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Read<'gc> {
+        let is_indirect = |it: Attributes| it.intersects(Attributes::ACCESSOR | Attributes::CELL);
+        // The table never has an index.
+        match self.cached_lookup(heap, key) {
+            Some(Lookup::Found(found)) if !is_indirect(found.attributes) => {
+                Read::Value(found.holder.slot(found.slot))
+            }
+            Some(Lookup::Absent) => Read::Value(Value::UNDEFINED),
+            _ => self.read_in_full(heap, key),
+        }
+    }
+
+    #[inline(never)]
+    fn read_in_full(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Read<'gc> {
         if let Some(index) = key.as_index() {
             return match self.dense_element(index as usize) {
                 Some(value) => Read::Value(value),
@@ -68,7 +81,7 @@ impl<'gc> ObjectRef<'gc> {
     }
 
     /// The value of a data property, own or inherited; `undefined` if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn read_data(self, heap: &Heap<'gc>, key: PropertyKey<'gc>) -> Option<Value<'gc>> {
         match self.read(heap, key) {
             Read::Value(value) => Some(value),

@@ -149,19 +149,23 @@ impl<'gc> Realm<'gc> {
     }
 
     /// A shape that a builtin makes many objects of, such as an iterator's results.
-    #[inline]
+    #[inline(always)]
     pub fn cached_shape(
         self,
         position: &Position,
         make: impl FnOnce() -> Shape<'gc>,
     ) -> Shape<'gc> {
-        static NEXT: AtomicUsize = AtomicUsize::new(0);
         let known = self.cached_shapes.borrow().get(position.peek()).copied().flatten();
-        known.unwrap_or_else(|| {
-            let shape = make();
-            position.store(&NEXT, &mut self.cached_shapes.borrow_mut(), shape);
-            shape
-        })
+        known.unwrap_or_else(|| self.cache_shape(position, make))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn cache_shape(self, position: &Position, make: impl FnOnce() -> Shape<'gc>) -> Shape<'gc> {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        let shape = make();
+        position.store(&NEXT, &mut self.cached_shapes.borrow_mut(), shape);
+        shape
     }
 
     #[inline]

@@ -40,39 +40,45 @@ pub enum Root {
 pub struct ExitPoint<'gc> {
     pub reason: Reason,
     pub at: Position,
-    pub code: Code<'gc>,
+    pub culprit: (Code<'gc>, *const Operation),
     slots: Box<[(u32, Source)]>,
     objects: Box<[Object<'gc>]>,
     frames: Box<[Inlined]>,
     pub roots: Box<[Root]>,
     pub hits: Cell<u32>,
-    /// What the operation had met when it was compiled.
-    fingerprint: u64,
+    /// What the operations had met when they were compiled.
+    fingerprint: [u64; 2],
 }
 
 impl<'gc> ExitPoint<'gc> {
     pub fn new(exit: &Exit<'gc>, slots: Box<[(u32, Source)]>, objects: Box<[Object<'gc>]>) -> Self {
-        let Exit { reason, at, code, .. } = *exit;
+        let Exit { reason, at, culprit, .. } = *exit;
         let (frames, roots, hits) = (exit.frames.as_slice().into(), Box::default(), Cell::new(0));
-        let point = Self { reason, at, code, slots, objects, frames, roots, hits, fingerprint: 0 };
-        Self { fingerprint: point.operation().fingerprint(), ..point }
+        let point =
+            Self { reason, at, culprit, slots, objects, frames, roots, hits, fingerprint: [0; 2] };
+        Self { fingerprint: point.present_fingerprint(), ..point }
     }
 
-    fn operation(&self) -> &Operation {
-        // SAFETY: the unit keeps the code that the operation is in.
-        unsafe { &*self.at.operation }
+    fn operations(&self) -> [&Operation; 2] {
+        // SAFETY: the unit keeps the code that the operations are in.
+        unsafe { [&*self.at.operation, &*self.culprit.1] }
+    }
+
+    fn present_fingerprint(&self) -> [u64; 2] {
+        self.operations().map(Operation::fingerprint)
     }
 
     pub fn has_taught_nothing(&self) -> bool {
-        self.operation().fingerprint() == self.fingerprint
+        self.present_fingerprint() == self.fingerprint
     }
 }
 
 impl fmt::Display for ExitPoint<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (function, opcode) = (&self.code.function, self.operation().opcode.get());
-        let lowered = Lowered::of(self.code).expect("it has run").version_with(self.at.operation);
-        let point = function.locations.at(lowered.offset_of(self.at.operation)).point;
+        let ((code, operation), opcode) = (self.culprit, self.operations()[1].opcode.get());
+        let (function, lowered) = (&code.function, Lowered::of(code).expect("it has run"));
+        let point =
+            function.locations.at(lowered.version_with(operation).offset_of(operation)).point;
         let place = function.source.line_column(point);
         let reason = match self.reason {
             Reason::Guard | Reason::Handover => "met something new",

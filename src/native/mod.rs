@@ -139,6 +139,7 @@ impl NativeTier {
         let effort =
             if start.is_some() { Effort::Thorough } else { profile.effort(self.is_eager()) };
         let mut graph = build::build(self, &mut pins, frame, start.unwrap_or(0), effort)?;
+        graph.merge_hole_guards();
         graph.remove_unused();
         if cfg!(debug_assertions)
             && let Err(fault) = graph.verify()

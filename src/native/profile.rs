@@ -208,7 +208,7 @@ impl<'gc> Profile<'gc> {
         for exit in unit.exits() {
             let is_frequent = u64::from(exit.hits.take()) * 16 > total;
             if is_frequent && exit.reason != Reason::Assumption && exit.has_taught_nothing() {
-                blamed.push((exit.code, exit.at.operation));
+                blamed.push(exit.culprit);
             }
         }
         blamed.sort_unstable_by_key(|&(_, operation)| operation);

@@ -22,7 +22,8 @@ const MATCHES_PER_BATCH: usize = 2048;
 /// The pattern and `this`, if they are an untouched regexp and a string.
 #[inline(always)]
 fn direct(cx: &Context, args: Args) -> Option<Direct<'_>> {
-    Direct::new(cx, args.inside(cx, 0), args.this_inside(cx)).filter(Direct::is_untouched)
+    let direct = Direct::new(cx, args.inside(cx, 0), args.this_inside(cx))?;
+    direct.is_untouched().then_some(direct)
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.match>

@@ -1,6 +1,7 @@
 //! Guards and branches, and what passing them proves.
 
 use super::prelude::*;
+use super::state::Computation;
 use crate::heap::Validity;
 use std::rc::Rc;
 
@@ -59,6 +60,8 @@ impl<'gc> Builder<'gc, '_> {
         let extremes_tell = is_signed || (is_ordering && first.0 >= 0 && second.0 >= 0);
         if self.folds && (is_exact || (extremes_tell && answers[0] == answers[1])) {
             return Check::Known(answers[0]);
+        } else if self.graph.constant_bits(left).is_some() {
+            return Check::new(Test::Compare(size, condition.mirrored()), &[right, left]);
         }
         Check::new(Test::Compare(size, condition), &[left, right])
     }
@@ -118,7 +121,20 @@ impl<'gc> Builder<'gc, '_> {
         let Check::Open(test, inputs, wanted) = &check else { return check };
         let has_been = |outcome| self.recall(Kind::Guard(*test, outcome), inputs, Form::Nothing);
         let outcome = [true, false].into_iter().find(|&outcome| has_been(outcome).is_some());
+        let outcome = outcome.or_else(|| match test {
+            Test::IsAmong(addresses) => self.is_surely_among(inputs[0], addresses.as_slice()),
+            _ => None,
+        });
         outcome.map(|outcome| Check::Known(outcome == *wanted)).unwrap_or(check)
+    }
+
+    /// Whether an address is one of these, if it is known to be one of some that settle that.
+    fn is_surely_among(&self, address: NodeId, wanted: &[usize]) -> Option<bool> {
+        self.state.computed.keys().find_map(|Computation(kind, _, [input, _])| {
+            let Kind::Guard(Test::IsAmong(known), true) = kind else { return None };
+            let mut answers = known.as_slice().iter().map(|it| wanted.contains(it));
+            answers.next().filter(|&first| *input == Some(address) && answers.all(|it| it == first))
+        })
     }
 
     /// Notes how a test has come out.

@@ -154,6 +154,9 @@ impl<'gc> Builder<'gc, '_> {
         let (receiver, key, met) = (self.boxed(receiver), self.latest(key), self.elements_met());
         let key = if self.form(key) == Form::Virtual { self.boxed(key) } else { key };
         let hole = self.constant(Value::HOLE);
+        if met & (DENSE | TYPED) != 0 && self.trusts() && !self.has_met(Feedback::STRING) {
+            self.expect(receiver, Types::OBJECT)?;
+        }
         let is_object = self.is(receiver, Types::OBJECT);
         let value = self.alternatives(|this, ends| {
             this.case(ends, !is_object, |this| {
@@ -173,6 +176,9 @@ impl<'gc> Builder<'gc, '_> {
                 this.usually(is_int, |this| this.stored_element(receiver, key, met), |_| Ok(hole))?;
             let is_hole = this.is(stored, Types::HOLE);
             this.case(ends, !is_hole, |_| Ok(stored))?;
+            if this.types(key) == Types::INT {
+                this.rarely();
+            }
             Ok(this.helper(&helpers::READ_KEYED, &[receiver, key]))
         })?;
         self.or_routine(value)
@@ -362,6 +368,9 @@ impl<'gc> Builder<'gc, '_> {
                 ends.push(this.depart(Some(done)));
             }
             this.merge(others)?;
+            if this.types(key) == Types::INT && this.elements_met() & TYPED == 0 {
+                this.rarely();
+            }
             in_general(this)
         })?;
         self.or_routine(outcome)

@@ -77,7 +77,9 @@ impl<'gc> Builder<'gc, '_> {
         let are_methods =
             plans.len() > 1 && plans.iter().all(|(_, plan)| matches!(plan, Plan::Method(_)));
         let call = self.call_that_follows().filter(|_| are_methods && self.takes_pains());
+        // Where all the shapes agree, a guard pays better: later reads need not check again.
         let may_grow = call.is_none()
+            && plans.iter().any(|(_, plan)| *plan != plans[0].1)
             && plans.iter().all(is_data)
             && (plans.len() > 2 || matches!(plans[0].1, Plan::Own(_)));
         self.by_shape(receiver, &plans, may_grow.then_some(&look_up), |this, object, plan| {

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::heap::{Attributes, Found};
+use crate::native::graph::Addresses;
 
 /// Builds an operation for an object of any shape.
 type Fallback<'a, Builder> = dyn Fn(&mut Builder, NodeId) -> Built<NodeId> + 'a;
@@ -46,31 +47,35 @@ impl<'gc> Builder<'gc, '_> {
         }
         let object = self.expect_boxed(object, Types::OBJECT)?;
         let actual = self.load_address(fields::SHAPE, object, Form::Address);
+        let mut groups: Vec<(Plan, Vec<Shape<'gc>>)> = Vec::new();
+        for &(shape, plan) in plans {
+            match groups.iter_mut().find(|it| it.0 == plan && it.1.len() < Addresses::MAX) {
+                Some((_, shapes)) => shapes.push(shape),
+                None => groups.push((plan, vec![shape])),
+            }
+        }
         self.alternatives(|this, ends| {
-            let mut groups: Vec<(Plan, Vec<_>)> = Vec::new();
-            for (position, &(shape, plan)) in plans.iter().enumerate() {
-                let expected = this.shape_constant(shape);
-                let is_same =
-                    Check::new(Test::Compare(Size::Bits64, Condition::Equal), &[actual, expected]);
-                let [if_so, if_not] = match position + 1 == plans.len() && otherwise.is_none() {
-                    true => [this.guard(is_same).ok().map(|()| this.depart(None)), None],
-                    false => this.split(is_same),
+            let mut cases = Vec::new();
+            for (position, (plan, shapes)) in groups.iter().enumerate() {
+                let addresses: Vec<_> = shapes.iter().map(|&it| this.pins.shape(it)).collect();
+                let is_among = Check::new(Test::IsAmong(Addresses::new(&addresses)), &[actual]);
+                let [if_so, if_not] = match position + 1 == groups.len() && otherwise.is_none() {
+                    true => [this.guard(is_among).ok().map(|()| this.depart(None)), None],
+                    false => this.split(is_among),
                 };
-                if let Some(mut edge) = if_so {
-                    edge.state.learn_shape(object, shape);
-                    match groups.iter_mut().find(|(other, _)| *other == plan) {
-                        Some((_, edges)) => edges.push(edge),
-                        None => groups.push((plan, vec![edge])),
-                    }
-                }
+                cases.extend(if_so.map(|edge| (edge, *plan, shapes)));
                 if this.merge(if_not.into_iter().collect()).is_err() {
                     break;
                 }
             }
             let rest = this.is_reachable.then(|| this.depart(None));
             // The last shape's block is the one that has just been left, so it carries straight on.
-            for (plan, edges) in groups.into_iter().rev() {
-                if let Ok(result) = this.merge(edges).and_then(|_| build(this, object, plan)) {
+            for (edge, plan, shapes) in cases.into_iter().rev() {
+                let result = this.merge(vec![edge]).and_then(|_| {
+                    this.learn_shapes(object, shapes);
+                    build(this, object, plan)
+                });
+                if let Ok(result) = result {
                     ends.push(this.depart(Some(result)));
                 }
             }
@@ -78,6 +83,14 @@ impl<'gc> Builder<'gc, '_> {
             this.rarely();
             otherwise.map_or(Err(Unreachable), |otherwise| otherwise(this, object))
         })
+    }
+
+    /// Notes that an object has one of these shapes.
+    fn learn_shapes(&mut self, object: NodeId, shapes: &[Shape<'gc>]) {
+        if let &[shape] = shapes {
+            return self.learn_shape(object, shape);
+        }
+        self.narrow_types(object, shapes.iter().map(|it| Types::of_class(it.class)).collect());
     }
 
     /// What a slot holds, of an object whose shape has it.

@@ -255,7 +255,7 @@ impl<'gc> Builder<'gc, '_> {
         let exit = Exit {
             reason,
             at: frame.position(index),
-            code: frame.code,
+            culprit: (frame.code, frame.position(index).operation),
             virtuals: self.virtuals_reached(&self.state, slots.iter().map(|&(_, node)| node)),
             slots,
             frames: (self.state.records as usize + 1..self.frames.len())

@@ -59,6 +59,15 @@ impl Emitter<'_, '_> {
                 let class = types.only_class().expect("the test is for a class");
                 self.branch_on_class(object, Equal.being(wanted), class, to);
             }
+            (Test::IsAmong(addresses), Operands::Value(value)) => {
+                let (&last, others) = addresses.as_slice().split_last().expect("there is one");
+                self.with_outcomes(wanted, to, |this, if_so, _| {
+                    for &address in others {
+                        this.out.branch(Bits64, value, Equal, address as i64, if_so);
+                    }
+                    this.out.branch(Bits64, value, Equal.being(wanted), last as i64, to);
+                })
+            }
             (Test::IsCallable, Operands::Value(value)) => {
                 self.with_outcomes(wanted, to, |this, _, if_not| {
                     this.branch_on_types(value, Types::OBJECT, false, if_not);

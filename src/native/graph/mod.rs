@@ -3,6 +3,7 @@
 //! Nodes are close to machine instructions. The language's meaning has been spelled out in guards
 //! and loads by the time one exists, so removing a repeated node removes a repeated check.
 
+mod holes;
 mod print;
 mod types;
 mod verify;
@@ -26,6 +27,25 @@ pub struct BlockId(pub u32);
 
 pub type Inputs = SmallVec<[NodeId; 4]>;
 
+/// A few addresses, in order, and then zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Addresses([usize; Self::MAX]);
+
+impl Addresses {
+    pub const MAX: usize = 4;
+
+    pub fn new(addresses: &[usize]) -> Self {
+        let mut all = [0; Self::MAX];
+        all[..addresses.len()].copy_from_slice(addresses);
+        all[..addresses.len()].sort_unstable();
+        Self(all)
+    }
+
+    pub fn as_slice(&self) -> &[usize] {
+        &self.0[..self.0.partition_point(|&address| address != 0)]
+    }
+}
+
 /// A question about one or two inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
@@ -40,6 +60,8 @@ pub enum Test {
     IsTruthy(Types),
     /// `===` of any two boxed values.
     StrictEqual,
+    /// Whether an address is one of these.
+    IsAmong(Addresses),
     /// Compares memory, at an offset from the first input, with the second.
     Holds {
         size: Size,
@@ -303,10 +325,12 @@ pub struct Inlined {
 }
 
 /// What the interpreter needs, beyond what is in the frames already, to go on from an operation.
+#[derive(Clone)]
 pub struct Exit<'gc> {
     pub reason: Reason,
     pub at: Position,
-    pub code: Code<'gc>,
+    /// The operation that made the bet, which is a later one if its guard has been moved up.
+    pub culprit: (Code<'gc>, *const Operation),
     pub slots: Vec<(u32, NodeId)>,
     pub virtuals: Vec<Virtual<'gc>>,
     /// Outermost first.

@@ -58,6 +58,7 @@ impl Display for super::Test {
             Self::Is(types) | Self::IsClass(types) => write!(formatter, "is {}", type_names(types)),
             Self::IsCallable => write!(formatter, "is callable"),
             Self::IsTruthy(_) => write!(formatter, "is truthy"),
+            Self::IsAmong(addresses) => write!(formatter, "one of {}", addresses.as_slice().len()),
             Self::StrictEqual => write!(formatter, "==="),
             Self::Holds { offset, condition, .. } => write!(formatter, "at {offset} {condition:?}"),
             Self::HasBits { offset, mask, .. } => write!(formatter, "at {offset} has {mask:#x}"),

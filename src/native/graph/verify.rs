@@ -48,6 +48,7 @@ impl Graph<'_> {
                 let form = self[inputs[0]].form;
                 self.all_are(inputs, &[form]) && !WORDS.contains(&form) && form != Form::Float
             }
+            Test::IsAmong(_) => self.all_are(inputs, &[Form::Address]),
             Test::CompareFloats(_) => self.all_are(inputs, &[Form::Float]),
             Test::Holds { .. } | Test::HasBits { .. } => self.is_place(&inputs[..1]),
             _ => self.all_are(inputs, &[Form::Boxed]),
