@@ -15,6 +15,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -31,6 +32,9 @@ PEERS = {
     "jsc-jitless": ["jsc", "--useJIT=false"],
     "jsc": ["jsc"],
 }
+
+# A shorter time than this is lost in the noise of starting a process.
+RESOLUTION = 0.001
 
 
 @dataclass
@@ -78,6 +82,16 @@ def measure(
     return best
 
 
+def start_up_seconds(engines: dict[str, list[str]]) -> dict[str, float]:
+    """Each engine's best time over an empty script."""
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "empty.js")
+        script.touch()
+        script.with_suffix(".txt").touch()
+        row = measure(engines, script, runs=10, limit=10)
+    return {name: sample.seconds for name, sample in row.items() if sample}
+
+
 def ratio(results: Results, engine: str, base: str, figure: str) -> str:
     """The geometric mean of engine / base over the scripts that both ran."""
     pairs = [(row[engine], row[base]) for row in results.values()]
@@ -105,6 +119,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--limit", type=float, default=120, help="seconds for one run")
     parser.add_argument("--json", type=Path, help="also write the samples here")
+    parser.add_argument("--net", action="store_true", help="leave out start-up time")
     args = parser.parse_args()
 
     engines = {n: shlex.split(c) for n, c in (e.split("=", 1) for e in args.engine)}
@@ -115,11 +130,15 @@ def main() -> int:
     if not engines or not scripts:
         parser.error("name at least one engine and a folder with scripts")
 
+    start_up = start_up_seconds(engines) if args.net else {}
     print_row("", list(engines))
     results: Results = {}
     for script in scripts:
         label = f"{script.parent.name}/{script.stem}"
         row = results[label] = measure(engines, script, args.runs, args.limit)
+        for name, seconds in start_up.items():
+            if sample := row[name]:
+                sample.seconds = max(sample.seconds - seconds, RESOLUTION)
         cells = [
             f"{s.seconds:.3f}s {s.rss_mib:4.0f}M" if s else "FAILED"
             for s in row.values()

@@ -8,6 +8,8 @@ import { runInNewContext } from "node:vm";
 import * as helpers from "./helpers.js";
 
 const SIZES = { small: 10, large: 10000 };
+// An optimising compiler gets through those rounds in less time than it takes to warm up.
+const REPEATS = 10;
 
 async function run(round, count) {
   let checksum = 0;
@@ -30,7 +32,7 @@ const rounds = JSON.parse(readFileSync(join(import.meta.dirname, "rounds.json"),
 for (const file of readdirSync(join(import.meta.dirname, "cases"))) {
   for (const [name, prepare] of Object.entries(await import(`./cases/${file}`))) {
     for (const [index, [label, size]] of Object.entries(SIZES).entries()) {
-      const start = `run(${name}(${size}), ${rounds[name][index]});\n`;
+      const start = `run(${name}(${size}), ${rounds[name][index] * REPEATS});\n`;
       const script = ['"use strict";', ...Object.values(helpers), prepare, run, start].join("\n\n");
       const printed = await new Promise((log) => runInNewContext(script, { console: { log } }));
       writeFileSync(join(out, `${name}-${label}.js`), script);
