@@ -102,6 +102,7 @@ fn counted(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
 
 #[cold]
 #[inline(never)]
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only `pages` needs it"))]
 fn sampled(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     let bytes = SAMPLE_INTERVAL.abs_diff(UNTIL_SAMPLE.replace(SAMPLE_INTERVAL));
     note_allocation(bytes);
