@@ -2,7 +2,7 @@
 //!
 //! A script prints the text of its `// prints: …` comments, in order, or else the `.out` file beside
 //! it. It ends with an uncaught error only if it has a `// throws: …` comment, which gives the text.
-//! `SCRIPT=part/of/path` runs fewer scripts.
+//! `SCRIPT=part/of/path` runs fewer scripts, and `SCRIPT_SECONDS` gives each longer, as Valgrind needs.
 #![cfg(feature = "host")]
 
 use joke::internals::bytecode::Source;
@@ -153,7 +153,8 @@ fn expectation(path: &Path, text: &str) -> Behaviour {
 fn run(source: Source, prepare: fn(&Context), settings: Settings) -> (Behaviour, Option<Stop>) {
     let cx = &mut Context::new(settings);
     host::install(cx, &host::Options::sandbox());
-    cx.set_deadline(Some(Instant::now() + TIME_LIMIT));
+    let seconds = env::var("SCRIPT_SECONDS").map(|text| text.parse().expect("a whole number"));
+    cx.set_deadline(Some(Instant::now() + seconds.map_or(TIME_LIMIT, Duration::from_secs)));
     cx.set_fuel(settings.collect_at_every_safepoint.then_some(FUEL_WHEN_COLLECTING));
     prepare(cx);
     let ending =
