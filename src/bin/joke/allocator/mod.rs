@@ -1,24 +1,26 @@
-//! mimalloc, through its plain entry points wherever their alignment is enough.
+//! The command's allocator: slabs for small blocks, the system's for huge ones, and mimalloc between.
 
+mod list;
 #[cfg(target_os = "linux")]
 mod pages;
+mod region;
+mod slab;
+mod small;
 
 use crate::footprint::note_allocation;
 use libmimalloc_sys as mimalloc;
+use slab::Class;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-/// Every block of mimalloc's has this alignment. Its aligned entry points are markedly slower.
-const NATURAL_ALIGNMENT: usize = 8;
+/// mimalloc aligns any block of this size or more to it. Its aligned entry points are markedly slower.
+const NATURAL_ALIGNMENT: usize = 16;
 /// Blocks from this size on are the system's, which grows them without a copy and takes them back at
 /// once. mimalloc would keep each outgrown one for a while, far past the memory limit.
 const HUGE: usize = 8 << 20;
 
 /// A block is looked at after each so many bytes.
 const SAMPLE_INTERVAL: isize = 48 << 10;
-/// The next free blocks usually follow this one, and mimalloc waits to read a link in each.
-#[cfg(target_arch = "x86_64")]
-const PREFETCH_LEAD: usize = 512;
 
 thread_local! {
     static UNTIL_SAMPLE: Cell<isize> = const { Cell::new(SAMPLE_INTERVAL) };
@@ -26,41 +28,45 @@ thread_local! {
 
 pub struct Allocator;
 
-// SAFETY: a block's size tells which allocator it belongs to. Each call gives that one the size, and
+#[inline(always)]
+fn class_of(layout: Layout) -> Option<Class> {
+    Class::of(layout.size()).filter(|_| layout.align() <= slab::GRAIN)
+}
+
+// SAFETY: a block's layout tells which allocator it belongs to. Each call gives that one the size, and
 // the alignment wherever it would not have it anyway.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: both take any size but zero, and any power of two as an alignment.
-        counted(layout.size(), || unsafe {
-            match (layout.size(), layout.align()) {
-                (HUGE.., _) => System.alloc(layout),
-                (size, ..=NATURAL_ALIGNMENT) => mimalloc::mi_malloc(size).cast(),
-                // As with any `malloc`, a block that could hold two words is aligned for them.
-                (size @ 16.., 16) => mimalloc::mi_malloc(size).cast(),
-                (size, alignment) => mimalloc::mi_malloc_aligned(size, alignment).cast(),
-            }
-        })
+        class_of(layout).map_or_else(|| allocate_large(layout), small::allocate)
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: as for `alloc`.
-        counted(layout.size(), || unsafe {
-            match layout.size() {
-                HUGE.. => System.alloc_zeroed(layout),
-                size => mimalloc::mi_zalloc_aligned(size, layout.align()).cast(),
-            }
-        })
+        let Some(class) = class_of(layout) else {
+            // SAFETY: both take any size but zero, and any power of two as an alignment.
+            return counted(layout.size(), || unsafe {
+                match layout.size() {
+                    HUGE.. => System.alloc_zeroed(layout),
+                    size => mimalloc::mi_zalloc_aligned(size, layout.align()).cast(),
+                }
+            });
+        };
+        let block = small::allocate(class);
+        if !block.is_null() {
+            // SAFETY: the block is at least that large.
+            unsafe { block.write_bytes(0, layout.size()) };
+        }
+        block
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller promises that this allocator made the block, with this layout.
         unsafe {
-            match layout.size() {
-                HUGE.. => System.dealloc(block, layout),
-                _ => mimalloc::mi_free(block.cast()),
+            match class_of(layout) {
+                Some(class) => small::free(block, class),
+                None => free_large(block, layout),
             }
         }
     }
@@ -68,14 +74,18 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: as for `dealloc`. The caller also promises that the size makes a valid layout.
-        counted(size, || unsafe {
-            match (layout.size(), size) {
-                (HUGE.., HUGE..) => System.realloc(block, layout, size),
-                (..HUGE, ..HUGE) => {
-                    mimalloc::mi_realloc_aligned(block.cast(), size, layout.align()).cast()
+        unsafe {
+            let wanted = Layout::from_size_align_unchecked(size, layout.align());
+            match (class_of(layout), class_of(wanted)) {
+                (Some(old), Some(new)) if old == new => block,
+                (None, None) if layout.size().min(size) >= HUGE => {
+                    counted(size, || System.realloc(block, layout, size))
                 }
+                (None, None) if layout.size().max(size) < HUGE => counted(size, || {
+                    mimalloc::mi_realloc_aligned(block.cast(), size, layout.align()).cast()
+                }),
                 _ => {
-                    let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+                    let moved = self.alloc(wanted);
                     if !moved.is_null() {
                         moved.copy_from_nonoverlapping(block, size.min(layout.size()));
                         self.dealloc(block, layout);
@@ -83,21 +93,39 @@ unsafe impl GlobalAlloc for Allocator {
                     moved
                 }
             }
-        })
+        }
+    }
+}
+
+#[inline(never)]
+fn allocate_large(layout: Layout) -> *mut u8 {
+    // SAFETY: both take any power of two as an alignment, and the system's is given no empty block.
+    counted(layout.size(), || unsafe {
+        match (layout.size(), layout.align()) {
+            (HUGE.., _) => System.alloc(layout),
+            (size @ NATURAL_ALIGNMENT.., ..=NATURAL_ALIGNMENT) => mimalloc::mi_malloc(size).cast(),
+            (size, alignment) => mimalloc::mi_malloc_aligned(size, alignment).cast(),
+        }
+    })
+}
+
+/// # Safety
+/// The block must have been allocated with this layout, and not from a slab.
+#[inline(never)]
+unsafe fn free_large(block: *mut u8, layout: Layout) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match layout.size() {
+            HUGE.. => System.dealloc(block, layout),
+            _ => mimalloc::mi_free(block.cast()),
+        }
     }
 }
 
 #[inline(always)]
 fn counted(size: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     UNTIL_SAMPLE.set(UNTIL_SAMPLE.get().wrapping_sub_unsigned(size));
-    let block = if UNTIL_SAMPLE.get() < 0 { sampled(size, allocate) } else { checked(allocate()) };
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(block.wrapping_add(PREFETCH_LEAD).cast());
-    }
-    block
+    if UNTIL_SAMPLE.get() < 0 { sampled(size, allocate) } else { checked(allocate()) }
 }
 
 #[cold]
@@ -152,6 +180,7 @@ pub fn give_up(message: &str) -> ! {
 
 /// Gives the system the pages that hold nothing.
 pub fn release_free_memory() {
+    small::collect_mail();
     // SAFETY: neither touches a block that is in use.
     unsafe {
         mimalloc::mi_collect(true);
