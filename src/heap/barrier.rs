@@ -14,7 +14,7 @@ const MAX_RESCANNED: usize = 64;
 /// One with this many does so however many stores it takes, or it would make a pause long.
 const MAX_EVER_RESCANNED: usize = u16::MAX as usize;
 /// What an entry counts as toward the next collection, which bounds the time to go through the log.
-const ENTRY_BYTES: usize = 64;
+pub(super) const ENTRY_BYTES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Storage {

@@ -7,6 +7,7 @@
 //! are lent out under the borrow of the collector rather than under a callback's lifetime. Both
 //! hold because the `Mutation` is the arena's boxed context, and collecting takes `&mut self`.
 
+use super::lookahead::{self, STRIDE};
 use super::old::{self, Backlog};
 use super::pacing::{Phase, SHORT_SWEEP, Step, Stress, USUAL_SLICE};
 use super::{Heap, Purpose, Tracer, Value, scavenge};
@@ -66,8 +67,6 @@ unsafe impl<'gc> Collect<'gc> for Root<'gc> {
 pub struct Collector {
     arena: Arena<Rootable![Root<'_>]>,
     backlog: Backlog,
-    /// How many things the sweep has yet to pass.
-    unswept: usize,
 }
 
 impl Collector {
@@ -78,7 +77,7 @@ impl Collector {
             Root(NonNull::from(Box::leak(make(mutation))))
         });
         arena.metrics().set_pacing(PACING);
-        Self { arena, backlog: Backlog::default(), unswept: 0 }
+        Self { arena, backlog: Backlog::default() }
     }
 
     /// The address of what `make` made, which never moves.
@@ -102,9 +101,6 @@ impl Collector {
     pub fn collect_some(&mut self) {
         self.arena.mutate(|_, root| scavenge::empty_nursery(root.get()));
         let things = self.arena.metrics().total_gc_count();
-        if self.phase() != Phase::Sweeping {
-            self.with_heap(|heap| heap.lookahead.adapt(things));
-        }
         self.take(self.with_heap(|heap| heap.memory.next_step(self.phase(), things)));
     }
 
@@ -177,8 +173,8 @@ impl Collector {
         self.with_heap(|heap| heap.weak.gather_discoveries());
         if is_complete {
             self.arena.finish_marking().expect("marking is complete").start_sweeping();
-            self.unswept = self.arena.metrics().total_gc_count();
-            self.with_heap(|heap| heap.lookahead.start_sweep());
+            let things = self.arena.metrics().total_gc_count();
+            self.with_heap(|heap| heap.lookahead.start_sweep(things));
         }
     }
 
@@ -204,33 +200,33 @@ impl Collector {
         )
     }
 
-    /// Passes about `budget` things.
-    fn sweep(&mut self, mut budget: usize) {
-        while self.with_heap(|heap| heap.lookahead.knows_the_way()) {
-            if budget == 0 {
-                return;
+    /// Passes about `budget` things, or all the rest if that makes a short enough pause.
+    fn sweep(&mut self, budget: usize) {
+        let (way, is_short) = self.with_heap(|heap| {
+            // Tests want the smallest slices.
+            let is_short = heap.memory.stress().is_none() && heap.lookahead.cost() <= SHORT_SWEEP;
+            (heap.lookahead.take_way(), is_short)
+        });
+        let is_whole = is_short || way.unswept() / 2 <= budget;
+        let way = way.follow(|| {
+            if is_whole {
+                // Unbounded, gc-arena sweeps up to three times as fast.
+                return self.arena.finish_cycle();
             }
-            let stride = self.with_heap(|heap| heap.lookahead.start_stride());
-            self.sweep_exactly(stride);
-            self.with_heap(|heap| heap.lookahead.finish_stride());
-            budget = budget.saturating_sub(stride);
-        }
-        if self.unswept / 2 <= budget || self.is_sweep_short() {
-            // Unbounded, gc-arena sweeps up to three times as fast.
-            self.arena.finish_cycle();
-        } else {
-            self.sweep_exactly(budget);
-        }
-        if self.phase() == Phase::Resting {
-            self.with_heap(|heap| heap.memory.finish_sweeping());
-        }
-    }
-
-    /// Whether the rest of the sweep makes a short enough pause. Tests want the smallest slices.
-    fn is_sweep_short(&self) -> bool {
+            for passed in (0..budget).step_by(STRIDE) {
+                let count = STRIDE.min(budget - passed);
+                if self.phase() == Phase::Sweeping {
+                    lookahead::stride(count, || self.sweep_exactly(count));
+                }
+            }
+        });
+        let is_finished = self.phase() == Phase::Resting;
         self.with_heap(|heap| {
-            heap.memory.stress().is_none() && heap.lookahead.cost(self.unswept) <= SHORT_SWEEP
-        })
+            heap.lookahead.put_back(way, is_finished);
+            if is_finished {
+                heap.memory.finish_sweeping();
+            }
+        });
     }
 
     fn sweep_exactly(&mut self, count: usize) {
@@ -239,7 +235,6 @@ impl Collector {
         metrics.adjust_debt(excess);
         metrics.adjust_debt(count as f64 - metrics.allocation_debt());
         self.arena.cycle_debt();
-        self.unswept -= count;
     }
 }
 

@@ -26,6 +26,7 @@ mod old;
 mod pacing;
 mod payload;
 mod plan;
+mod prefetch;
 mod premise;
 mod primitive;
 mod promote;

@@ -7,13 +7,18 @@ const MIB: usize = 1 << 20;
 pub(super) const FIRST_NURSERY: usize = MIB / 4;
 /// A nursery of this size stays in the processor's cache. It grows further only to let more die.
 const CACHED_NURSERY: usize = MIB / 2;
-const MAX_NURSERY: usize = 12 * MIB;
+/// What it grows to for a script that mostly stores into old objects.
+const LOGGING_NURSERY: usize = 4 * MIB;
+const LARGE_NURSERY: usize = 12 * MIB;
+/// Only a script that goes on promoting much of a large nursery gets more, up to this.
+const MAX_NURSERY: usize = 32 * MIB;
 /// The nursery shrinks if more than this survives, since that is what a pause is made of.
-const MAX_PROMOTED: usize = 4 * MIB;
+const MAX_PROMOTED: usize = 12 * MIB;
 /// The same during a cycle, when the pause has a slice in it too.
 const MAX_PROMOTED_IN_CYCLE: usize = MIB;
 /// Between two cycles the old generation may grow by half, and by this much more, as effort has it.
-const GROWTH: std::ops::RangeInclusive<usize> = MIB..=20 * MIB;
+const GROWTH: std::ops::RangeInclusive<usize> = MIB..=16 * MIB;
+const MAX_EFFORT: usize = 160 * MIB;
 /// An old generation of no more things and bytes than these is collected in one pause.
 const SMALL_HEAP: (usize, usize) = (120_000, 32 * MIB);
 /// This many things are swept in one pause, if they lie in order.
@@ -57,6 +62,8 @@ pub(super) struct Scavenge {
     pub(super) promoted: usize,
     /// What the things that died had been charged for.
     pub(super) freed: usize,
+    /// What the barrier's log counted as.
+    pub(super) logged: usize,
     /// The roots that every collection has to go through.
     pub(super) roots: usize,
 }
@@ -112,13 +119,13 @@ impl Default for Pacing {
 impl Pacing {
     /// `charged` is what was allocated outside the nursery, and `left` what remained of the allowance.
     pub(super) fn note_scavenge(&mut self, scavenge: Scavenge, charged: usize, left: isize) {
-        let Scavenge { promoted, freed, roots } = scavenge;
+        let Scavenge { promoted, freed, logged, roots } = scavenge;
         let growth = promoted + charged.saturating_sub(freed);
         self.growth = growth;
         self.old += growth;
         self.added += growth;
         self.peak = self.peak.max(self.old);
-        self.effort = (self.effort + promoted).min(8 * GROWTH.end());
+        self.effort = (self.effort + promoted).min(MAX_EFFORT);
         let allocated = self.allowance.saturating_add_signed(left.saturating_neg()) as u64;
         self.allocated += allocated;
         self.since_idle += allocated;
@@ -127,7 +134,8 @@ impl Pacing {
         }
         // Otherwise a long queue of jobs would take quadratic time.
         self.least_allowance = CACHED_NURSERY.max(roots);
-        self.nursery = self.nursery.max(roots);
+        // The same objects would probably be logged again, each time.
+        self.nursery = self.nursery.max(roots).max((2 * logged).min(LOGGING_NURSERY));
     }
 
     /// Learns from how much of a full nursery has survived.
@@ -136,14 +144,16 @@ impl Pacing {
         let wanted = if promoted > MAX_PROMOTED {
             size / promoted.div_ceil(MAX_PROMOTED / 8) * 8
         } else if promoted > size / 128 {
-            if promoted < MAX_PROMOTED / 2 { size * 2 } else { size }
+            (size * 2).min(size / promoted.div_ceil(MAX_PROMOTED / 8) * 8)
         } else if promoted < size / 1024 {
             self.effort -= self.effort / 64;
             size - size / 16
         } else {
             size
         };
-        self.nursery = wanted.min(self.effort / 2).clamp(CACHED_NURSERY, MAX_NURSERY);
+        let ceiling = if promoted > size / 16 { self.effort / 4 } else { size };
+        let ceiling = ceiling.clamp(LARGE_NURSERY, MAX_NURSERY).min(self.effort / 2);
+        self.nursery = wanted.min(ceiling).max(CACHED_NURSERY);
     }
 
     pub(super) fn shrink_nursery(&mut self) {

@@ -1,6 +1,7 @@
 //! Moving an object to the old generation, with the slots and elements that it has in the nursery.
 
 use super::object::MAX_INLINE_SLOTS;
+use super::prefetch::{CACHE_LINE, prefetch};
 use super::scavenge::{Scavenger, drop_counting};
 use super::{Class, ElementsHeader, ObjectData, ObjectFlags, ObjectRef, Value};
 use std::ptr::NonNull;
@@ -10,6 +11,8 @@ const WORD: usize = size_of::<Value<'_>>();
 const MAX_INLINE_ELEMENTS: usize = 16;
 /// Set in the first word of a young object that has moved. The rest is its new address.
 const MOVED: usize = 1;
+/// What was made just before or after a survivor usually survives too, and has left the cache.
+const NEIGHBOURHOOD: usize = 384;
 
 /// Copies a few values, for which a call would take longer. Says whether any of them is young.
 ///
@@ -26,6 +29,8 @@ unsafe fn copy_values<'gc>(
         unsafe {
             let value = from.add(index).read_volatile();
             to.add(index).write(value);
+            // What it points to is moved soon. Anything else gives an address that is at hand.
+            prefetch(if value.is_young() { value.bits() as usize } else { to.addr().get() });
             is_any_young | value.is_young()
         }
     })
@@ -45,6 +50,10 @@ impl<'gc> ObjectRef<'gc> {
     /// Moves a young object that has not moved yet.
     #[inline(never)]
     pub(super) fn promote(self, scavenger: &mut Scavenger<'_, 'gc>) -> Self {
+        for distance in [NEIGHBOURHOOD, NEIGHBOURHOOD + CACHE_LINE] {
+            prefetch(self.address() - distance);
+            prefetch(self.address() + distance);
+        }
         let capacity = usize::from(self.slot_capacity.get());
         if self.class() != Class::Ordinary
             || self.elements.get() != ElementsHeader::none()

@@ -2,7 +2,7 @@
 //!
 //! Each type knows how to move itself, and leaves its new address behind.
 
-use super::barrier::{Places, Storage};
+use super::barrier::{ENTRY_BYTES, Places, Storage};
 use super::collector::Roots;
 use super::layout::CELL_UNLOGGED;
 use super::pacing::Scavenge;
@@ -227,6 +227,7 @@ pub(super) fn empty_nursery<'gc>(roots: &dyn Roots<'gc>) {
     roots.trace(&mut scavenger);
     heap.trace_roots(&mut scavenger);
     scavenger.finish_pending();
+    let logged = heap.log.objects.borrow().len() * ENTRY_BYTES;
     scavenger.rescan_log();
     heap.buffers.follow_moves();
     heap.identities.follow_moves();
@@ -236,6 +237,7 @@ pub(super) fn empty_nursery<'gc>(roots: &dyn Roots<'gc>) {
     heap.memory.finish_scavenging(Scavenge {
         promoted: scavenger.promoted_bytes,
         freed: freed_bytes,
+        logged,
         roots: roots * size_of::<Value<'gc>>(),
     });
 }

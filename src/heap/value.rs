@@ -1,7 +1,7 @@
 //! The 8-byte NaN-boxed value.
 
 use super::layout::YOUNG;
-use super::lookahead::prefetch;
+use super::prefetch::prefetch;
 use super::{Accessor, BigIntRef, Class, Heap, ObjectRef, StringRef, SymbolRef, VariableCell};
 use gc_arena::Gc;
 use num_traits::Zero;
