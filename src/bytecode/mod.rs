@@ -3,6 +3,7 @@
 //! Nothing here touches the heap, and all of it is `Send + Sync`, so one compiled script can run in
 //! many contexts.
 
+mod callback_loop;
 mod debug;
 pub mod disassembler;
 pub mod dump;
@@ -18,6 +19,7 @@ mod table;
 mod unit;
 pub mod verifier;
 
+pub use callback_loop::CallbackLoop;
 pub use debug::{DebugInfo, DebugScope, StopPoint};
 pub use function::*;
 pub use instruction::Instruction;

@@ -9,7 +9,7 @@ use super::{
     Attributes, Class, Code, Core, Field, Heap, ObjectRef, Payload, PropertyKey, Realm, Shape,
     Traced, Tracer, Value,
 };
-use crate::bytecode::{FunctionFlags, FunctionKind};
+use crate::bytecode::{CallbackLoop, FunctionFlags, FunctionKind};
 use crate::name;
 use std::cell::Cell;
 use std::mem::offset_of;
@@ -161,6 +161,21 @@ macro_rules! leaves {
 }
 
 impl Leaf {
+    #[inline]
+    pub fn callback_loop(self) -> Option<CallbackLoop> {
+        Some(match self {
+            Self::ArrayForEach => CallbackLoop::ForEach,
+            Self::ArrayMap => CallbackLoop::Map,
+            Self::ArrayFilter => CallbackLoop::Filter,
+            Self::ArraySome => CallbackLoop::Some,
+            Self::ArrayEvery => CallbackLoop::Every,
+            Self::ArrayFind => CallbackLoop::Find,
+            Self::ArrayFindIndex => CallbackLoop::FindIndex,
+            Self::ArrayReduce => CallbackLoop::Reduce,
+            _ => return None,
+        })
+    }
+
     /// Whether its short cut is an [`Leaf::Opener`]'s.
     pub fn opens(self) -> bool {
         matches!(self, Self::Opener | Self::ArrayValues)
@@ -183,6 +198,14 @@ leaves! {
     ArrayPush,
     ArrayPop,
     ArrayShift,
+    ArrayForEach,
+    ArrayMap,
+    ArrayFilter,
+    ArraySome,
+    ArrayEvery,
+    ArrayFind,
+    ArrayFindIndex,
+    ArrayReduce,
     ArrayValues,
     ArrayIteratorNext,
     GeneratorNext,
@@ -514,6 +537,14 @@ impl<'gc> Heap<'gc> {
             |data| &data.captures,
             value_at,
         )
+    }
+
+    /// A closure that captures nothing, and whose address compiled code can hold at once.
+    pub(super) fn new_old_closure(&self, code: Code<'gc>) -> ObjectRef<'gc> {
+        assert!(code.capture_count == 0);
+        code.note_closure();
+        let data = ClosureData { code, captures: Captures::unplaced(0) };
+        self.allocate_object(Age::Old, code.closure_shape, Class::Closure, data, 0).0
     }
 
     pub fn new_bound(

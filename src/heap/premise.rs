@@ -77,6 +77,13 @@ impl<'gc> ObjectRef<'gc> {
     }
 }
 
+impl Realm<'_> {
+    /// A cell that falls with a premise, if that is known to hold of objects with nothing of their own.
+    pub fn premise(self, premise: Premise) -> Option<Rc<Validity>> {
+        self.premises.0[premise as usize].borrow().clone().filter(|validity| validity.is_valid())
+    }
+}
+
 #[inline(never)]
 fn find_out<'gc>(
     heap: &Heap<'gc>,

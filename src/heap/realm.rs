@@ -4,8 +4,8 @@ use super::object::Age;
 use super::shape::ShapeFlags;
 use super::table::Table;
 use super::{
-    Attributes, Class, Heap, ObjectRef, Payload, Position, PropertyKey, Purpose, Shape, Traced,
-    Tracer, Value, VariableCell, pointer,
+    Attributes, Class, Code, Heap, ObjectRef, Payload, Position, PropertyKey, Purpose, Shape,
+    Traced, Tracer, Value, VariableCell, pointer,
 };
 use foldhash::HashMap;
 use std::cell::{Cell, RefCell};
@@ -74,6 +74,8 @@ pub struct RealmData<'gc> {
     array_shape: Cell<Option<Shape<'gc>>>,
     native_shape: Cell<Option<Shape<'gc>>>,
     lexicals: RefCell<HashMap<PropertyKey<'gc>, GlobalLexical<'gc>>>,
+    /// Builtins, each with the closure that compiled code inlines in its place.
+    stand_ins: RefCell<Vec<(ObjectRef<'gc>, ObjectRef<'gc>)>>,
     pub(super) premises: super::premise::Premises,
 }
 
@@ -91,6 +93,7 @@ impl<'gc> RealmData<'gc> {
     fn trace_contents(&self, tracer: &mut impl Tracer<'gc>) {
         self.core.iter().for_each(|object| tracer.cell(object));
         self.intrinsics.borrow_mut().trace(tracer);
+        self.stand_ins.borrow_mut().trace(tracer);
         if tracer.purpose() != Purpose::Moving {
             self.cached_shapes.borrow_mut().trace(tracer);
             [self.object_shape.get(), self.array_shape.get(), self.native_shape.get()]
@@ -146,6 +149,30 @@ impl<'gc> Realm<'gc> {
         recipe.position().store(&NEXT, &mut self.intrinsics.borrow_mut(), object);
         heap.note_change(self.0);
         object
+    }
+
+    /// The closure that compiled code inlines in place of a builtin.
+    pub fn stand_in(
+        self,
+        heap: &Heap<'gc>,
+        builtin: ObjectRef<'gc>,
+        link: impl FnOnce() -> Code<'gc>,
+    ) -> ObjectRef<'gc> {
+        let known = self.stand_ins.borrow().iter().find(|it| it.0 == builtin).map(|it| it.1);
+        known.unwrap_or_else(|| {
+            let closure = heap.new_old_closure(link());
+            self.stand_ins.borrow_mut().push((builtin, closure));
+            heap.note_change(self.0);
+            closure
+        })
+    }
+
+    /// The builtin that this code stands in for, if any.
+    #[inline]
+    pub fn stood_in_for(self, code: Code<'gc>) -> Option<ObjectRef<'gc>> {
+        let is_of_code =
+            |closure: ObjectRef<'gc>| closure.closure().is_some_and(|it| it.code == code);
+        self.stand_ins.borrow().iter().find(|it| is_of_code(it.1)).map(|it| it.0)
     }
 
     /// A shape that a builtin makes many objects of, such as an iterator's results.

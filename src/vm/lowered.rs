@@ -84,7 +84,7 @@ impl<'gc> Lowered<'gc> {
 
     /// Lowers a function, ready to be called.
     #[inline(never)]
-    pub(super) fn install(machine: &'gc Machine<'gc>, code: Code<'gc>) {
+    pub(crate) fn install(machine: &'gc Machine<'gc>, code: Code<'gc>) {
         let mut lowered = super::lower::lower(machine, code);
         lowered.earlier = Self::pointer(code);
         if lowered.earlier.is_none() {

@@ -78,6 +78,8 @@ bitflags::bitflags! {
         const BUILTIN = Self::STRING.bits();
         /// For reading a property: a proxy.
         const PROXY = Self::OVERFLOW.bits();
+        /// For a builtin that has a loop: anything but a closure and an array with no holes.
+        const UNUSUAL_LOOP = Self::OVERFLOW.bits();
         /// More than one function, constructor or private name.
         const SEVERAL = Self::MISSING.bits();
         /// For `new`: more than one prototype.

@@ -5,7 +5,7 @@ use super::activation::{Finish, Record};
 use super::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, Frame, THIS_SLOT};
 use super::lowered::Lowered;
 use crate::bytecode::{CaptureSource, ConstantIndex, Instruction, LocalIndex};
-use crate::heap::{Code, Coroutine, CoroutineState, Value};
+use crate::heap::{Code, Coroutine, CoroutineState, ObjectRef, Value};
 
 /// One running frame, for as long as nothing runs or collects.
 #[derive(Clone, Copy)]
@@ -87,6 +87,11 @@ impl<'gc> FrameView<'gc> {
     /// Where the frame starts on the stack of values. Whatever it calls lies above that.
     pub fn stack_position(&self) -> usize {
         self.frame.machine.stack.index_of(self.frame.slots)
+    }
+
+    /// The builtin whose loop this frame is, if it is one.
+    pub fn builtin(&self) -> Option<ObjectRef<'gc>> {
+        self.code.function.source.is_host.then(|| self.code.realm.stood_in_for(self.code))?
     }
 
     pub fn callee(&self) -> Value<'gc> {

@@ -120,7 +120,8 @@ impl Profiler {
             let node = self.child(ROOT, COLLECTING.clone());
             self.profile.samples.push((node, pause));
         }
-        let mut stack: Vec<_> = cx.machine().frames().map(|frame| frame.code).collect();
+        let frames = cx.machine().frames().filter(|frame| frame.builtin().is_none());
+        let mut stack: Vec<_> = frames.map(|frame| frame.code).collect();
         if stack.len() > DEEPEST_SAMPLE {
             stack.drain(DEEPEST_SAMPLE / 2..stack.len() - DEEPEST_SAMPLE / 2);
         }

@@ -103,11 +103,12 @@ impl Builder<'_, '_> {
     fn multiply_ints(&mut self, left: NodeId, right: NodeId) -> Built<NodeId> {
         let product = self.checked(Operator::Multiply, left, right)?;
         if self.may_give_minus_zero(left, right) {
-            let signs = self.integer(Operator::Or, left, right);
             let is_nonzero = self.compare_with(product, Condition::NotEqual, 0);
-            let zero = self.int_constant(0);
-            let sign_of_zero = self.choose(is_nonzero, zero, signs);
-            self.expect_that(sign_of_zero, Condition::GreaterOrEqual, 0)?;
+            let check_signs = |this: &mut Self| {
+                let signs = this.integer(Operator::Or, left, right);
+                this.expect_that(signs, Condition::GreaterOrEqual, 0).map(|()| product)
+            };
+            return self.usually(is_nonzero, |_| Ok(product), check_signs);
         }
         Ok(product)
     }

@@ -54,6 +54,9 @@ impl<'gc> Builder<'gc, '_> {
             return self.leave(Reason::Unreached);
         }
         let callee = self.first();
+        if let Some(built) = self.object_of(callee).and_then(|it| self.callback_loop(it)) {
+            return built;
+        }
         let builtin = self.object_of(callee).and_then(ObjectRef::native);
         if builtin.is_some_and(|it| it.short_cut.is_none() && !forwards_or_runs(it.leaf)) {
             self.call_routine(helpers::routines::CALL_BUILTIN, None);
@@ -165,10 +168,19 @@ impl<'gc> Builder<'gc, '_> {
 
     /// The function of a node that is known to be a closure of just one.
     pub(super) fn known_code(&self, callee: NodeId) -> Option<Code<'gc>> {
-        match self.state.virtual_of(self.latest(callee)).map(|contents| contents.layout) {
+        let layout = match self.graph[self.latest(callee)].kind {
+            Kind::Allocate(layout) => Some(self.graph.layouts[layout as usize]),
+            _ => self.state.virtual_of(self.latest(callee)).map(|contents| contents.layout),
+        };
+        match layout {
             Some(Layout::Closure(code)) => Some(code),
             _ => Some(self.object_of(callee)?.closure()?.code),
         }
+    }
+
+    /// The only `Call` in a builtin's loop is that of its callback.
+    fn known_callback(&self) -> Option<Code<'gc>> {
+        self.frame().callback.filter(|_| self.operation().opcode.get() == Opcode::Call)
     }
 
     pub(super) fn expect_code(&mut self, callee: NodeId, code: Code<'gc>) -> Built<()> {
@@ -178,7 +190,7 @@ impl<'gc> Builder<'gc, '_> {
     }
 
     fn invoke_closure(&mut self, call: Invocation, expected: Expected<'gc>) -> Built<NodeId> {
-        if let Some(code) = self.known_code(call.callee) {
+        if let Some(code) = self.known_code(call.callee).or_else(|| self.known_callback()) {
             return self.enter(call, code);
         } else if let Some((methods, is_sure)) = self.constant_choices(call.callee) {
             return self.invoke_each(call, &methods, is_sure);
@@ -248,7 +260,7 @@ impl<'gc> Builder<'gc, '_> {
     /// Calls a closure that is known to be of this function.
     pub(super) fn enter(&mut self, call: Invocation, code: Code<'gc>) -> Built<NodeId> {
         match self.worth_inlining(code, &call) {
-            Some(lowered) => self.inline(call, code, lowered),
+            Some(lowered) => self.inline(call, code, lowered, None),
             None => self.call_closure(call, Some(code)),
         }
     }

@@ -300,6 +300,21 @@ impl<'gc> Builder<'gc, '_> {
 
     pub(super) fn has_property(&mut self) -> Built<NodeId> {
         let (key, object) = (self.first(), self.second());
+        if !self.is_in_callback_loop() {
+            return self.look_for(key, object);
+        }
+        self.expect(object, Types::OBJECT)?;
+        let (index, yes) = (self.int(key)?, self.constant(Value::TRUE));
+        if self.trusts() {
+            return self.present_element(object, index).map(|_| yes);
+        }
+        let object = self.boxed(object);
+        let element = self.element_or_hole(object, index)?;
+        let is_hole = self.is(element, Types::HOLE);
+        self.usually(!is_hole, |_| Ok(yes), |this| this.look_for(key, object))
+    }
+
+    fn look_for(&mut self, key: NodeId, object: NodeId) -> Built<NodeId> {
         let answer = self.helper(&helpers::HAS_PROPERTY, &[key, object]);
         let answer = self.or_routine(answer)?;
         self.narrow_types(answer, Types::BOOLEAN);

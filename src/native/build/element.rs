@@ -100,10 +100,7 @@ impl<'gc> Builder<'gc, '_> {
         }
         let (object, index) = self.indexed()?;
         if !self.has_met(Feedback::MISSING) {
-            let is_dense = self.is_dense_index(object, index);
-            self.guard(is_dense)?;
-            let element = self.dense_element(object, index);
-            return self.expect_present(element);
+            return self.present_element(object, index);
         }
         let object = self.boxed(object);
         let element = self.element_or_hole(object, index)?;
@@ -125,7 +122,15 @@ impl<'gc> Builder<'gc, '_> {
         })
     }
 
-    fn element_or_hole(&mut self, object: NodeId, index: NodeId) -> Built<NodeId> {
+    /// Guards that an object has a dense element at an index, and gives that.
+    pub(super) fn present_element(&mut self, object: NodeId, index: NodeId) -> Built<NodeId> {
+        let is_dense = self.is_dense_index(object, index);
+        self.guard(is_dense)?;
+        let element = self.dense_element(object, index);
+        self.expect_present(element)
+    }
+
+    pub(super) fn element_or_hole(&mut self, object: NodeId, index: NodeId) -> Built<NodeId> {
         let is_dense = self.is_dense_index(object, index);
         self.alternatives(|this, ends| {
             this.case(ends, is_dense, |this| Ok(this.dense_element(object, index)))?;

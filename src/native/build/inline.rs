@@ -55,6 +55,13 @@ impl<'gc> Builder<'gc, '_> {
         (repays && self.takes_pains()).then_some(lowered)
     }
 
+    /// Whether a builtin's loop may be inlined here, with a callback inside it.
+    pub(super) fn has_room_for_loop(&self) -> bool {
+        !self.state.is_cold
+            && self.frames.len() < MAX_DEPTH
+            && self.inlining_budget > MAX_WITH_LOOPS
+    }
+
     /// Whether to do something that costs compiling time. If not, the graph notes that it could be better.
     pub(super) fn takes_pains(&mut self) -> bool {
         self.graph.could_be_better |= self.effort == Effort::Quick;
@@ -66,6 +73,7 @@ impl<'gc> Builder<'gc, '_> {
         invocation: Invocation,
         code: Code<'gc>,
         lowered: &'gc Lowered<'gc>,
+        callback: Option<Code<'gc>>,
     ) -> Built<NodeId> {
         self.inlining_budget = self.inlining_budget.saturating_sub(lowered.operations.len());
         let call = self.fill_window(&invocation);
@@ -84,6 +92,7 @@ impl<'gc> Builder<'gc, '_> {
         }
 
         self.push_frame(code, lowered, base, Some(call));
+        self.frame_mut().callback = callback;
         if self.machine.is_metered.get() {
             self.poll_at(0);
         }

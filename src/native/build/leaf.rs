@@ -106,7 +106,7 @@ impl Builder<'_, '_> {
     }
 
     /// Guards that an array can be treated as a vector.
-    fn expect_vector(&mut self, array: NodeId) -> Built<()> {
+    pub(super) fn expect_vector(&mut self, array: NodeId) -> Built<()> {
         let Some(shape) = self.plain_array_shape()? else { return self.leave(Reason::Guard) };
         self.expect_shape(array, shape)?;
         if self.form(array) == Form::Virtual {

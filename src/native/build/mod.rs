@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod call;
+mod callback;
 mod checks;
 mod comparison;
 mod construct;
@@ -83,6 +84,8 @@ struct Activation<'gc> {
     index: usize,
     /// What it is inlined at.
     call: Option<Call>,
+    /// In the loop of a builtin: the function that its callback is known to be of.
+    callback: Option<Code<'gc>>,
     /// Tells this copy of the function from those inlined elsewhere.
     path: usize,
     /// The edges to operations that are yet to be built.
@@ -202,6 +205,7 @@ impl<'gc> Builder<'gc, '_> {
             base,
             index: 0,
             call,
+            callback: None,
             path,
             pending,
             returns,

@@ -3,6 +3,7 @@
 
 use super::prelude::*;
 use foldhash::HashMap;
+use std::hash::{Hash, Hasher};
 
 /// Beyond this many results the oldest are forgotten, which bounds the cost of a branch.
 const MAX_REMEMBERED: usize = 400;
@@ -39,8 +40,19 @@ pub struct Fact<'gc> {
 }
 
 /// A node by what it does, with up to two inputs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Computation(pub Kind, pub Form, pub [Option<NodeId>; 2]);
+
+/// Few computations share their inputs, so most of a kind is not worth hashing.
+impl Hash for Computation {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let [first, second] = self.2.map(|input| u64::from(input.map_or(u32::MAX, |it| it.0)));
+        hasher.write_u64(first << u32::BITS | second);
+        hasher.write_i32(if let Kind::Load(access) = self.0 { access.offset } else { 0 });
+        std::mem::discriminant(&self.0).hash(hasher);
+    }
+}
 
 impl Computation {
     pub fn new(kind: Kind, form: Form, inputs: &[NodeId]) -> Option<Self> {

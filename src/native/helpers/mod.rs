@@ -173,6 +173,11 @@ helpers! {
     NEW_ARRAY [ALL, Regions::COLLECTIONS] = |machine, constructor, length| {
         construct::new_array(&machine.heap, constructor.as_object()?, length)
     };
+    /// An empty array of a plain one's shape, with room for as many elements.
+    ARRAY_WITH_ROOM_FOR [ALL, Regions::COLLECTIONS] = |machine, model| {
+        let model = model.as_object()?;
+        Some(machine.heap.new_array(model.shape(), model.dense_len()).into())
+    };
     SHORT_CUT [ALL, Regions::BYTES.union(Regions::COLLECTIONS)] = |machine, callee, this, first, second, third| {
         callee.as_object()?.native()?.take_short_cut(&machine.heap, this, &[first, second, third])
     };

@@ -62,15 +62,22 @@ impl<'a> Capture<'a> {
         let hidden = hidden.map(|function| function.inside(cx));
         let mut awaited = hidden.and_then(ObjectRef::closure).map(|closure| closure.code);
         let mut builtins = cx.builtin_calls.as_slice();
-        let mut highest = usize::MAX;
+        let mut hidden_from = usize::MAX;
         if hidden.is_some() && awaited.is_none() {
             let callee =
                 |call: &BuiltinCall| cx.machine().stack.get(call.base as usize).as_object();
-            let found = builtins.iter().rposition(|call| callee(call) == hidden);
-            highest = found.map_or(highest, |index| builtins[index].base as usize);
-            builtins = &builtins[..found.unwrap_or(builtins.len().saturating_sub(1))];
+            let called = builtins.iter().rfind(|call| callee(call) == hidden);
+            let inlined = cx.machine().frames().find(|frame| frame.builtin() == hidden);
+            let found =
+                called.map(|call| call.base as usize).max(inlined.map(|it| it.stack_position()));
+            hidden_from = found.unwrap_or(hidden_from);
+            let shown = builtins.partition_point(|call| (call.base as usize) < hidden_from);
+            builtins = &builtins[..if found.is_some() { shown } else { shown.saturating_sub(1) }];
         }
-        for frame in cx.machine().frames().skip_while(|frame| frame.stack_position() > highest) {
+        // The loop that compiled code has in place of a builtin, if the last frame was one.
+        let mut inlined = None;
+        let frames = cx.machine().frames();
+        for frame in frames.skip_while(|frame| frame.stack_position() >= hidden_from) {
             if capture.is_full() {
                 break;
             }
@@ -78,13 +85,18 @@ impl<'a> Capture<'a> {
             let count = builtins.iter().rev().take_while(|call| call.base as usize > base).count();
             let called;
             (builtins, called) = builtins.split_at(builtins.len() - count);
+            let own_loop = frame.builtin().map(|builtin| (builtin, frame.this()));
+            let called_loop = std::mem::replace(&mut inlined, own_loop);
             if awaited.is_some() {
                 awaited.take_if(|code| *code == frame.code);
                 continue;
             } else if frame.code.function.source.is_host {
                 continue;
             }
-            capture.add_builtin(cx, called);
+            match called_loop {
+                Some((builtin, this)) => capture.add(kind::BUILTIN, builtin.into(), this),
+                None => capture.add_builtin(cx, called),
+            }
             let place = StackFrame::new(frame.code, frame.offset(), frame.is_construction, false);
             capture.add_frame(place, frame.callee(), frame.this());
         }

@@ -3,10 +3,10 @@
 use super::literal::arguments_object;
 use super::prelude::*;
 use super::property_read::read_key;
-use crate::heap::{Code, Leaf};
+use crate::heap::{Code, Leaf, ObjectFlags};
 use crate::vm::MAX_ARGUMENTS;
 use crate::vm::dispatch::AnyForm;
-use crate::vm::frame::THIS_SLOT;
+use crate::vm::frame::{FIRST_LOCAL_SLOT, THIS_SLOT};
 
 /// The `detail` of a call that has met more than one leaf.
 pub const MIXED_LEAVES: u8 = u8::MAX;
@@ -77,6 +77,11 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
             let base = base::<AnyForm>(&frame);
             return frame.call_builtin(base, operation.second.get()).conclude();
         }
+        Some(native) if native.leaf.callback_loop().is_some() => {
+            let base = base::<AnyForm>(&frame);
+            note_loop(frame);
+            return frame.call_builtin(base, operation.second.get()).conclude();
+        }
         Some(_) => {}
         None => {
             operation.note(Feedback::OTHER);
@@ -84,6 +89,25 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
         }
     }
     call_any(frame)
+}
+
+/// Notes whether compiled code could do the loop of this call's builtin, and with which callback.
+#[inline]
+fn note_loop(frame: Frame<'_>) {
+    let operation = frame.operation();
+    let is_usual = |array: ObjectRef<'_>| {
+        array.shape().address() == frame.realm().array_shape(frame.heap()).address()
+            && !array.has_flag(ObjectFlags::GUARDED)
+            && array.array_length() == Some(array.dense_len() as u32)
+            && (array.dense_len() == 0 || array.dense_element(0).is_some())
+    };
+    let has_usual_array = frame.get(operation.first + THIS_SLOT).as_object().is_some_and(is_usual);
+    let callback = (has_usual_array && operation.second.get() > 0)
+        .then(|| frame.get(operation.first + FIRST_LOCAL_SLOT).as_object()?.closure());
+    match callback.flatten() {
+        Some(callback) => frame.note_callee(callback.code),
+        None => operation.note(Feedback::UNUSUAL_LOOP),
+    }
 }
 
 /// Does a call whose callee is known to be a builtin with no quicker way.

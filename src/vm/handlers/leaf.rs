@@ -22,6 +22,7 @@ pub fn effect(leaf: Leaf) -> Option<Effect> {
         None | FunctionCall | FunctionApply | FunctionHasInstance | Eval | ArrayConstructor
         | ArrayValues | ArrayIteratorNext | GeneratorNext | Opener | Stepper | TypedArrayLength
         | ImitatesUndefined => Option::None,
+        _ if leaf.callback_loop().is_some() => Option::None,
         ArrayPush | ArrayPop | ArrayShift => Some(Effect::ChangesElements),
         MapSet | SetAdd => Some(Effect::ChangesCollection),
         _ => Some(Effect::Reads),
