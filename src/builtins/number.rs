@@ -27,7 +27,11 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         method("isNaN", 1, |cx, args| is_number_that(cx, args, f64::is_nan)).short_cut(
             |_, _, [value, ..]| Some(Value::boolean(value.as_number().is_some_and(f64::is_nan))),
         ),
-        method("isSafeInteger", 1, |cx, args| is_number_that(cx, args, is_safe_integer)),
+        method("isSafeInteger", 1, |cx, args| is_number_that(cx, args, is_safe_integer)).short_cut(
+            |_, _, [value, ..]| {
+                Some(Value::boolean(value.as_number().is_some_and(is_safe_integer)))
+            },
+        ),
         intrinsic("parseFloat", &PARSE_FLOAT),
         intrinsic("parseInt", &PARSE_INT),
         constant("MAX_VALUE", f64::MAX),

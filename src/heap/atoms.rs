@@ -149,7 +149,7 @@ impl<'gc> StringRef<'gc> {
     /// A seeded hash of the text, computed once.
     #[inline]
     pub fn hash(self, heap: &Heap<'gc>) -> u32 {
-        match self.summary.get() >> StringData::FLAG_BITS {
+        match self.known_hash() {
             0 => {
                 let hash = heap.atoms.hash(self.text(heap));
                 self.summary.update(|flags| flags | hash << StringData::FLAG_BITS);

@@ -5,18 +5,18 @@
 //!
 //! An object is hashed by its address, so a young key is hashed again when it moves.
 
-use super::{Class, Heap, ObjectRef, Payload, Purpose, StringData, Traced, Tracer, Value};
+use super::{Class, Heap, ObjectRef, Payload, Purpose, Traced, Tracer, Value};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use indexmap::map::MutableKeys;
+use indexmap::map::{MutableKeys, RawEntryApiV1};
 use std::cell::{Cell, RefCell};
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 /// The most entries that a Map or a Set can hold.
 pub const MAX_COLLECTION_SIZE: usize = 1 << 24;
 /// An entry and its share of the hash index.
 const ENTRY_BYTES: usize = 44;
-/// A table this small is not worth compacting or shrinking.
+/// A table this small is not worth compacting, shrinking or hashing a key for.
 const SMALL_TABLE: usize = 8;
 
 /// A value that is compared by SameValueZero. Each number has one form, and a string is flat and
@@ -61,7 +61,7 @@ impl Hash for Key<'_> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_u64(match (self.0.as_string(), self.0.as_bigint()) {
-            (Some(string), _) => (string.summary.get() >> StringData::FLAG_BITS).into(),
+            (Some(string), _) => string.known_hash().into(),
             (_, Some(bigint)) => digest(bigint.number()),
             _ => self.0.bits(),
         });
@@ -73,7 +73,7 @@ impl Hash for Key<'_> {
 #[inline(never)]
 fn digest(number: &num_bigint::BigInt) -> u64 {
     static SEED: std::sync::LazyLock<RandomState> = std::sync::LazyLock::new(RandomState::default);
-    std::hash::BuildHasher::hash_one(&*SEED, number)
+    SEED.hash_one(number)
 }
 
 impl Value<'_> {
@@ -95,6 +95,35 @@ struct Entry<'gc> {
     serial: u64,
 }
 
+type Entries<'gc> = IndexMap<Key<'gc>, Entry<'gc>, RandomState>;
+
+/// Each sort of key has a search of its own, in which comparing takes an instruction or two.
+#[inline(always)]
+fn position_in<'gc>(entries: &Entries<'gc>, key: Key<'gc>) -> Option<usize> {
+    #[inline(always)]
+    fn search<'gc>(
+        entries: &Entries<'gc>,
+        key: Key<'gc>,
+        is_it: impl Fn(&Key<'gc>) -> bool,
+    ) -> Option<usize> {
+        match entries.len() {
+            ..=SMALL_TABLE => entries.keys().position(is_it),
+            _ => entries.raw_entry_v1().index_from_hash(entries.hasher().hash_one(key), is_it),
+        }
+    }
+    match key.0.as_string() {
+        Some(string) => search(entries, key, |other| {
+            other.0 == key.0
+                || other.0.as_string().is_some_and(|other| {
+                    other.known_hash() == string.known_hash()
+                        && other.flat_text() == string.flat_text()
+                })
+        }),
+        None if key.0.as_bigint().is_some() => entries.get_index_of(&key),
+        None => search(entries, key, |other| other.0 == key.0),
+    }
+}
+
 /// A place in a collection, which stays right whatever happens to the collection.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
@@ -107,7 +136,7 @@ pub struct Cursor {
 #[derive(Clone)]
 pub struct Collection<'gc> {
     pub is_set: bool,
-    entries: RefCell<IndexMap<Key<'gc>, Entry<'gc>, RandomState>>,
+    entries: RefCell<Entries<'gc>>,
     next_serial: Cell<u64>,
     tombstones: Cell<u32>,
     /// How many tombstones come before the first live entry.
@@ -144,7 +173,8 @@ impl<'gc> Collection<'gc> {
 
     #[inline]
     pub fn get(&self, heap: &Heap<'gc>, key: Value<'gc>) -> Option<Value<'gc>> {
-        self.entries.borrow().get(&Key::new(heap, key)).map(|entry| entry.value)
+        let entries = self.entries.borrow();
+        position_in(&entries, Key::new(heap, key)).map(|position| entries[position].value)
     }
 
     #[inline]
@@ -181,6 +211,11 @@ impl<'gc> Collection<'gc> {
         true
     }
 
+    pub fn reserve(&self, heap: &Heap<'gc>, more: usize) {
+        self.entries.borrow_mut().reserve(more);
+        heap.memory.charge(more * ENTRY_BYTES);
+    }
+
     fn note_changed(&self, position: u32) {
         let (mut changed, seen) = (self.changed.borrow_mut(), self.seen.get() as usize);
         if seen <= SMALL_TABLE || changed.len() > seen / 4 {
@@ -208,7 +243,7 @@ impl<'gc> Collection<'gc> {
     /// Deletes an entry, and says whether there was one.
     pub fn remove(&self, heap: &Heap<'gc>, key: Value<'gc>) -> bool {
         let mut entries = self.entries.borrow_mut();
-        let Some(position) = entries.get_index_of(&Key::new(heap, key)) else { return false };
+        let Some(position) = position_in(&entries, Key::new(heap, key)) else { return false };
         if position + 1 == entries.len() {
             entries.pop();
             self.seen.update(|seen| seen.min(position as u32));

@@ -120,6 +120,12 @@ impl<'gc> StringRef<'gc> {
         self.summary.get() & StringData::ATOM != 0
     }
 
+    /// Zero until the hash has been computed.
+    #[inline(always)]
+    pub(super) fn known_hash(self) -> u32 {
+        self.summary.get() >> StringData::FLAG_BITS
+    }
+
     #[inline(always)]
     fn width(self) -> u32 {
         self.summary.get() & StringData::WIDE

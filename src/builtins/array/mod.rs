@@ -46,7 +46,13 @@ pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
     |heap, _, prototype| heap.new_intrinsic_array(prototype),
     &[
         intrinsic("constructor", &CONSTRUCTOR),
-        method("at", 1, generic!(at)),
+        method("at", 1, generic!(at)).short_cut(|_, this, &[offset, ..]| {
+            let (array, offset) = (this.as_object()?, offset.as_int()?);
+            let origin = if offset < 0 { array.array_length()? } else { 0 };
+            let index =
+                origin.checked_add_signed(offset).filter(|_| array.class() == Class::Array)?;
+            array.dense_element(index as usize)
+        }),
         method("concat", 1, copy::concat),
         method("copyWithin", 2, mutate::copy_within),
         method("fill", 1, mutate::fill),

@@ -12,7 +12,11 @@ pub mod weak_ref;
 pub use finalization::run_cleanups;
 pub use table::{collection, insert};
 
+use crate::heap::Collection;
 use crate::runtime::*;
+
+/// A constructor makes room for this many items at once. More may well be mostly repeats.
+const MAX_RESERVED: usize = 256;
 
 /// Marks a function that Map shares with Set, or WeakMap with WeakSet, as the map's or the set's.
 const MAP: bool = false;
@@ -35,6 +39,12 @@ fn fill<const IS_SET: bool>(
     let name = if IS_SET { name!("add") } else { name!("set") };
     let adder = target.get(cx, name)?.require_callable(cx)?;
     let is_original = cx.heap().fast_paths && cx.is_intrinsic(adder, original);
+    if let Some((table, source)) =
+        target.inside(cx).payload::<Collection<'_>>().zip(iterable.inside(cx).as_object())
+    {
+        let count = source.payload().map_or(source.dense_len(), Collection::len);
+        table.reserve(cx.heap(), count.min(MAX_RESERVED));
+    }
     IteratorRecord::open(cx, iterable)?.for_each(cx, |cx, item| {
         let [key, value] = if IS_SET { [item, Local::UNDEFINED] } else { read_entry(cx, item)? };
         if is_original {

@@ -41,11 +41,14 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn arithmetic(&mut self) -> Built<NodeId> {
-        let (left, right) = self.arithmetic_operands();
-        if self.has_met(Feedback::OTHER) || !self.trusts() {
+        let (mut left, mut right) = self.arithmetic_operands();
+        if self.has_met(Feedback::CALLED) || !self.trusts() {
             let of_numbers = |this: &mut Self| this.number_arithmetic(left, right);
             return self.if_both((left, right), Types::NUMBER, of_numbers, Self::routine);
-        } else if self.has_met(Feedback::DOUBLE | Feedback::OVERFLOW) {
+        } else if self.has_met(Feedback::OTHER) {
+            (left, right) = (self.loose_number(left)?, self.loose_number(right)?);
+        }
+        if self.has_met(Feedback::DOUBLE | Feedback::OVERFLOW) {
             return self.number_arithmetic(left, right);
         }
         let (left, right) = (self.int(left)?, self.int(right)?);
@@ -64,6 +67,25 @@ impl Builder<'_, '_> {
             }
             _ => Ok(left),
         }
+    }
+
+    /// Guards that a value is a number, a boolean, `null` or `undefined`, and gives it as a number.
+    fn loose_number(&mut self, node: NodeId) -> Built<NodeId> {
+        let is_number = self.is(node, Types::NUMBER);
+        self.alternatives(|this, ends| {
+            this.case(ends, is_number, |_| Ok(node))?;
+            let is_boolean = this.is(node, Types::BOOLEAN);
+            this.case(ends, is_boolean, |this| {
+                let truth = this.converted(node, Form::Boolean);
+                this.truncated(truth, false)
+            })?;
+            if !this.has_met(Feedback::DOUBLE) {
+                return this.leave(Reason::Guard);
+            }
+            this.rarely();
+            let number = this.helper(&helpers::LOOSE_NUMBER, &[node]);
+            this.expect(number, Types::NUMBER).map(|()| number)
+        })
     }
 
     fn bounds_after(&self, operator: Operator, left: NodeId, right: NodeId) -> Bounds {

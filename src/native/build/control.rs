@@ -233,6 +233,12 @@ impl<'gc> Builder<'gc, '_> {
                 self.narrow_types(copy, Types::OTHER_OBJECT);
                 Ok(copy)
             }
+            Instruction::PushTemplate { template }
+                if let Some(strings) =
+                    self.frame().lowered.constants[usize::from(template)].get().as_object() =>
+            {
+                Ok(self.constant(strings.into()))
+            }
             Instruction::Exponentiate if self.trusts() => {
                 let (base, exponent) = (self.first(), self.get(operation.first + 1));
                 self.power(base, exponent)

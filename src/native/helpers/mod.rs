@@ -108,6 +108,7 @@ fn run_leaf<'gc>(
 helpers! {
     ADD [NOTHING, NOTHING] = |machine, left, right| arithmetic::add_primitives(&machine.heap, left, right);
     TO_STRING [NOTHING, NOTHING] = |machine, value| machine.heap.primitive_to_string(value).map(Value::from);
+    LOOSE_NUMBER [NOTHING, NOTHING] = |_, value| arithmetic::loose_number(value).map(Value::number);
     TRUNCATE [NOTHING, NOTHING] = |_, value| arithmetic::loosely_truncated(value).map(Value::int);
     TYPE_OF [NOTHING, NOTHING] = |machine, value| Some(comparison::type_name(machine, value));
     SWITCH_CASE [NOTHING, NOTHING] = |_, value, otherwise| Some(control::case_of(value).map_or(otherwise, Value::int));

@@ -152,17 +152,40 @@ pub fn bitwise<F: KnownForm, Operator: Bitwise>(frame: &mut Frame<'_>) -> Step {
 }
 
 /// Flags are often booleans, and reading past an array's end gives `undefined`.
+pub fn loose_number(value: Value<'_>) -> Option<f64> {
+    let truth = value.as_boolean().or((value == Value::NULL).then_some(false));
+    value.as_number().or(truth.map(f64::from)).or(value.is_undefined().then_some(f64::NAN))
+}
+
 pub fn loosely_truncated(value: Value<'_>) -> Option<i32> {
-    match value.as_number() {
-        Some(number) => Some(number::to_int32(number)),
-        None => value.as_boolean().or(value.is_nullish().then_some(false)).map(i32::from),
+    loose_number(value).map(number::to_int32)
+}
+
+/// Does arithmetic on what [`loose_number`] takes. An operation with one operand is given it twice.
+fn loose_arithmetic<'gc>(frame: Frame<'gc>, operands: [Value<'gc>; 2]) -> Option<Value<'gc>> {
+    let (operation, left, right) =
+        (frame.operation(), loose_number(operands[0])?, loose_number(operands[1])?);
+    let result = Value::number(match operation.opcode.get() {
+        Opcode::Add => left + right,
+        Opcode::Subtract => left - right,
+        Opcode::Multiply => left * right,
+        Opcode::Divide => left / right,
+        Opcode::Remainder => number::remainder(left, right),
+        Opcode::Increment => left + f64::from(operation.second.get().cast_signed()),
+        Opcode::Negate => -left,
+        Opcode::ToNumber => left,
+        _ => return None,
+    });
+    let is_whole = |value: &Value<'gc>| value.is_int() || value.as_boolean().is_some();
+    if !result.is_int() || !operands.iter().all(is_whole) {
+        operation.note(Feedback::DOUBLE);
     }
+    Some(result)
 }
 
 fn bitwise_miss(frame: Frame<'_>) -> Next<'_> {
     let (left, right) = frame.both();
     let (Some(left), Some(right)) = (loosely_truncated(left), loosely_truncated(right)) else {
-        frame.operation().note(Feedback::CALLED);
         return binary_miss(frame);
     };
     frame.operation().note(Feedback::OTHER);
@@ -185,6 +208,10 @@ pub fn binary_miss(frame: Frame<'_>) -> Next<'_> {
         return concatenate(frame);
     }
     frame.operation().note(Feedback::OTHER);
+    if let Some(result) = loose_arithmetic(frame, [left, right]) {
+        return frame.finish(result);
+    }
+    frame.operation().note(Feedback::CALLED);
     let bigints = left.as_bigint().zip(right.as_bigint());
     match bigints.and_then(|(left, right)| {
         small_bigints(frame.operation().opcode.get(), left.number(), right.number())
@@ -246,7 +273,7 @@ pub fn add_primitives<'gc>(
         (Some(left), Some(right)) => (left, right),
         (Some(left), None) => (left, heap.primitive_to_string(right)?),
         (None, Some(right)) => (heap.primitive_to_string(left)?, right),
-        (None, None) => return Some(Value::number(left.as_number()? + right.as_number()?)),
+        (None, None) => return Some(Value::number(loose_number(left)? + loose_number(right)?)),
     };
     heap.concatenate(left, right).map(Value::from)
 }
@@ -314,6 +341,10 @@ pub fn bit_not<F: KnownForm>(frame: &mut Frame<'_>) -> Step {
 pub fn unary_miss(frame: Frame<'_>) -> Next<'_> {
     let operation = frame.operation();
     operation.note(Feedback::OTHER);
+    if let Some(result) = loose_arithmetic(frame, [frame.only(); 2]) {
+        return frame.finish(result);
+    }
+    operation.note(Feedback::CALLED);
     if let Some(bigint) = frame.only().as_bigint().filter(|bigint| is_small(bigint.number())) {
         let result = match operation.opcode.get() {
             Opcode::Increment => Some(bigint.number() + operation.second.get().cast_signed()),

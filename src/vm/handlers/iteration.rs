@@ -36,13 +36,7 @@ pub fn open<'gc>(frame: Frame<'gc>) -> Next<'gc> {
         set_state(&frame, frame.operation().second.get(), (iterable, Value::marker(0)));
         return frame.next();
     }
-    let next = |iterator: Value<'gc>| {
-        iterator.as_object()?.read_data(frame.heap(), frame.heap().static_key(name!("next")))
-    };
-    let string_prototype = || Some(frame.realm().core(frame.heap(), Core::StringPrototype));
-    match iterator_of(frame.heap(), iterable, string_prototype)
-        .and_then(|iterator| Some((iterator, next(iterator)?)))
-    {
+    match open_builtin(frame, iterable) {
         Some(state) => {
             frame.operation().note(Feedback::BUILTIN);
             set_state(&frame, frame.operation().second.get(), state);
@@ -50,6 +44,17 @@ pub fn open<'gc>(frame: Frame<'gc>) -> Next<'gc> {
         }
         None => frame.perform(&[iterable]).proceed(),
     }
+}
+
+/// An iterator and its `next`, if a short cut makes it.
+pub(super) fn open_builtin<'gc>(
+    frame: Frame<'gc>,
+    iterable: Value<'gc>,
+) -> Option<(Value<'gc>, Value<'gc>)> {
+    let heap = frame.heap();
+    let string_prototype = || Some(frame.realm().core(heap, Core::StringPrototype));
+    let iterator = iterator_of(heap, iterable, string_prototype)?;
+    Some((iterator, iterator.as_object()?.read_data(heap, heap.static_key(name!("next")))?))
 }
 
 /// An object's or a string's iterator, if a short cut makes it.

@@ -1,10 +1,14 @@
 //! Making objects, arrays, closures and `arguments`.
 
+use super::iteration;
 use super::prelude::*;
 use crate::bytecode::{CaptureSource, FunctionFlags};
 use crate::heap::{Attributes, Code, Core, MAX_DENSE_LENGTH, Position, WellKnown};
 use crate::name;
 use crate::vm::frame::{CALLEE_SLOT, FIRST_LOCAL_SLOT, THIS_SLOT};
+
+/// A longer spread of a builtin is left to the runtime, which keeps to the limits meanwhile.
+const MAX_QUICK_SPREAD: usize = 256;
 
 pub fn make_object(frame: Frame<'_>) -> Next<'_> {
     let root = frame.cached_shape().expect("lowering supplies the shape");
@@ -48,7 +52,32 @@ pub fn copy_array(frame: Frame<'_>) -> Next<'_> {
         array.extend_dense_from(heap, source, 0..source.dense_len());
         return frame.next();
     }
-    frame.perform(&[array, iterable]).proceed()
+    match array.as_object().and_then(|array| spread_builtin(frame, array, iterable)) {
+        Some(()) => frame.next(),
+        None => frame.perform(&[array, iterable]).proceed(),
+    }
+}
+
+/// Appends all that a builtin's iterator gives, if short cuts soon come to its end. Otherwise the
+/// spread can be done in full, as if it had not been started or from where the iterator now is.
+fn spread_builtin<'gc>(
+    frame: Frame<'gc>,
+    array: ObjectRef<'gc>,
+    iterable: Value<'gc>,
+) -> Option<()> {
+    let (heap, start) = (frame.heap(), array.dense_len());
+    let (iterator, next) = iteration::open_builtin(frame, iterable)?;
+    for _ in start..MAX_QUICK_SPREAD {
+        match iteration::step_quickly(heap, iterator, next) {
+            Some(end) if end.is_marker() => return Some(()),
+            Some(value) => array.push_dense(heap, value),
+            None => break,
+        }
+    }
+    if iterator != iterable {
+        array.truncate_dense(heap, start);
+    }
+    None
 }
 
 pub fn make_function(frame: Frame<'_>) -> Next<'_> {

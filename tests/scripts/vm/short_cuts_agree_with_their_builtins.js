@@ -35,3 +35,7 @@ for (let length = 1; length < 20; length++) {
   for (let at = 0; at <= length; at++) equal += text === [...text].map((it, index) => (index === at ? "_" : it)).join("");
 }
 console.log(equal); // prints: 19
+
+const ends = [-4, -3, -1, 0, 1, 2, 3].map((offset) => String([1, , 3].at(offset)));
+console.log(ends.join()); // prints: undefined,1,3,1,undefined,3,undefined
+console.log(Array.prototype.at.call({ 0: "past the length", length: 0 }, 0)); // prints: undefined
