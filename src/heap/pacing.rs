@@ -19,6 +19,8 @@ const MAX_PROMOTED_IN_CYCLE: usize = MIB;
 /// Between two cycles the old generation may grow by half, and by this much more, as effort has it.
 const GROWTH: std::ops::RangeInclusive<usize> = MIB..=16 * MIB;
 const MAX_EFFORT: usize = 160 * MIB;
+/// After a cycle that frees little it may grow further, by up to this.
+const MAX_RESPITE: usize = 24 * MIB;
 /// An old generation of no more things and bytes than these is collected in one pause.
 const SMALL_HEAP: (usize, usize) = (120_000, 32 * MIB);
 /// This many things are swept in one pause, if they lie in order.
@@ -92,6 +94,8 @@ pub(super) struct Pacing {
     /// All that has been allocated since a cycle was last started without being due.
     pub(super) since_idle: u64,
     is_in_cycle: bool,
+    /// Whether the last cycle freed under a quarter, as while a program is loading.
+    was_fruitless: bool,
 }
 
 impl Default for Pacing {
@@ -111,6 +115,7 @@ impl Default for Pacing {
             allocated: 0,
             since_idle: 0,
             is_in_cycle: false,
+            was_fruitless: false,
             patience: *PATIENCE.start(),
         }
     }
@@ -174,7 +179,8 @@ impl Pacing {
 
     fn is_cycle_due(&self) -> bool {
         let slack = (self.effort / 8).clamp(*GROWTH.start(), *GROWTH.end());
-        self.old > self.live + self.live / 2 + slack
+        let more = if self.was_fruitless { (self.live / 4 * 3).min(MAX_RESPITE) } else { 0 };
+        self.old > self.live + self.live / 2 + more + slack
             || self.allocated / self.patience > self.old.max(8 * MIB) as u64
     }
 
@@ -226,6 +232,7 @@ impl Pacing {
             }
             false => self.patience,
         };
+        self.was_fruitless = live > self.old.saturating_sub(self.added) / 4 * 3;
         (self.live, self.old, self.allocated) = (live, live + self.added, 0);
         self.cycles += 1;
         // What the next cycle would wait for anyway is not worth giving back.

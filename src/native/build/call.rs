@@ -59,8 +59,8 @@ impl<'gc> Builder<'gc, '_> {
         }
         let builtin = self.object_of(callee).and_then(ObjectRef::native);
         if builtin.is_some_and(|it| it.short_cut.is_none() && !forwards_or_runs(it.leaf)) {
-            self.call_routine(helpers::routines::CALL_BUILTIN, None);
-            return Ok(self.result_in(operation.target.get()));
+            let kind = Kind::CallBuiltin(self.frame().position(self.frame().index));
+            return Ok(self.call_out(kind, Form::Boxed, Types::VALUE));
         }
         let this = if operation.form.is_flagged() {
             self.undefined()

@@ -168,27 +168,31 @@ impl<'gc> Builder<'gc, '_> {
     /// Gives whether it has jumped.
     pub(super) fn call_routine(&mut self, routine: Routine, may_jump_to: Option<usize>) -> NodeId {
         let frame = self.frame();
-        let (index, base, flow, lowered) =
-            (frame.index, frame.base, frame.flow.clone(), frame.lowered);
-        let (at, may_jump_to) =
-            (frame.position(index), may_jump_to.map(|to| frame.position(to).operation));
-        self.prune_before(index);
-        self.write_frames();
         let kind = Kind::Routine {
-            at,
+            at: frame.position(frame.index),
             opcode: self.operation().opcode.get(),
             address: routine as *const (),
-            may_jump_to,
+            may_jump_to: may_jump_to.map(|to| frame.position(to).operation),
         };
         let form = if may_jump_to.is_some() { Form::Boolean } else { Form::Nothing };
-        let has_jumped = self.append(kind, &[], form, Types::BOOLEAN);
+        self.call_out(kind, form, Types::BOOLEAN)
+    }
+
+    /// Adds a node that does this operation from the frames, as the interpreter would.
+    pub(super) fn call_out(&mut self, kind: Kind, form: Form, types: Types) -> NodeId {
+        let frame = self.frame();
+        let (index, base, flow, lowered) =
+            (frame.index, frame.base, frame.flow.clone(), frame.lowered);
+        self.prune_before(index);
+        self.write_frames();
+        let outcome = self.append(kind, &[], form, types);
         self.forget_all();
         // It may have used any slot that nothing will read.
         let successors: smallvec::SmallVec<[usize; 2]> =
             lowered.destinations(index).chain([index + 1]).collect();
         self.prune(|slot| successors.iter().any(|&next| flow.live_before(next).contains(slot)));
         self.operation().for_each_write(|slot| self.put_slot(base + slot, Slot::UNKNOWN));
-        has_jumped
+        outcome
     }
 
     /// Goes on with a result unless it is a hole, in which case nothing has been done.

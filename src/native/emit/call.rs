@@ -151,6 +151,15 @@ impl<'gc> Emitter<'_, 'gc> {
         self.out.copy(Bits64, result, RESULT);
     }
 
+    pub(super) fn call_builtin(&mut self, node: NodeId, at: Position) {
+        self.forget_places();
+        self.pass_position(at);
+        self.out.call(routines::call_builtin as _);
+        self.out.branch(Bits64, RESULT, Equal, encoding::HOLE as i64, self.leave);
+        let result = self.result(node);
+        self.out.copy(Bits64, result, RESULT);
+    }
+
     fn pass_position(&mut self, at: Position) {
         self.out.constant(ARGUMENTS[0], address_of(at.operation));
         self.out.address_of(ARGUMENTS[1], slot(at.base));

@@ -92,6 +92,7 @@ impl Emitter<'_, '_> {
             Kind::Routine { at, address, may_jump_to, .. } => {
                 self.routine(node, at, address, may_jump_to)
             }
+            Kind::CallBuiltin(at) => self.call_builtin(node, at),
             Kind::Poll => self.poll(node),
         }
     }

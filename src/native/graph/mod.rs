@@ -205,6 +205,8 @@ pub enum Kind {
         address: *const (),
         may_jump_to: Option<*const Operation>,
     },
+    /// Calls the builtin of a call whose window has been filled.
+    CallBuiltin(Position),
     /// Counts a call or a round of a loop. If a poll is due it is made, at the node's exit.
     Poll,
 }
@@ -222,6 +224,7 @@ impl Kind {
             | Self::PopRecords(_)
             | Self::Call(_)
             | Self::Routine { .. }
+            | Self::CallBuiltin(_)
             | Self::Poll => true,
             // What follows these counts on their not having exited.
             Self::Checked(_) | Self::ExactInt(_) | Self::Truncate => true,

@@ -34,6 +34,7 @@ impl Graph<'_> {
             Kind::Call(call) => format!("Call(slot {}, {} arguments)", call.window, call.count),
             Kind::PushRecord(call) => format!("PushRecord(slot {})", call.window),
             Kind::Routine { opcode, .. } => format!("Routine({opcode:?})"),
+            Kind::CallBuiltin(_) => "CallBuiltin".to_owned(),
             Kind::Guard(test, wanted) => {
                 format!("Guard({}{test})", if wanted { "" } else { "not " })
             }

@@ -17,8 +17,6 @@ use crate::vm::{Machine, Task, dispatch};
 /// Does any one operation, as the interpreter would.
 pub const INTERPRET_ONE: Routine = routine!(|frame: Frame<'gc>| frame.follow(dispatch::step));
 
-pub const CALL_BUILTIN: Routine = routine!(call::call_known_builtin);
-
 /// Leaves the answer of a comparison, before any negation, in the scratch slot.
 pub const COMPARE: Routine =
     routine!(|frame: Frame<'gc>| comparison::compare_fully(frame, into_scratch));
@@ -87,6 +85,26 @@ pub unsafe extern "C-unwind" fn transfer<'gc>(
         frame.set(frame.operation().target.get(), result);
     }
     finished.is_some()
+}
+
+/// Does a call whose callee is a builtin with no quicker way. Gives a hole if that throws.
+///
+/// # Safety
+/// The arguments must be the position of the call.
+pub unsafe extern "C-unwind" fn call_builtin<'gc>(
+    operation: *const Operation,
+    slots: *mut Value<'gc>,
+    machine: &'gc Machine<'gc>,
+) -> Value<'gc> {
+    // SAFETY: the caller's promise. The frame holds no value, and none is kept across the call.
+    let (frame, outcome) = unsafe {
+        let frame = Frame::new(operation, slots, machine, Value::UNDEFINED);
+        (frame, call::call_known_builtin(frame).run())
+    };
+    outcome.unwrap_or_else(|| {
+        machine.position.set(frame.unwind());
+        Value::HOLE
+    })
 }
 
 /// Deals with a native call that has given a hole. Gives its result, or a hole again.

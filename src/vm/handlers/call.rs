@@ -5,6 +5,7 @@ use super::prelude::*;
 use super::property_read::read_key;
 use crate::heap::{Code, Leaf, ObjectFlags};
 use crate::vm::MAX_ARGUMENTS;
+use crate::vm::call_out::CallOut;
 use crate::vm::dispatch::AnyForm;
 use crate::vm::frame::{FIRST_LOCAL_SLOT, THIS_SLOT};
 
@@ -74,13 +75,11 @@ pub fn call_native(frame: Frame<'_>) -> Next<'_> {
             operation.detail.set(MIXED_LEAVES)
         }
         Some(native) if native.leaf == Leaf::None && native.short_cut.is_none() => {
-            let base = base::<AnyForm>(&frame);
-            return frame.call_builtin(base, operation.second.get()).conclude();
+            return call_known_builtin(frame).conclude();
         }
         Some(native) if native.leaf.callback_loop().is_some() => {
-            let base = base::<AnyForm>(&frame);
             note_loop(frame);
-            return frame.call_builtin(base, operation.second.get()).conclude();
+            return call_known_builtin(frame).conclude();
         }
         Some(_) => {}
         None => {
@@ -101,7 +100,8 @@ fn note_loop(frame: Frame<'_>) {
             && array.array_length() == Some(array.dense_len() as u32)
             && (array.dense_len() == 0 || array.dense_element(0).is_some())
     };
-    let has_usual_array = frame.get(operation.first + THIS_SLOT).as_object().is_some_and(is_usual);
+    let has_usual_array = !operation.form.is_flagged()
+        && frame.get(operation.first + THIS_SLOT).as_object().is_some_and(is_usual);
     let callback = (has_usual_array && operation.second.get() > 0)
         .then(|| frame.get(operation.first + FIRST_LOCAL_SLOT).as_object()?.closure());
     match callback.flatten() {
@@ -111,11 +111,9 @@ fn note_loop(frame: Frame<'_>) {
 }
 
 /// Does a call whose callee is known to be a builtin with no quicker way.
-#[cfg(native_tier)]
 #[inline(always)]
-pub fn call_known_builtin(frame: Frame<'_>) -> Next<'_> {
-    let base = base::<AnyForm>(&frame);
-    frame.call_builtin(base, frame.operation().second.get()).conclude()
+pub fn call_known_builtin(frame: Frame<'_>) -> CallOut<'_, impl FnOnce() -> u64> {
+    frame.call_builtin(base::<AnyForm>(&frame), frame.operation().second.get())
 }
 
 impl<'gc> Frame<'gc> {
