@@ -6,6 +6,8 @@ mod pages;
 mod region;
 mod slab;
 mod small;
+#[cfg(test)]
+mod tests;
 
 use crate::footprint::note_allocation;
 use libmimalloc_sys as mimalloc;
