@@ -3,6 +3,7 @@
 pub mod bigint;
 pub mod date;
 pub mod number;
+pub mod prefetch;
 pub mod search;
 pub mod stack;
 pub mod text;

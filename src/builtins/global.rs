@@ -12,9 +12,10 @@ const UNITS_PER_WORK: usize = 4;
 /// Long text is recoded in pieces of about this length, with a look at the limits between them.
 const PIECE_LENGTH: usize = 1 << 14;
 
-pub static PARSE_FLOAT: Intrinsic = Intrinsic::function("parseFloat", 1, parse_float);
+pub static PARSE_FLOAT: Intrinsic = Intrinsic::function("parseFloat", 1, parse_float)
+    .short_cut(|_, _, &[value, ..]| Some(Value::number(number::parse_float(short_text(value)?))));
 pub static PARSE_INT: Intrinsic =
-    Intrinsic::function("parseInt", 2, parse_int).short_cut(whole_part);
+    Intrinsic::function("parseInt", 2, parse_int).short_cut(parse_int_quickly);
 
 pub const FUNCTIONS: &[Member] = &[
     intrinsic("parseFloat", &PARSE_FLOAT),
@@ -86,12 +87,24 @@ fn recode(
     Ok(output.finish(cx)?.into())
 }
 
-/// `parseInt` of a number that is written with a whole part and without an exponent.
-fn whole_part<'gc>(
+/// The text of a string that is too short for reading it to count as work.
+#[inline]
+pub(super) fn short_text(value: Value<'_>) -> Option<Text<'_>> {
+    value.as_string()?.flat_text().filter(|text| text.len() <= 32)
+}
+
+fn parse_int_quickly<'gc>(
     _: &Heap<'gc>,
     _: Value<'gc>,
     &[value, radix, _]: &[Value<'gc>; 3],
 ) -> Option<Value<'gc>> {
+    let Some(text) = short_text(value) else { return whole_part(value, radix) };
+    let radix = if radix.is_undefined() { 0 } else { radix.as_int()? };
+    Some(Value::number(number::parse_int(text, radix)))
+}
+
+/// `parseInt` of a number that is written with a whole part and without an exponent.
+fn whole_part<'gc>(value: Value<'gc>, radix: Value<'gc>) -> Option<Value<'gc>> {
     let is_plain = |number: &f64| (1.0..MAX_SAFE_INTEGER as f64).contains(&number.abs());
     let is_decimal = radix.is_undefined() || radix.as_int() == Some(10);
     let whole =

@@ -1,6 +1,6 @@
 //! `Number`: <https://tc39.es/ecma262/#sec-number-objects>
 
-use super::global::{PARSE_FLOAT, PARSE_INT};
+use super::global::{PARSE_FLOAT, PARSE_INT, short_text};
 use super::wrapper::{box_if_new, boxed_prototype, this_primitive};
 use crate::base::{bigint, number};
 use crate::heap::Value;
@@ -44,7 +44,10 @@ pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
         constant("EPSILON", f64::EPSILON),
     ],
 )
-.short_cut(|_, _, &[value, ..]| value.is_number().then_some(value));
+.short_cut(|_, _, &[value, ..]| match short_text(value) {
+    Some(text) => Some(Value::number(number::from_text(text))),
+    None => value.is_number().then_some(value),
+});
 
 pub static PROTOTYPE: Intrinsic = Intrinsic::custom(
     |heap, _, parent| boxed_prototype(heap, parent, Value::int(0)),

@@ -193,10 +193,9 @@ impl<'gc> Heap<'gc> {
         let mut buffer = number::Buffer::new();
         let index = value as usize;
         if index >= SMALL_NUMBERS || index as f64 != value {
-            return self.new_string(Text::Latin1(number::format(value, &mut buffer).as_bytes()));
+            return self.new_string(Text::Latin1(number::format_ascii(value, &mut buffer)));
         }
-        let format =
-            || self.literal_string(Text::Latin1(number::format(value, &mut buffer).as_bytes()));
+        let format = || self.literal_string(Text::Latin1(number::format_ascii(value, &mut buffer)));
         let mut known = self.atoms.small_numbers.borrow_mut();
         if known.len() <= index {
             known.resize(index + 1, None);

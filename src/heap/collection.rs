@@ -33,7 +33,7 @@ impl<'gc> Key<'gc> {
         Self(value.to_collection_key())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn has_same_contents(self, other: Self) -> bool {
         match (self.0.as_string(), other.0.as_string()) {
             (Some(left), Some(right)) => left.flat_text() == right.flat_text(),
@@ -51,7 +51,8 @@ impl<'gc> Key<'gc> {
 impl PartialEq for Key<'_> {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || self.has_same_contents(*other)
+        self.0 == other.0
+            || (!self.0.is_object() && self.0.is_pointer() && self.has_same_contents(*other))
     }
 }
 
@@ -112,13 +113,14 @@ fn position_in<'gc>(entries: &Entries<'gc>, key: Key<'gc>) -> Option<usize> {
         }
     }
     match key.0.as_string() {
-        Some(string) => search(entries, key, |other| {
-            other.0 == key.0
-                || other.0.as_string().is_some_and(|other| {
-                    other.known_hash() == string.known_hash()
-                        && other.flat_text() == string.flat_text()
-                })
-        }),
+        Some(string) => {
+            let hash = string.known_hash();
+            search(entries, key, move |&other| {
+                other.0 == key.0
+                    || other.0.as_string().is_some_and(|other| other.known_hash() == hash)
+                        && other.has_same_contents(key)
+            })
+        }
         None if key.0.as_bigint().is_some() => entries.get_index_of(&key),
         None => search(entries, key, |other| other.0 == key.0),
     }

@@ -1,6 +1,7 @@
 //! Generators and async functions, with their suspended frames.
 
 use super::{Class, Field, Heap, ObjectRef, Payload, Traced, Tracer, Value};
+use crate::base::prefetch::{CACHE_LINE, prefetch};
 use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +83,14 @@ impl<'gc> ObjectRef<'gc> {
     #[inline]
     pub fn set_companion(self, heap: &Heap<'gc>, companion: Value<'gc>) {
         self.coroutine().companion.set(heap, self, companion);
+    }
+
+    /// Starts loading the suspended frame, if this is a coroutine. Its slots follow its header.
+    #[inline]
+    pub fn prefetch_frame(self) {
+        let frame = self.payload::<Coroutine<'gc>>().and_then(|it| it.frame.get().as_object());
+        let Some(frame) = frame else { return };
+        (0..3).for_each(|line| prefetch(frame.address() + line * CACHE_LINE));
     }
 
     /// Copies a frame into this coroutine.

@@ -5,7 +5,7 @@
 //! it is wrong.
 
 use super::old::HEADER_BYTES;
-use super::prefetch::prefetch;
+use crate::base::prefetch::prefetch;
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 

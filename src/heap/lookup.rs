@@ -9,7 +9,7 @@ use crate::name;
 use std::cell::{Cell, OnceCell};
 use std::mem::offset_of;
 
-const ENTRIES: usize = 2048;
+const ENTRIES: usize = 4096;
 /// The table is not worth its memory until this many lookups have missed.
 const WARM_UP: u32 = 200;
 

@@ -26,7 +26,6 @@ mod old;
 mod pacing;
 mod payload;
 mod plan;
-mod prefetch;
 mod premise;
 mod primitive;
 mod promote;

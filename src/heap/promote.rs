@@ -1,9 +1,9 @@
 //! Moving an object to the old generation, with the slots and elements that it has in the nursery.
 
 use super::object::MAX_INLINE_SLOTS;
-use super::prefetch::{CACHE_LINE, prefetch};
 use super::scavenge::{Scavenger, drop_counting};
 use super::{Class, ElementsHeader, ObjectData, ObjectFlags, ObjectRef, Value};
+use crate::base::prefetch::{CACHE_LINE, prefetch};
 use std::ptr::NonNull;
 
 const WORD: usize = size_of::<Value<'_>>();

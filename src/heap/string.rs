@@ -173,12 +173,16 @@ impl<'gc> StringRef<'gc> {
         piece.flat_text().filter(|text| text.len() <= MAX_INLINE_BYTES)?.get(index)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, other: Self, heap: &Heap<'gc>) -> bool {
         self == other
             || (self.length == other.length
                 && !(self.is_atom() && other.is_atom())
-                && self.scanned_text(heap) == other.text(heap))
+                && self.has_same_text(other, heap))
+    }
+
+    fn has_same_text(self, other: Self, heap: &Heap<'gc>) -> bool {
+        self.scanned_text(heap) == other.text(heap)
     }
 
     /// The text, for a caller that may read all of it and cannot stop at a limit meanwhile.
@@ -387,8 +391,8 @@ impl<'gc> Heap<'gc> {
         unsafe {
             let string = self.allocate_string(age, parts, None, first_bytes + second_bytes);
             let units = string.0.add(1).cast::<u8>().as_ptr();
-            units.copy_from_nonoverlapping(first_units, first_bytes);
-            units.add(first_bytes).copy_from_nonoverlapping(second_units, second_bytes);
+            copy_bytes(first_units, units, first_bytes);
+            copy_bytes(second_units, units.add(first_bytes), second_bytes);
             string.units.set(units);
             string
         }
@@ -530,5 +534,27 @@ impl CopiedSlices {
         let copied = if latest == address { copied.saturating_add(length) } else { length };
         self.0.set((address, copied));
         copied / 2 > owner.len()
+    }
+}
+
+/// `copy_nonoverlapping`, without a call for the few bytes that most strings have.
+///
+/// # Safety
+/// As for that function.
+#[inline(always)]
+unsafe fn copy_bytes(from: *const u8, to: *mut u8, count: usize) {
+    // SAFETY: the caller's promise, and each use is for at least `size` bytes.
+    let copy_ends = |size: usize| unsafe {
+        to.copy_from_nonoverlapping(from, size);
+        to.add(count - size).copy_from_nonoverlapping(from.add(count - size), size);
+    };
+    match count {
+        0 => {}
+        1 => copy_ends(1),
+        2..4 => copy_ends(2),
+        4..8 => copy_ends(4),
+        8..=16 => copy_ends(8),
+        // SAFETY: the caller's promise.
+        _ => unsafe { to.copy_from_nonoverlapping(from, count) },
     }
 }

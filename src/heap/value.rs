@@ -1,8 +1,8 @@
 //! The 8-byte NaN-boxed value.
 
 use super::layout::YOUNG;
-use super::prefetch::prefetch;
 use super::{Accessor, BigIntRef, Class, Heap, ObjectRef, StringRef, SymbolRef, VariableCell};
+use crate::base::prefetch::prefetch;
 use gc_arena::Gc;
 use num_traits::Zero;
 use std::cell::Cell;

@@ -36,7 +36,7 @@ struct Job {
 
 const JOB_BYTES: usize = size_of::<Job>() + 4 * size_of::<Value<'_>>();
 /// By the time that a long queue comes round, its values have left the processor's cache.
-const JOBS_AHEAD: usize = 6;
+const JOBS_AHEAD: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Jobs {
@@ -140,6 +140,9 @@ impl Context {
         let mut job_values = self.heap().job_values.borrow_mut();
         let values = job_values.pop_front().expect("each job has values");
         job_values.get(JOBS_AHEAD).into_iter().flatten().for_each(|value| value.prefetch());
+        if let Some(nearer) = job_values.get(JOBS_AHEAD / 2).and_then(|it| it[1].as_object()) {
+            nearer.prefetch_frame();
+        }
         drop(job_values);
         let value = self.root(values[0]);
         let kept = [self.root(values[1]), self.root(values[2]), self.root(values[3])];

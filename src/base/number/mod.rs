@@ -6,7 +6,7 @@ mod sum;
 
 pub(super) use parse::split_radix_prefix;
 pub use parse::{canonical_numeric, from_text, parse_float, parse_int};
-pub use print::{Buffer, format, to_exponential, to_fixed, to_precision, to_radix};
+pub use print::{Buffer, format, format_ascii, to_exponential, to_fixed, to_precision, to_radix};
 pub use sum::ExactSum;
 
 /// Splits a finite number's magnitude into `significand * 2^exponent`.

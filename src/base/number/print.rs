@@ -24,12 +24,20 @@ impl Buffer {
 }
 
 /// <https://tc39.es/ecma262/#sec-numeric-types-number-tostring> in radix 10.
-#[inline]
 pub fn format(number: f64, buffer: &mut Buffer) -> &str {
+    as_str(format_ascii(number, buffer))
+}
+
+/// [`format`], for a caller that needs no `str`.
+pub fn format_ascii(number: f64, buffer: &mut Buffer) -> &[u8] {
     match exact_integer(number) {
         Some(integer) => write_integer(integer, 10, &mut buffer.integer),
-        None => buffer.shortest.format(number),
+        None => buffer.shortest.format(number).as_bytes(),
     }
+}
+
+fn as_str(digits: &[u8]) -> &str {
+    str::from_utf8(digits).expect("digits are ASCII")
 }
 
 #[inline]
@@ -38,8 +46,9 @@ fn exact_integer(number: f64) -> Option<i64> {
     (integer as f64 == number && number.abs() < EXACT_INTEGERS).then_some(integer)
 }
 
-#[inline]
-fn write_integer(integer: i64, radix: u64, space: &mut [u8]) -> &str {
+/// Inlined, so that a constant radix needs no division.
+#[inline(always)]
+fn write_integer(integer: i64, radix: u64, space: &mut [u8]) -> &[u8] {
     let mut rest = integer.unsigned_abs();
     let mut start = space.len();
     loop {
@@ -54,7 +63,7 @@ fn write_integer(integer: i64, radix: u64, space: &mut [u8]) -> &str {
         start -= 1;
         space[start] = b'-';
     }
-    str::from_utf8(&space[start..]).expect("digits are ASCII")
+    &space[start..]
 }
 
 fn to_decimal(number: f64) -> String {
@@ -71,7 +80,7 @@ pub fn to_radix(number: f64, radix: u32) -> String {
         return to_decimal(number);
     }
     if let Some(integer) = exact_integer(number) {
-        return write_integer(integer, radix.into(), &mut [0; 54]).to_owned();
+        return as_str(write_integer(integer, radix.into(), &mut [0; 54])).to_owned();
     }
     let (significand, exponent) = decompose(number);
     if exponent >= 0 {

@@ -2,6 +2,7 @@
 
 use super::elements::{self, Elements};
 use crate::base::number;
+use crate::base::text::Text;
 use crate::base::text::TextBuffer;
 use crate::heap::Unpacked;
 use crate::runtime::*;
@@ -86,7 +87,10 @@ impl Elements {
         match value.map(|value| value.unpack()) {
             Some(Unpacked::String(string)) => text.push_text(string.text(heap)),
             Some(Unpacked::Number(value)) => {
-                text.push_str(number::format(value, &mut number::Buffer::new()));
+                text.push_text(Text::Latin1(number::format_ascii(
+                    value,
+                    &mut number::Buffer::new(),
+                )));
             }
             Some(Unpacked::Undefined | Unpacked::Null) => {}
             _ => return false,

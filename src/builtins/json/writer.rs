@@ -96,7 +96,8 @@ impl Writer {
         match value.unpack() {
             Unpacked::String(string) => return self.string(cx, string.text(cx.heap())),
             Unpacked::Number(value) if value.is_finite() => {
-                self.ascii(number::format(value, &mut number::Buffer::new()));
+                let mut buffer = number::Buffer::new();
+                self.text.push_text(Text::Latin1(number::format_ascii(value, &mut buffer)));
             }
             Unpacked::Boolean(truth) => self.ascii(if truth { "true" } else { "false" }),
             _ => self.ascii("null"),

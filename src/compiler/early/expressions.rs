@@ -2,6 +2,7 @@
 
 use super::patterns::Calls;
 use super::{Check, Checker, Rules, fail, forbid};
+use crate::base::prefetch::prefetch_beyond;
 use crate::compiler::outline::Needs;
 use crate::compiler::parse::{messages, offset};
 use crate::compiler::scope::shape::{bare, is_named};
@@ -35,6 +36,8 @@ impl<'a> Checker<'a> {
     }
 
     fn all_but_leftmost(&mut self, expression: &'a Expr) -> Check<Leftmost<'a>> {
+        // This is the first walk over a tree that may be far larger than the processor's cache.
+        prefetch_beyond(expression);
         match expression {
             Expr::Bin(binary) => return self.binary(binary),
             Expr::Member(member) => return self.member(member).map(Some),

@@ -4,6 +4,7 @@ use super::expressions::bare_in_operator;
 use super::patterns::{Binding, Calls};
 use super::scopes::ScopeKind;
 use super::{Check, Checker, Rules, fail, forbid};
+use crate::base::prefetch::prefetch_beyond;
 use crate::bytecode::Protocol;
 use crate::compiler::parse::{initialized_key, loop_disposal, messages, scan};
 use swc_common::{Span, Spanned};
@@ -48,6 +49,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn statement(&mut self, statement: &'a Stmt, place: Place) -> Check {
         self.guard_stack(|| statement.span())?;
+        prefetch_beyond(statement);
         match statement {
             Stmt::Empty(_) | Stmt::Debugger(_) => Ok(()),
             Stmt::Expr(statement) => self.expression_statement(statement, place),

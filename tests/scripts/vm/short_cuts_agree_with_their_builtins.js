@@ -39,3 +39,14 @@ console.log(equal); // prints: 19
 const ends = [-4, -3, -1, 0, 1, 2, 3].map((offset) => String([1, , 3].at(offset)));
 console.log(ends.join()); // prints: undefined,1,3,1,undefined,3,undefined
 console.log(Array.prototype.at.call({ 0: "past the length", length: 0 }, 0)); // prints: undefined
+
+const numerals = ["12", " -0 ", "0x1f", "1e3px", "", "€1"];
+const read = (text) => [Number(text), parseFloat(text), parseInt(text), parseInt(text, 16), parseInt(text, 1)];
+for (const text of numerals) console.log(...read(text));
+// prints: 12 12 12 18 NaN
+// prints: -0 -0 -0 -0 NaN
+// prints: 31 0 31 31 NaN
+// prints: NaN 1000 1 483 NaN
+// prints: 0 NaN NaN NaN NaN
+// prints: NaN NaN NaN NaN NaN
+console.log(parseInt("11", "2"), parseInt("11", 2.5), typeof new Number("1")); // prints: 3 3 object

@@ -15,8 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A slab is used again once one in this many of its blocks is free.
 const WORTH_REUSING: u16 = 8;
-/// The blocks that follow are the next to be written.
-#[cfg(target_arch = "x86_64")]
+/// The blocks that follow are the next to be written, or, as a tree is dropped, to be read.
 const PREFETCH_LEAD: usize = 1024;
 
 /// `Mutex` allocates on some systems.
@@ -103,12 +102,7 @@ fn take_from_row(class: Class) -> Option<*mut u8> {
         let number = std::num::NonZero::new(free)?.trailing_zeros() as usize;
         place.set(Row { first, free: free & (free - 1) });
         let block = first.wrapping_add(number * class.size());
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 processor has the instruction, and it accepts any address.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(block.wrapping_add(PREFETCH_LEAD).cast());
-        }
+        prefetch(block.wrapping_add(PREFETCH_LEAD));
         Some(block)
     })
 }
@@ -136,8 +130,15 @@ pub(super) unsafe fn free(block: *mut u8, class: Class) {
     let Some(store) = STORE.get().filter(|store| std::ptr::eq(&store.mailbox, slab.owner)) else {
         return free_elsewhere(slab, number);
     };
+    prefetch(block.wrapping_add(PREFETCH_LEAD));
     slab.free.insert(number);
     store.count_freed(slab, 1);
+}
+
+#[inline(always)]
+fn prefetch(place: *mut u8) {
+    let origin: &[u8] = &[];
+    prefetch_index::prefetch_index(origin, place.addr().wrapping_sub(origin.as_ptr().addr()));
 }
 
 #[inline(never)]
