@@ -68,7 +68,8 @@ fn threads_free_one_anothers_blocks_while_they_allocate() {
             });
         }
         drop(sender);
-        assert_eq!(receiver.iter().zip(0..).map(|(blocks, seed)| churn(seed, blocks)).count(), 15);
+        let left = receiver.iter().zip(0..).map(|(blocks, seed)| churn(seed, blocks).len());
+        assert!(left.sum::<usize>() > 15_000);
     });
 }
 
