@@ -73,7 +73,7 @@ const visit = (array, hidden) =>
     if (item !== "trace") return item;
     const error = {};
     Error.captureStackTrace(error, hidden);
-    return error.stack.match(/at [\w.]+/g).slice(0, 2).join(", ");
+    return error.stack.match(/at [\w.]+(?= \()/g).slice(0, 2).join(", ");
   });
 const trace = (hidden) => visit([1, "trace"], hidden)[1];
 for (let round = 0; round < 3000; round++) visit([1, 2, "three"]);
