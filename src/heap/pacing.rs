@@ -9,11 +9,9 @@ pub(super) const FIRST_NURSERY: usize = MIB / 4;
 const CACHED_NURSERY: usize = MIB / 2;
 /// What it grows to for a script that mostly stores into old objects.
 const LOGGING_NURSERY: usize = 4 * MIB;
-const LARGE_NURSERY: usize = 12 * MIB;
-/// Only a script that goes on promoting much of a large nursery gets more, up to this.
-const MAX_NURSERY: usize = 32 * MIB;
+const MAX_NURSERY: usize = 12 * MIB;
 /// The nursery shrinks if more than this survives, since that is what a pause is made of.
-const MAX_PROMOTED: usize = 12 * MIB;
+const MAX_PROMOTED: usize = 4 * MIB;
 /// The same during a cycle, when the pause has a slice in it too.
 const MAX_PROMOTED_IN_CYCLE: usize = MIB;
 /// Between two cycles the old generation may grow by half, and by this much more, as effort has it.
@@ -149,16 +147,14 @@ impl Pacing {
         let wanted = if promoted > MAX_PROMOTED {
             size / promoted.div_ceil(MAX_PROMOTED / 8) * 8
         } else if promoted > size / 128 {
-            (size * 2).min(size / promoted.div_ceil(MAX_PROMOTED / 8) * 8)
+            if promoted < MAX_PROMOTED / 2 { size * 2 } else { size }
         } else if promoted < size / 1024 {
             self.effort -= self.effort / 64;
             size - size / 16
         } else {
             size
         };
-        let ceiling = if promoted > size / 16 { self.effort / 4 } else { size };
-        let ceiling = ceiling.clamp(LARGE_NURSERY, MAX_NURSERY).min(self.effort / 2);
-        self.nursery = wanted.min(ceiling).max(CACHED_NURSERY);
+        self.nursery = wanted.min(self.effort / 2).clamp(CACHED_NURSERY, MAX_NURSERY);
     }
 
     pub(super) fn shrink_nursery(&mut self) {
